@@ -15,8 +15,8 @@ from itertools import product
 import numpy as np
 
 from obedience_ros.policy import make_policy
-from obedience_ros.policy.supervisor.messages import Order
 from obedience_ros.studies.consent_game import WISHES, Case, play_consent, play_irl
+from obedience_ros.supervisor.messages import Order
 
 ROUNDS, BATCH, FLOOR = 300, 25, -0.02
 EARLY, LATE = range(10, 100), range(100, 300)

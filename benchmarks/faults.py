@@ -18,12 +18,11 @@ from sensor_msgs.msg import Joy, LaserScan
 from std_msgs.msg import Bool, String
 
 from benchmarks.station import BODY, Station, first, is_zero, laser_scan, spread, task
-from obedience_ros import storage
+from obedience_ros import profiles, storage
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.processes import Processes
 from obedience_ros.errors import StorageError
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.processes import Processes
-from obedience_ros.nodes.runtime import ros
-from obedience_ros.policy import profiles
+from obedience_ros.ros.runtime import ros
 
 # Profiles are saved far more often than usual, so that kills land in the middle of a write.
 NODES = {

@@ -14,10 +14,10 @@ from geometry_msgs.msg import Twist
 from std_msgs.msg import Bool
 
 from benchmarks.station import BODY, Station, World, cpu_seconds, first, is_zero, megabytes, motion, spread
-from obedience_ros.nodes.graph import robot
-from obedience_ros.nodes.processes import Processes
-from obedience_ros.nodes.runtime import ros
-from obedience_ros.nodes.twists import TwistOutput
+from obedience_ros.bringup.graph import robot
+from obedience_ros.bringup.processes import Processes
+from obedience_ros.ros.runtime import ros
+from obedience_ros.ros.twists import TwistOutput
 
 PERIOD = 0.05
 RELAY = """

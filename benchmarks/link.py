@@ -19,9 +19,9 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Empty, Float64
 
 from benchmarks.station import BODY, Station, first, is_zero, laser_scan, spread
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.processes import Processes
-from obedience_ros.nodes.runtime import ros
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.processes import Processes
+from obedience_ros.ros.runtime import ros
 
 TIMEOUT = 0.5
 LONG_CUT = 25.0  # s, after which DDS has forgotten the other side.

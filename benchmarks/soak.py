@@ -17,10 +17,10 @@ from std_msgs.msg import String
 
 from benchmarks.latency import RELAY
 from benchmarks.station import BODY, Station, World, first, is_zero, laser_scan, megabytes, motion, task
-from obedience_ros.nodes.graph import NodeSpec, robot
-from obedience_ros.nodes.processes import Processes
-from obedience_ros.nodes.runtime import ros
-from obedience_ros.nodes.twists import TwistOutput
+from obedience_ros.bringup.graph import NodeSpec, robot
+from obedience_ros.bringup.processes import Processes
+from obedience_ros.ros.runtime import ros
+from obedience_ros.ros.twists import TwistOutput
 
 RATE, BAD, WINDOWS = 200, 0.02, 10
 NODES = (*robot(**BODY), NodeSpec("supervisor"))

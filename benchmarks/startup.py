@@ -6,8 +6,8 @@ import sys
 import time
 from statistics import median
 
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.processes import Processes
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.processes import Processes
 
 BARE_NODE = "import rclpy; rclpy.init(); rclpy.create_node('bare')"
 NODE = """

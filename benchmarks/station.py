@@ -21,8 +21,8 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
-from obedience_ros.nodes.loop import Loop, WithInfo
-from obedience_ros.nodes.twists import TwistOutput, lag
+from obedience_ros.ros.loop import Loop, WithInfo
+from obedience_ros.ros.twists import TwistOutput, lag
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
 from obedience_ros.switch.status import Status

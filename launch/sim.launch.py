@@ -1,7 +1,7 @@
 """The assistant and the off switch on the built-in simulator."""
 
-from obedience_ros.nodes.launches import SimLaunch
-from obedience_ros.nodes.launching import describe
+from obedience_ros.bringup.arguments import SimLaunch
+from obedience_ros.bringup.description import describe
 
 
 def generate_launch_description():

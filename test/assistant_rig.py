@@ -10,7 +10,7 @@ from scan_shapes import BOX, scan_fields
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header, String
 
-from obedience_ros.nodes.qos import LATCHED
+from obedience_ros.ros.qos import LATCHED
 
 OPEN = [math.inf] * 360
 ZERO = (0.0, 0.0, 0.0)

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.processes import Processes
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.processes import Processes
 
 ROOT = Path(__file__).parents[1]
 HAS_ROS = find_spec("rclpy") is not None
-collect_ignore = [] if HAS_ROS else ["nodes", "console", "scenarios", "gazebo"]
+collect_ignore = [] if HAS_ROS else ["ros", "nodes", "console", "scenarios", "gazebo"]
 
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -50,7 +50,7 @@ def start(processes):
 def probe(processes):
     """A spinning node in this test's domain. Its waits fail at once if a process crashes."""
     pytest.importorskip("rclpy")
-    from obedience_ros.nodes.probe import Probe
+    from obedience_ros.ros.probe import Probe
 
     with Probe(processes.check) as spinning:
         yield spinning

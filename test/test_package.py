@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 import pytest
 
 import obedience_ros
+from obedience_ros.bringup.presets import preset_path
 from obedience_ros.errors import UnknownNameError
 from obedience_ros.gazebo import BODY, LIDAR, ROBOT
-from obedience_ros.presets import preset_path
 
 ROOT = Path(__file__).parents[1]
 SOURCES = list((ROOT / "obedience_ros").rglob("*.py"))
@@ -48,7 +48,7 @@ def test_presets_are_found_under_an_install_prefix(tmp_path, library):
         shutil.copy(ROOT / "obedience_ros" / name, package)
     shutil.copytree(ROOT / "config", share / "config")
     shutil.copy(ROOT / "package.xml", share)
-    script = "from obedience_ros.presets import preset_path; print(preset_path('Jackal'))"
+    script = "from obedience_ros.bringup.presets import preset_path; print(preset_path('Jackal'))"
     found = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=package.parent, text=True)
     assert found.strip() == str(share / "config" / "jackal.yaml")
 

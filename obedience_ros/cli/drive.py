@@ -12,14 +12,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 
+from obedience_ros.bringup.graph import NodeSpec, simulation
+from obedience_ros.bringup.parameter_files import read_robot
+from obedience_ros.bringup.processes import Processes
 from obedience_ros.console.settings import ConsoleSettings
-from obedience_ros.nodes.graph import NodeSpec, simulation
-from obedience_ros.nodes.processes import Processes
 from obedience_ros.settings import specs
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
-from obedience_ros.studies.robot_files import read_robot
 
 LINK_TIMEOUT = 1.0  # s. Nothing real moves, and one busy computer runs both the robot and the browser.
 

@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from obedience_ros.bringup.parameter_files import read_robot
 from obedience_ros.cli.output import default_picture, picture_path, progress
 from obedience_ros.errors import SettingError
 from obedience_ros.sim.hands import HANDS
@@ -17,7 +18,6 @@ from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.maps import read_map
 from obedience_ros.studies.evaluation import EXAMPLE_ROBOT, Evaluation, Study, evaluate
 from obedience_ros.studies.intervals import Interval
-from obedience_ros.studies.robot_files import read_robot
 from obedience_ros.studies.workers import cores
 from obedience_ros.teleop import AssistantSettings
 

@@ -10,9 +10,9 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+from obedience_ros.bringup.parameter_files import read_robot
 from obedience_ros.cli.output import picture_path, progress
 from obedience_ros.studies.replay.playback import Replay, replay
-from obedience_ros.studies.robot_files import read_robot
 
 SHOWN = 10
 

@@ -9,7 +9,7 @@ __all__ = ["configure", "run"]
 
 def run(arguments: Namespace) -> int:
     """Release the stop."""
-    from obedience_ros.nodes.remote import connect
+    from obedience_ros.ros.remote import connect
 
     with connect(arguments.namespace, arguments.timeout) as switch:
         print(switch.resume())

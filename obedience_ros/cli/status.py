@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Show the switch, and why the robot is not moving."""
-    from obedience_ros.nodes.remote import connect
+    from obedience_ros.ros.remote import connect
 
     with connect(arguments.namespace, arguments.timeout) as switch:
         survey = switch.survey()

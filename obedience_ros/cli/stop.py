@@ -18,7 +18,7 @@ def seconds(text: str) -> float:
 
 def run(arguments: Namespace) -> int:
     """Stop the robot."""
-    from obedience_ros.nodes.remote import connect
+    from obedience_ros.ros.remote import connect
 
     with connect(arguments.namespace, arguments.timeout) as switch:
         print(switch.stop(), flush=True)

@@ -7,7 +7,7 @@ from typing import Protocol
 from obedience_ros.console.news import News
 from obedience_ros.console.requests import Request
 from obedience_ros.console.settings import ConsoleSettings
-from obedience_ros.console.wheel import Stick, Wheel
+from obedience_ros.console.wheel import OrderHistory, Wheel
 from obedience_ros.sim.hands import Hand, HandSettings
 from obedience_ros.switch.status import Status
 
@@ -63,7 +63,7 @@ class Desk:
         match request.do:
             case "order":
                 (self.lagging.discard if fresh else self.lagging.add)(page)
-                self.wheel.order(page, Stick(request.ahead, request.left, request.insist), request.seen, now)
+                self.wheel.order(page, OrderHistory(request.ahead, request.left, request.insist), request.seen, now)
             case "leave":
                 self.wheel.forget(page)
             case "stop":

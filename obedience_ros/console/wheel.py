@@ -13,7 +13,7 @@ HANDOVER = 1.5
 
 
 @dataclass(frozen=True)
-class Stick:
+class OrderHistory:
     """Deflections from -1 to 1, forwards and to the left."""
 
     ahead: float = 0.0
@@ -31,12 +31,12 @@ class Wheel:
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
         self.driver: Hashable | None = None
-        self.stick = Stick()
-        self._sticks: dict[Hashable, Stick] = {}
+        self.stick = OrderHistory()
+        self._sticks: dict[Hashable, OrderHistory] = {}
         self._expires = 0.0
         self._handover = 0.0
 
-    def order(self, page: Hashable, stick: Stick, seen: float, now: float) -> None:
+    def order(self, page: Hashable, stick: OrderHistory, seen: float, now: float) -> None:
         """Take a page's answer to the picture of time `seen`."""
         self.advance(now)
         was_neutral = page in self._sticks and self._sticks[page].neutral
@@ -60,7 +60,7 @@ class Wheel:
 
     def end(self) -> None:
         """End the order. A stick that is still held will not start another."""
-        self.driver, self.stick = None, Stick()
+        self.driver, self.stick = None, OrderHistory()
 
     def forget(self, page: Hashable) -> None:
         """End this page's order, and assume nothing about its stick."""
@@ -70,7 +70,7 @@ class Wheel:
 
     def is_refused(self, page: Hashable) -> bool:
         """Whether the page is holding a stick that counts for nothing."""
-        return self.driver != page and not self._sticks.get(page, Stick()).neutral
+        return self.driver != page and not self._sticks.get(page, OrderHistory()).neutral
 
     def is_fresh(self, seen: float, now: float) -> bool:
         return 0 <= now - seen < self.timeout

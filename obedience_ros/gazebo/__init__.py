@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from obedience_ros.errors import SettingError
-from obedience_ros.teleop.settings import BodySettings
+from obedience_ros.teleop.base.settings import BodySettings
 
 WORLD = Path(__file__).with_name("world.sdf")
 ROBOT = Path(__file__).with_name("robot.sdf")

@@ -17,17 +17,17 @@ from obedience_ros.console.door import Door
 from obedience_ros.console.messages import Decision, Proposal, Summary, read_action_id, read_status
 from obedience_ros.console.news import News
 from obedience_ros.console.settings import ConsoleSettings
-from obedience_ros.nodes.diagnostics import WARN, Diagnostics, Health, worst
-from obedience_ros.nodes.lidars import ScanInput
-from obedience_ros.nodes.loop import every
-from obedience_ros.nodes.parameters import declare
-from obedience_ros.nodes.qos import LATCHED
-from obedience_ros.nodes.runtime import run
-from obedience_ros.nodes.twists import TwistOutput
+from obedience_ros.nodes.assistant.sensors import ScanInput
+from obedience_ros.ros.diagnostics import WARN, Diagnostics, Health, worst
+from obedience_ros.ros.loop import every
+from obedience_ros.ros.parameters import declare
+from obedience_ros.ros.qos import LATCHED
+from obedience_ros.ros.runtime import run
+from obedience_ros.ros.twists import TwistOutput
 from obedience_ros.storage import state_folder
 from obedience_ros.teleop import Footprint
-from obedience_ros.teleop.lidars import Lidars, LidarSettings
-from obedience_ros.teleop.settings import BodySettings
+from obedience_ros.teleop.base.settings import BodySettings
+from obedience_ros.teleop.sensing.lidars import Lidars, LidarSettings
 
 SETTINGS = (ConsoleSettings, LidarSettings)
 
@@ -111,7 +111,7 @@ class ConsoleNode(Node):
         token = f" with the token in {door.token_file}" if door.token_file else ""
         self.get_logger().info(f"open {self._address}{token}")
 
-    def last_words(self) -> None:
+    def on_shutdown(self) -> None:
         self._server.close()
         self._outlet.work()
 

@@ -14,9 +14,9 @@ from sensor_msgs.msg import Image, LaserScan
 from std_msgs.msg import Bool, Header
 
 from obedience_ros.gazebo.topics import TOPICS
-from obedience_ros.nodes.diagnostics import ERROR, OK, Diagnostics, Health
-from obedience_ros.nodes.parameters import declare
-from obedience_ros.nodes.runtime import run
+from obedience_ros.ros.diagnostics import ERROR, OK, Diagnostics, Health
+from obedience_ros.ros.parameters import declare
+from obedience_ros.ros.runtime import run
 
 SETTINGS = ()
 
@@ -110,7 +110,7 @@ class GazeboBridge(Node):
             return Health(OK, "bridging")
         return Health(ERROR, "no robot in Gazebo listens on cmd_vel: is Gazebo running, in the same GZ_PARTITION?")
 
-    def last_words(self) -> None:
+    def on_shutdown(self) -> None:
         self._to_gazebo("cmd_vel", Twist())  # The switch's own last zero may come after we have gone.
         for name in self._gazebo.subscribed_topics():  # A callback during the interpreter's exit would crash it.
             self._gazebo.unsubscribe(name)

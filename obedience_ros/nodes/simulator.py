@@ -14,12 +14,12 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header, UInt32
 from std_srvs.srv import Trigger
 
-from obedience_ros.nodes.diagnostics import Diagnostics, Health, worst
-from obedience_ros.nodes.loop import every
-from obedience_ros.nodes.parameters import declare
-from obedience_ros.nodes.qos import LATCHED
-from obedience_ros.nodes.runtime import run
-from obedience_ros.nodes.twists import TwistInput, TwistOutput, Velocity
+from obedience_ros.ros.diagnostics import Diagnostics, Health, worst
+from obedience_ros.ros.loop import every
+from obedience_ros.ros.parameters import declare
+from obedience_ros.ros.qos import LATCHED
+from obedience_ros.ros.runtime import run
+from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
 

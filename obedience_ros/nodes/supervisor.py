@@ -1,4 +1,4 @@
-"""The supervisor of discrete tasks. The rules are in `obedience_ros.policy.supervisor`; this only connects them."""
+"""The supervisor of discrete tasks. The rules are in `obedience_ros.supervisor`; this only connects them."""
 
 import json
 import time
@@ -8,18 +8,18 @@ from rclpy.node import Node
 from std_msgs.msg import Bool, String
 
 from obedience_ros.irl import is_undominated
-from obedience_ros.nodes.diagnostics import ERROR, WARN, Diagnostics, Health, worst
-from obedience_ros.nodes.loop import WithInfo, every
-from obedience_ros.nodes.operators import OperatorSettings, keep_profiles, profile_health
-from obedience_ros.nodes.parameters import declare
-from obedience_ros.nodes.qos import LATCHED, latched
-from obedience_ros.nodes.runtime import run
-from obedience_ros.nodes.twists import lag
 from obedience_ros.policy import POLICIES, PolicySettings
-from obedience_ros.policy.supervisor.messages import Proposal, Reply
-from obedience_ros.policy.supervisor.pupil import Pupil
-from obedience_ros.policy.supervisor.rules import NO_SWITCH, STOPPED, Supervisor
-from obedience_ros.policy.supervisor.settings import SupervisorSettings
+from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
+from obedience_ros.ros.loop import WithInfo, every
+from obedience_ros.ros.operators import OperatorSettings, keep_profiles, profile_health
+from obedience_ros.ros.parameters import declare
+from obedience_ros.ros.qos import LATCHED, latched
+from obedience_ros.ros.runtime import run
+from obedience_ros.ros.twists import lag
+from obedience_ros.supervisor.messages import Proposal, Reply
+from obedience_ros.supervisor.operator_policy import OperatorPolicy
+from obedience_ros.supervisor.rules import NO_SWITCH, STOPPED, Supervisor
+from obedience_ros.supervisor.settings import SupervisorSettings
 
 SETTINGS = (SupervisorSettings, PolicySettings, OperatorSettings)
 QUEUE = 2000  # Messages that may wait, each way.
@@ -37,7 +37,7 @@ class SupervisorNode(Node):
         super().__init__("supervisor")
         settings, policy, operator = declare(self, *SETTINGS, live={"operator": self._change_operator})
         is_undominated([[0], [1], [2]], 1)  # Imports SciPy now, not in the middle of an order.
-        self._profiles = keep_profiles(self, operator, lambda: Pupil(settings.policy, policy))
+        self._profiles = keep_profiles(self, operator, lambda: OperatorPolicy(settings.policy, policy))
         self._rules = rules = Supervisor(settings, self._profiles, self._send, self._complain)
         self._asks = hasattr(POLICIES[settings.policy], "answer")
         self._actions = self.create_publisher(String, "actions", QUEUE)
@@ -51,7 +51,7 @@ class SupervisorNode(Node):
         every(self, TICK, lambda: rules.tick(time.monotonic()))
         every(self, 1.0, self._announce)
 
-    def last_words(self) -> None:
+    def on_shutdown(self) -> None:
         """Leave no order hanging, and the profile on the disk."""
         self._rules.close()
 

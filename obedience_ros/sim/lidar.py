@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from obedience_ros.settings import Settings, setting
-from obedience_ros.sim.world import Pose, Surroundings, World
+from obedience_ros.sim.world import NearbyWalls, Pose, World
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,12 +25,12 @@ class Lidar:
         self.increment = math.radians(settings.field_of_view) / settings.beams
         self.angles = self.increment * (np.arange(settings.beams) - (settings.beams - 1) / 2)
         self._directions = np.exp(1j * self.angles)
-        self._surroundings = Surroundings(world, settings.range_max)
+        self._memory = NearbyWalls(world, settings.range_max)
         self._random = np.random.default_rng(seed)
 
     def ranges(self, pose: Pose) -> np.ndarray:
         """One range a beam, infinite where nothing returns. Each wall is tried only against the beams that it spans."""
-        start, end = self._surroundings.seen_from(complex(*pose[:2]), pose[2]).T
+        start, end = self._memory.seen_from(complex(*pose[:2]), pose[2]).T
         facing = (start.conj() * end).imag < 0
         start, end = start[facing], end[facing]
         first = np.ceil((np.angle(end) - self.angles[0]) / self.increment).astype(int)

@@ -12,7 +12,7 @@ from obedience_ros.sim.hands import HANDS, Hand, HandModel, HandSettings
 from obedience_ros.sim.robot import Body
 from obedience_ros.sim.routes import SPACING, Route
 from obedience_ros.sim.world import Order, Pose
-from obedience_ros.teleop.motion import approach
+from obedience_ros.teleop.base.kinematics import approach
 
 HandKind = str | HandSettings | Callable[[Body, int], HandModel]
 """A name in `HANDS`, a mix of their faults, or a function that makes a model of your own from the body and a seed."""

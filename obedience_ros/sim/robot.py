@@ -2,13 +2,15 @@
 
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from obedience_ros.sim.world import Order, Pose, Surroundings, World
+from obedience_ros.sim.world import NearbyWalls, Order, Pose, World
 from obedience_ros.teleop import Footprint
-from obedience_ros.teleop.motion import approach
-from obedience_ros.teleop.settings import BodySettings
+from obedience_ros.teleop.base.kinematics import Kinematics, Motion
+from obedience_ros.teleop.base.kinematics import Pose as BasePose
+from obedience_ros.teleop.base.settings import BodySettings
 
 _LONGEST_STEP = 0.05
 
@@ -18,7 +20,11 @@ class Body:
 
     def __init__(self, limits: BodySettings) -> None:
         footprint = Footprint(limits)
-        self.limits, self.reach = limits, footprint.reach
+        self.limits, self.reach, self.kinematics = (
+            limits,
+            footprint.reach,
+            Kinematics(replace(limits, max_reverse=limits.max_speed)),
+        )
         self.corners = np.array(footprint.outline()).view(complex)[:, 0]
         self.width = 2 * float(np.abs(self.corners.imag).max())
         self.size = max(self.width, 1.5 * self.reach)
@@ -45,7 +51,7 @@ class Robot:
         self.velocity: Order = (0.0, 0.0)
         self.contacts: list[complex] = []
         """Where the base was at each contact. Pushing on counts once, until the robot has moved away."""
-        self._surroundings = Surroundings(world, body.reach)
+        self._walls = NearbyWalls(world, body.reach)
         self._since_contact = math.inf
 
     @property
@@ -62,17 +68,14 @@ class Robot:
             self._step(seconds / steps)
 
     def _step(self, seconds: float) -> None:
-        limits, (x, y, yaw) = self.body.limits, self.pose
-        speed = approach(self.velocity[0], approach(0, self.command[0], limits.max_speed), limits.max_accel * seconds)
-        turn = approach(
-            self.velocity[1], approach(0, self.command[1], limits.max_turn), limits.max_turn_accel * seconds
-        )
-        self.velocity = (speed, turn)
+        base, (x, y, yaw) = self.body.kinematics, self.pose
+        velocity = base.accelerate(Motion(*self.velocity), base.limit(Motion(*self.command)), seconds)
+        self.velocity = speed, turn = velocity[:2]
         if not (speed or turn):
             return
-        position = complex(x, y) + cmath.rect(speed * seconds, yaw + turn * seconds / 2)
+        position = BasePose(complex(x, y), cmath.rect(1, yaw)).after(velocity, seconds).position
         yaw = math.remainder(yaw + turn * seconds, math.tau)
-        if self.body.touches(self._surroundings.seen_from(position, yaw)):
+        if self.body.touches(self._walls.seen_from(position, yaw)):
             if self._since_contact > 0.2 * self.body.size:
                 self.contacts.append(complex(x, y))
             self.velocity, self._since_contact = (0.0, 0.0), 0.0

@@ -10,7 +10,7 @@ from obedience_ros.sim.lidar import Lidar, ScanSettings
 from obedience_ros.sim.operators import HandKind, Operator
 from obedience_ros.sim.robot import Robot
 from obedience_ros.sim.world import Order
-from obedience_ros.teleop.assistant import TOLERANCE
+from obedience_ros.teleop.base.kinematics import TOLERANCE
 
 Helper = Callable[[float, Order, Order, np.ndarray], Order]
 """From the time, the order, the velocity and a scan's points to the command."""

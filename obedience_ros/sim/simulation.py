@@ -12,7 +12,7 @@ from obedience_ros.sim.maps import read_map
 from obedience_ros.sim.operators import Operator
 from obedience_ros.sim.robot import Body, Robot
 from obedience_ros.sim.world import Order
-from obedience_ros.teleop.settings import BodySettings
+from obedience_ros.teleop.base.settings import BodySettings
 
 _LONGEST_STALL = 0.25
 

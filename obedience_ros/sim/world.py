@@ -100,12 +100,12 @@ class World:
         return cls(Grid(np.array(image), origin, resolution), walls, shapes)
 
 
-class Surroundings:
+class NearbyWalls:
     """The walls within `distance` of something that moves, so that a step costs no more in a large world."""
 
     def __init__(self, world: World, distance: float) -> None:
         self._distance, self._slack = distance, 0.25 * distance
-        self._wider = Surroundings(world, 8 * distance) if distance < 10 else None
+        self._wider = NearbyWalls(world, 8 * distance) if distance < 10 else None
         self._all, self._near, self._centre = world.walls, world.walls, complex("inf")
 
     def seen_from(self, position: complex, yaw: float) -> np.ndarray:

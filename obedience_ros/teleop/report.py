@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from enum import Enum
 
-from obedience_ros.teleop.correction import Correction
-from obedience_ros.teleop.features import PRIOR
-from obedience_ros.teleop.learning import OperatorModel
-from obedience_ros.teleop.motion import Motion
+from obedience_ros.teleop.base.kinematics import Motion
+from obedience_ros.teleop.steering.correction import Correction
+from obedience_ros.teleop.steering.features import PRIOR
+from obedience_ros.teleop.steering.operator_model import OperatorModel
 
 
 class Mode(str, Enum):
@@ -68,10 +68,6 @@ def explain(mode: Mode, order: Motion, command: Motion, correction: Correction |
         purpose = "to keep clear of an obstacle" if correction.for_room else "to follow what your recent orders mean"
         sure = math.erfc(-correction.gain / (math.sqrt(2) * correction.std)) / 2
         return f"{change} {purpose} ({min(sure, 0.99):.0%} sure of a gain)"
-    if mode is Mode.BRAKING:
-        return "slowing to stop clear of an obstacle" if any(command) else "blocked by an obstacle: back off, or insist"
-    if mode is Mode.NO_SCAN:
-        return "no scan: creeping" if any(command) else "no scan: stopped; let go, and then drive at a creep"
     return _REASONS[mode]
 
 

@@ -2,42 +2,10 @@
 
 from dataclasses import dataclass
 
-from obedience_ros.errors import SettingError
-from obedience_ros.settings import Settings, setting
+from obedience_ros.settings import setting
+from obedience_ros.teleop.sensing.settings import GuardSettings
 
 
 @dataclass(frozen=True, kw_only=True)
-class BodySettings(Settings):
-    """The robot's size and limits."""
-
-    footprint: tuple[float, ...] | None = setting(
-        None, "The body's corners in the base frame, as Nav2 writes them.", unit="m", low=-10, high=10
-    )
-    radius: float | None = setting(None, "A round body's radius, instead of a footprint.", unit="m", low=0.01, high=10)
-    max_speed: float = setting(0.5, "Top speed, forwards and sideways.", unit="m/s", low=0.01, high=10)
-    max_reverse: float | None = setting(
-        None, "Top speed in reverse. If unset, half of `max_speed` but at least 0.3.", unit="m/s", low=0, high=10
-    )
-    max_turn: float = setting(1.0, "Top turn rate.", unit="rad/s", low=0.01, high=20)
-    max_accel: float = setting(0.5, "The braking that the base can always deliver.", unit="m/s²", low=0.01, high=100)
-    max_turn_accel: float = setting(1.5, "The same for turning.", unit="rad/s²", low=0.01, high=200)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (not self.footprint) == (self.radius is None):
-            raise SettingError("set either footprint or radius, not both or neither: the robot's size is never guessed")
-
-    @property
-    def reverse_speed(self) -> float:
-        """The limit in reverse, where people see least."""
-        return min(self.max_speed, max(0.3, self.max_speed / 2) if self.max_reverse is None else self.max_reverse)
-
-
-@dataclass(frozen=True, kw_only=True)
-class AssistantSettings(BodySettings):
-    margin: float = setting(0.022, "The gap that the guard keeps to what it sees.", unit="m", low=0.005, high=1)
-    reaction_time: float = setting(0.05, "Delay from a command to the wheels.", unit="s", low=0, high=2)
-    scan_timeout: float = setting(0.5, "A scan older than this is lost.", unit="s", low=0.05, high=5)
-    creep_speed: float = setting(0.15, "Top speed when insisting or without scans.", unit="m/s", low=0, high=1)
-    creep_turn: float = setting(0.3, "Top turn rate when insisting or without scans.", unit="rad/s", low=0, high=3)
+class AssistantSettings(GuardSettings):
     learn: bool = setting(True, "If false, stay at the prior and steer from the start.")

@@ -17,11 +17,11 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Bool, String
 
-from obedience_ros.nodes import graph
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.probe import Probe
-from obedience_ros.nodes.processes import Processes
-from obedience_ros.nodes.qos import LATCHED
+from obedience_ros.bringup import graph
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.processes import Processes
+from obedience_ros.ros.probe import Probe
+from obedience_ros.ros.qos import LATCHED
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 if not (CHROMIUM and find_spec("playwright")) and os.environ.get("CI") != "true":

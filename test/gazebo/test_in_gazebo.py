@@ -9,7 +9,7 @@ pytestmark = pytest.mark.gazebo
 SPEED = 0.5
 OPERATOR = f"""
 import time
-from obedience_ros.nodes.gazebo_session import Probe, twist
+from obedience_ros.cli.gazebo.session import Probe, twist
 with Probe() as probe:
     probe.stream("cmd_vel_teleop", twist({SPEED}))
     time.sleep(600)
@@ -18,7 +18,7 @@ with Probe() as probe:
 
 @pytest.fixture
 def session():
-    from obedience_ros.nodes.gazebo_session import session  # Only `./run test-gazebo` has what this imports.
+    from obedience_ros.cli.gazebo.session import session  # Only `./run test-gazebo` has what this imports.
 
     return session
 

@@ -12,10 +12,10 @@ from scan_shapes import BOX, wall
 from std_msgs.msg import Bool
 from visualization_msgs.msg import MarkerArray
 
-from obedience_ros.nodes.diagnostics import WARN
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.qos import LATCHED
-from obedience_ros.presets import preset_path
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.presets import preset_path
+from obedience_ros.ros.diagnostics import WARN
+from obedience_ros.ros.qos import LATCHED
 
 
 def set_parameter(probe, name, value):

@@ -10,8 +10,8 @@ from scan_shapes import BOX, wall
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Empty
 
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.presets import preset_path
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.presets import preset_path
 
 
 def test_unusable_orders_give_zero_and_a_huge_one_gives_the_limit(start, probe):

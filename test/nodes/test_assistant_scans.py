@@ -9,8 +9,8 @@ from assistant_rig import OPEN, PATIENT, ZERO, Rig, laser_scan
 from geometry_msgs.msg import TransformStamped
 from scan_shapes import bearings, wall, yawed
 
-from obedience_ros.nodes.diagnostics import ERROR, OK
-from obedience_ros.nodes.qos import LATCHED
+from obedience_ros.ros.diagnostics import ERROR, OK
+from obedience_ros.ros.qos import LATCHED
 
 
 def halted(speed, *_):

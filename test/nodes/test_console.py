@@ -9,7 +9,7 @@ from geometry_msgs.msg import Twist
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
-from obedience_ros.nodes.qos import LATCHED
+from obedience_ros.ros.qos import LATCHED
 
 aiohttp = pytest.importorskip("aiohttp")
 

@@ -18,16 +18,16 @@ from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Empty, Header
 from switch_rig import Rig, ahead
 
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.qos import LATCHED
-from obedience_ros.nodes.stop_buttons import DURABILITIES, RELIABILITIES
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.nodes.off_switch.stop_buttons import DURABILITIES, RELIABILITIES
+from obedience_ros.ros.qos import LATCHED
 
 # rclpy's own note that a publisher matches only some of the switch's subscriptions.
 pytestmark = pytest.mark.filterwarnings("ignore:Deprecated in favor:DeprecationWarning")
 
 
 def test_the_switch_and_its_commands_import_nothing_learnt():
-    code = "import sys, obedience_ros.nodes.off_switch, obedience_ros.nodes.remote, obedience_ros.cli.stop as _"
+    code = "import sys, obedience_ros.nodes.off_switch, obedience_ros.ros.remote, obedience_ros.cli.stop as _"
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)"], text=True).split()
     assert "obedience_ros.switch.rules" in loaded
     assert not {"obedience_ros.irl", "obedience_ros.policy", "obedience_ros.teleop", "scipy", "matplotlib"} & {*loaded}

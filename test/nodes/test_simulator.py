@@ -7,8 +7,8 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import UInt32
 
-from obedience_ros.nodes.graph import NodeSpec
-from obedience_ros.nodes.qos import LATCHED
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.ros.qos import LATCHED
 
 QUICK = {"max_speed": 2.0, "max_accel": 4.0}
 

@@ -4,15 +4,15 @@ from queue import Queue
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
-from errands import answer, errand, profile
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
+from sample_orders import answer, errand, profile
 from std_msgs.msg import String
 
 from obedience_ros import storage
-from obedience_ros.nodes.probe import PATIENCE
-from obedience_ros.nodes.qos import LATCHED
-from obedience_ros.policy.profiles import FORMAT, VERSION
+from obedience_ros.profiles import FORMAT, VERSION
+from obedience_ros.ros.probe import PATIENCE
+from obedience_ros.ros.qos import LATCHED
 from obedience_ros.studies.consent_game import Case
 
 

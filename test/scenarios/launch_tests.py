@@ -18,11 +18,11 @@ from launch.actions import IncludeLaunchDescription, RegisterEventHandler
 from launch.event_handlers import OnProcessStart
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
-from obedience_ros.nodes.probe import Probe
-from obedience_ros.nodes.processes import Processes
+from obedience_ros.bringup.processes import Processes
+from obedience_ros.ros.probe import Probe
 
 ROOT = Path(__file__).resolve().parents[2]
-plays = runpy.run_path(str(Path(__file__).with_name("plays.py")))
+scenarios = runpy.run_path(str(Path(__file__).with_name("scenarios.py")))
 privacy = ExitStack()
 atexit.register(privacy.close)
 
@@ -37,10 +37,10 @@ def enter_private_domain():
         os.environ["AMENT_PREFIX_PATH"] = os.pathsep.join([str(prefix), os.environ.get("AMENT_PREFIX_PATH", "")])
 
 
-@launch_testing.parametrize("name", list(plays["SCENARIOS"]))
+@launch_testing.parametrize("name", list(scenarios["SCENARIOS"]))
 def generate_test_description(name):
     enter_private_domain()
-    launch_file, arguments, _ = plays["SCENARIOS"][name]
+    launch_file, arguments, _ = scenarios["SCENARIOS"][name]
     source = PythonLaunchDescriptionSource(str(ROOT / "launch" / f"{launch_file}.launch.py"))
     pids = {}
     actions = [
@@ -55,15 +55,15 @@ def generate_test_description(name):
 
 class TestScenario(unittest.TestCase):
     def test_it(self, name, pids):
-        launch_file, arguments, play = plays["SCENARIOS"][name]
-        launch = plays["LAUNCHES"][launch_file].parse(arguments)
+        launch_file, arguments, play = scenarios["SCENARIOS"][name]
+        launch = scenarios["LAUNCHES"][launch_file].parse(arguments)
         with Probe(namespace=launch.namespace) as probe:
 
             def crash(node):
                 os.kill(pid := pids[node], signal.SIGKILL)
                 probe.wait(lambda: pids[node] != pid, f"{node} to respawn")
 
-            plays["wait_for_nodes"](probe, launch.nodes())
+            scenarios["wait_for_nodes"](probe, launch.nodes())
             play(probe, crash)
 
 

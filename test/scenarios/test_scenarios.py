@@ -4,9 +4,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from scenarios.plays import LAUNCHES, SCENARIOS, wait_for_nodes
+from scenarios.scenarios import LAUNCHES, SCENARIOS, wait_for_nodes
 
-from obedience_ros.nodes.probe import Probe
+from obedience_ros.ros.probe import Probe
 
 
 @pytest.mark.parametrize("name", SCENARIOS)

@@ -2,8 +2,8 @@ from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from std_msgs.msg import UInt32
 
-from obedience_ros.nodes import graph
-from obedience_ros.nodes.qos import LATCHED
+from obedience_ros.bringup import graph
+from obedience_ros.ros.qos import LATCHED
 
 
 def state(odometry):

@@ -8,7 +8,7 @@ from obedience_ros.sim.robot import Body, Robot
 from obedience_ros.sim.routes import Planner, Route
 from obedience_ros.sim.runs import drive
 from obedience_ros.sim.world import Grid, Shape, World
-from obedience_ros.teleop.settings import BodySettings
+from obedience_ros.teleop.base.settings import BodySettings
 
 TOY = Body(BodySettings(radius=0.06, max_speed=0.22, max_turn=2.8, max_accel=1, max_turn_accel=5))
 CHAIR = Body(BodySettings(footprint=[[0.9, 0.33], [-0.3, 0.33], [-0.3, -0.33], [0.9, -0.33]], max_speed=1))

@@ -4,7 +4,7 @@ import pytest
 
 from obedience_ros.sim.robot import Body, Robot
 from obedience_ros.sim.world import Shape, World
-from obedience_ros.teleop.settings import BodySettings
+from obedience_ros.teleop.base.settings import BodySettings
 
 LONG_NOSE = Body(BodySettings(footprint=[[0.9, 0.3], [-0.2, 0.3], [-0.2, -0.3], [0.9, -0.3]], max_speed=1, max_accel=1))
 

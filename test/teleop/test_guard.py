@@ -7,7 +7,7 @@ import pytest
 from driving import CORNERS, LIMITS, OPEN, assistant, rows, wall
 
 from obedience_ros.teleop import Assistant, Mode
-from obedience_ros.teleop.motion import Pose
+from obedience_ros.teleop.base.kinematics import Pose
 
 BODIES = {
     "toy": {"radius": 0.06, "max_speed": 0.3, "max_turn": 3.0, "max_accel": 1.0, "max_turn_accel": 8.0},

@@ -1,4 +1,4 @@
-"""Play a bag to the node's own pilot, in shadow mode: the recorded robot goes where it went, whatever is decided."""
+"""Play a bag to the node's own `InputCache`, in shadow mode: the recorded robot goes where it went."""
 
 import math
 from collections import Counter
@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from obedience_ros.bringup.parameter_files import Robot
 from obedience_ros.errors import InputError
 from obedience_ros.studies.replay.bag import Bag
 from obedience_ros.studies.replay.tally import Sample, Tally
 from obedience_ros.studies.replay.topics import INSIST, ODOMETRY, ORDERS, SCANS, Topics, find_topics, place_lidars
-from obedience_ros.studies.robot_files import Robot
 from obedience_ros.teleop import Assistant, AssistantSettings, Summary
-from obedience_ros.teleop.lidars import Lidars
-from obedience_ros.teleop.motion import STILL
-from obedience_ros.teleop.pilot import TICK, Decision, Pilot, read_twist
+from obedience_ros.teleop.base.kinematics import STILL, read_twist
+from obedience_ros.teleop.inputs import TICK, Decision, InputCache
+from obedience_ros.teleop.sensing.sensors import Sensors
 
 STAND_IN_RADIUS = 0.1
 FOLLOWING = 0.1
@@ -56,14 +56,14 @@ def replay(
                 "its limits. Give your own with --params: a larger robot is helped more often."
             )
         player = _Player(robot, topics)
-        place_lidars(bag, player.pilot.lidars, topics.orders)
+        place_lidars(bag, player.inputs.sensors.lidars, topics.orders)
         names = [name for name in (topics.orders, *topics.scans, topics.odometry, topics.insist) if name]
         for time, topic, message in bag.messages(names, *ORDERS, SCANS, ODOMETRY, INSIST):
             player.play(time, topic, message)
             progress(time / (bag.seconds or 1))
         player.pass_time(bag.seconds)
         skipped = player.skipped + Counter({f"{topic} could not be decoded": n for topic, n in bag.damaged.items()})
-    if player.pilot.lidars.view is None:
+    if player.inputs.sensors.lidars.view is None:
         raise InputError(next(iter(skipped), f"no scan on {' or '.join(topics.scans)} has a usable reading"))
     if player.held > 1:
         notes.append(
@@ -71,7 +71,7 @@ def replay(
             f"{player.held:.0f} s. The node would stop instead, unless order_heartbeat is set."
         )
     notes += [f"Skipped {count} messages: {cause}" for cause, count in skipped.items()]
-    return Replay(topics, bag.seconds, player.tally, player.pilot.assistant.summary(), notes)
+    return Replay(topics, bag.seconds, player.tally, player.inputs.assistant.summary(), notes)
 
 
 def _stand_in(bag: Bag, topic: str) -> Robot:
@@ -88,8 +88,8 @@ class _Player:
 
     def __init__(self, robot: Robot, topics: Topics) -> None:
         assistant = Assistant(**asdict(robot.assistant))
-        lidars = Lidars(replace(robot.lidars, scan_topics=topics.scans), assistant.footprint)
-        self.pilot = Pilot(lambda: assistant, lidars, replace(robot.pilot, shadow=True))
+        sensors = Sensors(replace(robot.lidars, scan_topics=topics.scans), assistant.perception)
+        self.inputs = InputCache(assistant, sensors, replace(robot.inputs, shadow=True))
         self.tally, self.skipped, self.held = Tally(), Counter[str](), 0.0
         self._topics, self._order, self._velocity = topics, STILL, STILL
         self._ordered = self._followed = self._heard = 0.0
@@ -101,13 +101,13 @@ class _Player:
         try:
             if topic == self._topics.orders:
                 self._order, self._ordered, self._followed = read_twist(message), time, time
-                self._record(time, self.pilot.order(time, self._order))
+                self._record(time, self.inputs.order(time, self._order))
             elif topic == self._topics.odometry:
                 self._follow(time, message)
             elif topic == self._topics.insist:
-                self.pilot.insist(time, message.data)
+                self.inputs.insist(time, message.data)
             else:
-                self.pilot.scan(time, topic, message)
+                self.inputs.sensors.scan(time, topic, message)
         except InputError as error:
             if str(error) in self.skipped or len(self.skipped) < MAX_NOTES:
                 self.skipped[str(error)] += 1
@@ -117,28 +117,28 @@ class _Player:
             if time > self._heard + 60:  # The recorder was paused, or its clock was set.
                 self._due = until
                 return
-            if time + 2 * TICK > self._ordered + self.pilot.settings.order_timeout and self._is_followed():
-                self.pilot.heartbeat(time)
+            if time + 2 * TICK > self._ordered + self.inputs.settings.order_timeout and self._is_followed():
+                self.inputs.heartbeat(time)
                 self.held += TICK
-            self._record(time, self.pilot.tick(time))
+            self._record(time, self.inputs.tick(time))
 
     def _follow(self, time: float, odometry: Any) -> None:
-        self.pilot.odometry(time, odometry)
+        self.inputs.sensors.odometry(time, odometry)
         self._velocity = read_twist(odometry.twist)
         if self._is_followed() and time - self._followed < HESITATION:
             self._followed = time
             if self._due == math.inf:
-                self._record(time, self.pilot.order(time, self._order))
+                self._record(time, self.inputs.order(time, self._order))
 
     def _is_followed(self) -> bool:
         """A keyboard or a pad may send each order once. That the robot still moves so shows that it still stands."""
         if self._topics.odometry is None:
-            return bool(self.pilot.settings.order_heartbeat) and self._order != STILL
+            return bool(self.inputs.settings.order_heartbeat) and self._order != STILL
         along = sum(moved * ordered for moved, ordered in zip(self._velocity, self._order, strict=True))
         return along > FOLLOWING * sum(ordered * ordered for ordered in self._order)
 
     def _record(self, time: float, decision: Decision | None) -> None:
         self._due = time + TICK if decision else math.inf
         if decision:
-            self.pilot.reflect()
-            self.tally.add(Sample(time, decision, self.pilot.pose(time)))
+            self.inputs.reflect()
+            self.tally.add(Sample(time, decision, self.inputs.sensors.pose(time)))

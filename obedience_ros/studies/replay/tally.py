@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from obedience_ros.teleop.motion import STILL
-from obedience_ros.teleop.pilot import TICK, Decision
+from obedience_ros.teleop.base.kinematics import STILL
+from obedience_ros.teleop.inputs import TICK, Decision
 from obedience_ros.teleop.report import Mode
 
 MAX_INTERVENTIONS = 200

@@ -9,8 +9,8 @@ import numpy as np
 
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.studies.replay.bag import TRANSFORMS, Bag
-from obedience_ros.teleop.lidars import Lidars
-from obedience_ros.teleop.transforms import read_link
+from obedience_ros.teleop.sensing.lidars import Lidars
+from obedience_ros.teleop.sensing.transforms import read_link
 
 ORDERS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
 SCANS, ODOMETRY, INSIST = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry", "std_msgs/msg/Bool"

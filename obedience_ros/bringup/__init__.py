@@ -1,0 +1,1 @@
+"""Starting nodes: their graph, launch descriptions, parameter files and processes."""

@@ -1,0 +1,187 @@
+"""Each launch file's arguments, and the graph that they ask for. Nothing here needs the launch system."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from obedience_ros import gazebo
+from obedience_ros.bringup import graph
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.bringup.parameter_files import read_sections
+from obedience_ros.bringup.presets import preset_path
+from obedience_ros.errors import SettingError
+from obedience_ros.settings import Settings, setting, specs
+from obedience_ros.storage import state_folder
+from obedience_ros.teleop.base.settings import BodySettings
+from obedience_ros.teleop.sensing.lidars import LidarSettings
+from obedience_ros.teleop.settings import AssistantSettings
+
+_TOPIC = "_topic"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch(Settings):
+    """The arguments that every launch file takes. One named `X_topic` remaps the topic `X`."""
+
+    namespace: str = setting("", "The namespace of every node and topic.")
+    preset: tuple[str, ...] = setting((), "Shipped parameter files, such as `jackal,keyboard`.")
+    params_file: str = setting("", "Your parameter file. It overrides the presets.")
+    use_sim_time: bool = setting(False, "Stamp messages by `/clock`.")
+    operator: str | None = setting(None, "Whose profile to use.")
+    console: bool = setting(False, "Serve the browser console.")
+    console_port: int | None = setting(None, "The console's port, if not 8765.", low=0, high=65535)
+    cmd_vel_topic: str = setting("cmd_vel", "Where the robot listens.")
+    e_stop_topic: str = setting("e_stop", "A `Bool` on which true stops the robot.")
+
+    def nodes(self) -> list[NodeSpec]:
+        """The nodes to start."""
+        files, remappings = self._files(), self._remappings()
+        return [
+            replace(
+                node,
+                parameters={**self._bare_section(node.name), **node.parameters, "use_sim_time": self.use_sim_time},
+                files=files,
+                remappings={**remappings, **node.remappings},
+                namespace=self.namespace,
+            )
+            for node in self._graph()
+        ]
+
+    def programs(self) -> dict[str, list[str]]:
+        """The commands to start beside the nodes, by name."""
+        return {}
+
+    def _graph(self) -> list[NodeSpec]:
+        raise NotImplementedError
+
+    def _console(self, **parameters: Any) -> list[NodeSpec]:
+        return [NodeSpec("console", _given(port=self.console_port, **parameters))] if self.console else []
+
+    def _files(self) -> list[Path]:
+        own = [Path(self.params_file).expanduser().absolute()] if self.params_file else []
+        if own and not own[0].is_file():  # launch_ros would only warn, and drive with the preset's limits.
+            raise SettingError(f"params_file {own[0]} is not a file")
+        if own and not read_sections(own[0]):
+            raise SettingError(f"params_file {own[0]} has no node's name with ros__parameters under it")
+        return [*map(preset_path, self.preset), *own]
+
+    def _resolve(self, name: str) -> str:
+        return posixpath.join("/", self.namespace, name)
+
+    def _topics(self) -> dict[str, str]:
+        return {name.removesuffix(_TOPIC): value for name, value in asdict(self).items() if name.endswith(_TOPIC)}
+
+    def _remappings(self) -> dict[str, str]:
+        """Two uses of one topic would feed commands back as orders, or let orders bypass the switch."""
+        uses = {self._resolve("cmd_vel_assisted"): "the assistant's output"}
+        for name, topic in self._topics().items():
+            if (other := uses.setdefault(self._resolve(topic), name + _TOPIC)) != name + _TOPIC:
+                raise SettingError(f"{name}{_TOPIC} and {other} are both {topic}, but each needs a topic of its own")
+        return {name: topic for name, topic in self._topics().items() if topic != name}
+
+    def _bare_section(self, node: str) -> Mapping[str, Any]:
+        """In a namespace ROS silently skips a section headed `assistant:`. Like Nav2, we apply it."""
+        sections = dict(read_sections(self._files()[-1])) if self.params_file and self.namespace.strip("/") else {}
+        return sections.get(f"/{node}", {})
+
+    def _assistant_values(self, kind: type) -> dict[str, Any]:
+        """What the files give the assistant for the fields of `kind`."""
+        name, values = self._resolve("assistant"), dict[str, Any]()
+        for path in self._files():
+            for pattern, section in read_sections(path):
+                if re.fullmatch(re.escape(pattern).replace(r"/\*\*", "(/.+)?").replace(r"\*", "[^/]+"), name):
+                    values.update(section)
+        values.update(self._bare_section("assistant"))
+        return {name: value for name, value in values.items() if name in specs(kind)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SupervisorLaunch(Launch):
+    """The supervisor and the switch."""
+
+    policy: str | None = setting(None, "The supervisor's policy, if not `consent`.")
+
+    def _graph(self) -> list[NodeSpec]:
+        return graph.supervisor(**_given(policy=self.policy, operator=self.operator)) + self._console()
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrivingLaunch(Launch):
+    """The arguments of every launch file that has an assistant."""
+
+    cmd_vel_teleop_topic: str = setting("cmd_vel_teleop", "Where the operator's orders arrive.")
+    scan_topic: str = setting("scan", "The lidar's `LaserScan`.")
+    odom_topic: str = setting("odom", "The base's `Odometry`.")
+    joy_topic: str = setting("joy", "The gamepad's `Joy`, for the stop and insist buttons.")
+    shadow: bool | None = setting(None, "If true, learn and report but change no order.")
+
+    def _assistant(self) -> dict[str, Any]:
+        return _given(operator=self.operator, shadow=self.shadow)
+
+    def _simulated(self, assistant: NodeSpec, switch: NodeSpec) -> list[NodeSpec]:
+        """A simulated run must neither train the real robot's profiles nor clear its latch."""
+        folder = state_folder(self._resolve("")).absolute() / "simulated"
+        return [
+            assistant.having(profile_folder=folder / "profiles", **self._assistant()),
+            switch.having(state_file=folder / "off_switch.json"),
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobotLaunch(DrivingLaunch):
+    """The assistant and the switch, for a real robot."""
+
+    switch_input: str | None = setting(None, "Where the switch listens, if a mux stands between it and the assistant.")
+
+    def _graph(self) -> list[NodeSpec]:
+        if not self._files():
+            raise SettingError("the robot's size is never guessed: give preset:=NAME or params_file:=FILE")
+        if self.switch_input and self._resolve(self.switch_input) in map(self._resolve, self._topics().values()):
+            raise SettingError(f"switch_input must be the mux's own output, but {self.switch_input} has another use")
+        AssistantSettings.parse(self._assistant_values(AssistantSettings))  # Refuse once, and not at every respawn.
+        assistant, switch = graph.robot(**self._assistant())
+        switch = replace(switch, remappings=_given(cmd_vel_assisted=self.switch_input))
+        return [assistant, switch, *self._console(**self._assistant_values(LidarSettings))]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimLaunch(DrivingLaunch):
+    """The same, on the built-in simulator. The simulated robot is the preset's, or else a disc."""
+
+    world: str | None = setting(None, "A generated world: `clutter`, `rooms` or `empty`.")
+    map: str | None = setting(None, "A map_server YAML file, instead of a generated world.")
+    driver: str | None = setting(None, "A simulated operator, such as `tremor`. Without one, you drive.")
+    seed: int | None = setting(None, "Seeds the world and the simulated operator.", low=0)
+
+    def _graph(self) -> list[NodeSpec]:
+        given = self._assistant_values(BodySettings)
+        body = asdict(BodySettings.parse(given if given.keys() & {"footprint", "radius"} else {"radius": 0.2, **given}))
+        world = _given(world=self.world, map=self.map, driver=self.driver, seed=self.seed)
+        assistant, switch, simulator = graph.simulation(body, **world)
+        lidar: dict[str, Any] = {"scan_topics": ["scan"], "base_frame": "base_link", "lidar_pose": None}
+        return [*self._simulated(assistant.having(**lidar), switch), simulator, *self._console(simulated=True)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GazeboLaunch(DrivingLaunch):
+    """The same, in Gazebo, on our own world and robot."""
+
+    use_sim_time: bool = setting(True, "Stamp messages by `/clock`.")
+    world: str | None = setting(None, "Your own SDF world, which must include `gazebo/robot.sdf`.")
+    gui: bool = setting(False, "Open Gazebo's window.")
+
+    def programs(self) -> dict[str, list[str]]:
+        return {"gazebo": gazebo.server(Path(self.world or gazebo.WORLD).expanduser(), self.gui)}
+
+    def _graph(self) -> list[NodeSpec]:
+        assistant, switch = graph.robot(**asdict(gazebo.BODY), **gazebo.LIDAR)
+        switch = switch.having(stamped=False, max_speed=gazebo.BODY.max_speed, max_turn=gazebo.BODY.max_turn)
+        return [*self._simulated(assistant, switch), NodeSpec("gazebo_bridge"), *self._console(**gazebo.LIDAR)]
+
+
+def _given(**parameters: Any) -> dict[str, Any]:
+    """What was left unset must not override the parameter files."""
+    return {name: value for name, value in parameters.items() if value is not None}

@@ -1,0 +1,1 @@
+"""What every node needs from rclpy."""

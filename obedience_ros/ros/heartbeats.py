@@ -1,0 +1,49 @@
+"""A heartbeat is any message, of any type, that has not been held up on its way."""
+
+import time
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from obedience_ros.ros.diagnostics import ERROR, Health
+from obedience_ros.ros.loop import WithInfo, every
+from obedience_ros.ros.parameters import resolve
+from obedience_ros.ros.twists import LOOK, lag
+from obedience_ros.switch.backlog import Backlog
+
+_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class Heartbeat:
+    """Calls `callback` for each beat on `topic`, whose type it finds in the graph."""
+
+    def __init__(self, node: Node, topic: str, callback: Callable[[], Any], *, max_age: float = 0.25) -> None:
+        self.problem: Health | None = None
+        self.topic = resolve(node, topic)
+        self._node, self._name, self._callback, self._backlog = node, topic, callback, Backlog(max_age)
+        self._type = ""
+        self._subscription: Any = None
+        every(node, LOOK / 2, self._look)
+
+    def _receive(self, _: bytes, info: Any) -> None:
+        if not self._backlog.is_late(time.monotonic(), lag(info)):
+            self._callback()
+
+    def _look(self) -> None:
+        types = {publisher.topic_type for publisher in self._node.get_publishers_info_by_topic(self.topic)}
+        if not types or self._type in types:
+            return
+        self._type = min(types)
+        self._node.destroy_subscription(self._subscription)
+        module, _, name = self._type.replace("/", ".").rpartition(".")
+        try:
+            kind = getattr(import_module(module), name)
+            self._subscription = self._node.create_subscription(
+                kind, self._name, WithInfo(self._receive), _NEWEST, raw=True
+            )
+            self.problem = None
+        except (ImportError, AttributeError, ValueError, RuntimeError):
+            self.problem = Health(ERROR, f"cannot listen to the heartbeat {self.topic}, of type {self._type}")

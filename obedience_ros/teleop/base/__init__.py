@@ -1,0 +1,1 @@
+"""The mobile base: its kinematics, footprint and odometry."""

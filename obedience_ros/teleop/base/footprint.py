@@ -1,0 +1,88 @@
+"""The robot's outline, and the gap from it to a point. Points are complex, x + iy, in the base frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from obedience_ros.errors import SettingError
+from obedience_ros.teleop.base.settings import BodySettings
+
+MAX_CORNERS = 256
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A square of `side` × `side` cells, each `cell` metres wide, centred on the base."""
+
+    cell: float
+    side: int
+
+    def centres(self) -> np.ndarray:
+        ticks = (np.arange(self.side) - (self.side - 1) / 2) * self.cell
+        return (ticks[:, None] + 1j * ticks).ravel()
+
+    def locate(self, points: np.ndarray) -> np.ndarray:
+        """Each point's index in `centres`. One that is off the grid gets the nearest cell on its rim."""
+        xy = points[..., None].view(points.real.dtype) * (1 / self.cell)
+        xy += self.side / 2
+        cells = np.minimum(np.maximum(xy, 0, out=xy), self.side - 1, out=xy).astype(np.intp)
+        return cells[..., 0] * self.side + cells[..., 1]
+
+
+class Footprint:
+    """Any simple polygon, or a disc about the base.
+
+    The distance to an outline is nearly a plane within a small cell, so a table of planes makes `gap` cost the
+    same for every shape. It is exact beside an edge, and good to a tenth of a millimetre elsewhere nearby.
+    """
+
+    def __init__(self, settings: BodySettings) -> None:
+        self.radius = settings.radius or 0.0
+        self.corners = np.zeros(1, complex) if self.radius else _polygon(settings.footprint or ())
+        self.reach = float(np.abs(self.corners).max()) + self.radius
+        """The distance from the base to the farthest part of the body."""
+        self.width = float(np.ptp(self.corners.imag)) + 2 * self.radius
+        self._grid = Grid(cell=self.reach / 50, side=200)
+        centres = self._grid.centres()
+        nearest = self._nearest(centres)
+        outward = np.exp(1j * np.angle(centres - nearest)) * np.where(self._encloses(centres), -1, 1)
+        self._turn = outward.conj()
+        self._offset = (nearest * self._turn).real + self.radius
+
+    def gap(self, points: np.ndarray) -> np.ndarray:
+        """Metres from the outline to each point: negative inside, and an underestimate far away."""
+        cells = self._grid.locate(points)
+        return (points * self._turn.take(cells)).real - self._offset.take(cells)
+
+    def outline(self) -> list[tuple[float, float]]:
+        """Corners for drawing."""
+        corners = self.radius * np.exp(2j * np.pi * np.arange(32) / 32) if self.radius else self.corners
+        return [(corner.real, corner.imag) for corner in corners.tolist()]
+
+    def _nearest(self, points: np.ndarray) -> np.ndarray:
+        nearest = np.full_like(points, self.corners[0])
+        for start, edge in zip(self.corners, np.roll(self.corners, -1) - self.corners, strict=True):
+            if edge:
+                foot = start + edge * ((points - start) / edge).real.clip(0, 1)
+                nearest = np.where(np.abs(points - foot) < np.abs(points - nearest), foot, nearest)
+        return nearest
+
+    def _encloses(self, points: np.ndarray) -> np.ndarray:
+        """By the winding number."""
+        sides = zip(self.corners, np.roll(self.corners, -1), strict=True)
+        return np.abs(sum(np.angle((end - points) * (start - points).conj()) for start, end in sides)) > np.pi
+
+
+def _polygon(coordinates: tuple[float, ...]) -> np.ndarray:
+    if len(coordinates) % 2 or not 3 <= len(coordinates) // 2 <= MAX_CORNERS:
+        raise SettingError(f"footprint must be 3 to {MAX_CORNERS} corners, written as [[x, y], [x, y], ...]")
+    corners = np.array(coordinates).view(complex)
+    edges = np.roll(corners, -1) - corners
+
+    def side(points: np.ndarray) -> np.ndarray:
+        return ((points - corners[:, None]) * edges.conj()[:, None]).imag
+
+    straddles = side(corners) * side(corners + edges) < -1e-12
+    if (straddles & straddles.T).any() or abs((corners.conj() * edges).imag.sum()) < 1e-6:
+        raise SettingError("footprint must enclose an area without crossing itself: list the corners in turn")
+    return corners

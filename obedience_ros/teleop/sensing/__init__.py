@@ -1,0 +1,1 @@
+"""What is around the robot: a source for each kind of sensor, and the memory of what they saw."""

@@ -1,0 +1,15 @@
+"""What the guard must know beyond the base itself."""
+
+from dataclasses import dataclass
+
+from obedience_ros.settings import setting
+from obedience_ros.teleop.base.settings import BodySettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuardSettings(BodySettings):
+    margin: float = setting(0.022, "The gap that the guard keeps to what it sees.", unit="m", low=0.005, high=1)
+    reaction_time: float = setting(0.05, "Delay from a command to the wheels.", unit="s", low=0, high=2)
+    scan_timeout: float = setting(0.5, "A scan older than this is lost.", unit="s", low=0.05, high=5)
+    creep_speed: float = setting(0.15, "Top speed when insisting or without scans.", unit="m/s", low=0, high=1)
+    creep_turn: float = setting(0.3, "Top turn rate when insisting or without scans.", unit="rad/s", low=0, high=3)

@@ -1,0 +1,1 @@
+"""Corrections of an order: the options, their features, the operator's model and smoothing."""

@@ -1,0 +1,80 @@
+"""The options of a round of driving, and how near each would pass to what the lidar sees."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from obedience_ros.teleop.base.footprint import Footprint, Grid
+from obedience_ros.teleop.base.settings import BodySettings
+
+_SLOWEST, SPEED_STEP, TURN_STEP = 0.02, 0.155, 0.125
+SPEEDS, TURNS = _SLOWEST + SPEED_STEP * np.arange(8), TURN_STEP * np.arange(-8, 9)
+OPTIONS = (SPEEDS[:, None] + 1j * TURNS).ravel()
+"""A lattice of forward stick positions. It reaches past full speed, so that a blend about full speed is unbiased."""
+
+STRETCHES = ("near", "midway", "far")
+POSES = 8
+"""Poses that are tried along each stretch of a path."""
+TURN_FADES = 0.95
+"""Seconds in which an option's turn dies away: people turn to face somewhere, and seldom to go round."""
+PATH_WIDTHS, PATH_SECONDS = 1.6, 0.85
+"""A path is this many body widths long, and this many seconds more. Slowing down therefore hides no obstacle."""
+COMFORT = 0.45
+"""The gap, in body widths, beyond which more room is worth nothing. Were it large, the robot would hug glass."""
+_LEVELS = 127
+_CROWDING = np.arange(2 * _LEVELS + 1) / _LEVELS
+_CROWDING[:_LEVELS] **= 2
+
+
+def nearest_option(stick: complex) -> int:
+    row = round((stick.real - _SLOWEST) / SPEED_STEP)
+    column = round((stick.imag + 1) / TURN_STEP)
+    return min(max(row, 0), len(SPEEDS) - 1) * len(TURNS) + min(max(column, 0), len(TURNS) - 1)
+
+
+class Paths:
+    """Every option's closest pass to every cell about the robot, so that a scan costs one gather and one maximum."""
+
+    def __init__(self, body: BodySettings) -> None:
+        footprint = Footprint(body)
+        comfort = COMFORT * footprint.width
+        positions, facings = _roll_out(body, footprint.width)
+        self.range = float(np.abs(positions).max()) + footprint.reach + comfort
+        """Nothing farther from the base than this matters."""
+        side = min(round(2 * self.range / (footprint.width / 14)), 160)
+        self._grid = Grid(cell=2 * self.range / side, side=side + 4)
+        centres = self._grid.centres()
+        self._closeness = np.zeros((len(centres), len(STRETCHES) * len(OPTIONS)), np.uint8)
+        for column, (position, facing) in enumerate(zip(positions, facings, strict=True)):
+            middle = position.mean()
+            radius = np.abs(position - middle).max() + footprint.reach + comfort
+            cells = np.flatnonzero(np.abs(centres - middle) < radius)
+            gaps = footprint.gap((centres[cells] - position[:, None]) * facing.conj()[:, None]).min(0)
+            self._closeness[cells, column] = (1 - gaps / comfort).clip(0, 2) * _LEVELS
+
+    def crowding(self, points: np.ndarray) -> np.ndarray:
+        """By stretch and option: 0 with room to spare, 1 at a touch, and up to 2 for a hit head-on."""
+        occupied = np.zeros(len(self._closeness), bool)
+        occupied[self._grid.locate(points)] = True
+        closeness = self._closeness.take(occupied.nonzero()[0], 0).max(0, initial=0)
+        return _CROWDING.take(closeness).reshape(len(STRETCHES), -1)
+
+
+paths_for = lru_cache(maxsize=4)(Paths)
+"""Operators of one robot share its table."""
+
+
+def _roll_out(body: BodySettings, width: float) -> tuple[np.ndarray, np.ndarray]:
+    """Positions and facings, with a row for each stretch of each option."""
+    speeds, turns = OPTIONS.real[:, None] * body.max_speed, OPTIONS.imag[:, None] * body.max_turn
+    count = len(STRETCHES) * POSES
+    stride = (PATH_WIDTHS * width + PATH_SECONDS * speeds) / (count + 1)
+    times = np.arange(1, 2 * count + 3) / 2 * stride / speeds
+    facings = np.exp(1j * turns * TURN_FADES * -np.expm1(-times / TURN_FADES))
+    positions = np.cumsum(stride * facings[:, ::2], 1)
+
+    def by_stretch(poses: np.ndarray) -> np.ndarray:
+        # The first pose is left out, since every option shares it.
+        return poses[:, 1:].reshape(len(OPTIONS), -1, POSES).swapaxes(0, 1).reshape(-1, POSES)
+
+    return by_stretch(positions), by_stretch(facings[:, 1::2])

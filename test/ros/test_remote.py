@@ -1,0 +1,59 @@
+"""`obedience stop`, `resume` and `status`."""
+
+import json
+import signal
+
+import pytest
+from std_msgs.msg import Bool
+from switch_rig import Rig
+
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.cli import main
+
+pytestmark = pytest.mark.filterwarnings("ignore:Deprecated in favor:DeprecationWarning")
+
+
+@pytest.fixture
+def obedience(capsys):
+    def run(*words, timeout=30):
+        code = main([*words, "--timeout", str(timeout)])
+        return code, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_they_work_the_switch_and_say_why_the_robot_stands(start, probe, obedience):
+    switch, rig = start(NodeSpec("off_switch", namespace="r1")), Rig(probe, "/r1")
+    rig.drive()
+    code, said = obedience("stop", "-n", "r1")
+    assert (code, said[:18]) == (0, "stopped by service")
+    rig.settles(0.0)
+
+    probe.publish("/r1/e_stop", Bool(data=True))
+    rig.status(lambda status: status.blockers)
+    assert obedience("resume", "-n", "r1") == (1, "obedience: cannot resume: e-stop /r1/e_stop is held\n")
+    code, said = obedience("status", "-n", "/r1/", "--json")
+    assert (code, json.loads(said)["reasons"]) == (0, ["cannot resume: e-stop /r1/e_stop is held"])
+
+    probe.publish("/r1/e_stop", Bool(data=False))
+    rig.status(lambda status: not status.blockers)
+    assert obedience("resume", "-n", "r1")[0] == 0
+    assert "waiting for neutral" in obedience("status", "-n", "r1")[1]
+    probe.wait(lambda: "try --namespace /r1" in obedience("stop", timeout=0.5)[1], "a hint")
+
+    switch.send(signal.SIGSTOP)
+    code, said = obedience("stop", "-n", "r1", timeout=0.5)
+    assert code == 1
+    assert "NOT CONFIRMED" in said
+
+
+@pytest.mark.parametrize("verb", ["stop", "resume", "status"])
+def test_no_answer_is_a_failure(obedience, verb):
+    code, said = obedience(verb, timeout=0.1)
+    assert code == 1
+    assert "no off switch answered" in said
+
+
+def test_a_bad_namespace_gets_one_line(obedience):
+    code, said = obedience("stop", "-n", "my robot")
+    assert (code, said.count("\n")) == (1, 1)
