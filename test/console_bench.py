@@ -1,13 +1,13 @@
-"""A console's desk, with a robot that only records what it is told."""
+"""A console's controller, with a robot that only records what it is explained."""
 
 import json
 
-from obedience_ros.console.desk import Desk
-from obedience_ros.console.messages import Summary
-from obedience_ros.console.news import News
-from obedience_ros.console.picture import picture
-from obedience_ros.console.requests import Request
+from obedience_ros.console.controller import Controller
+from obedience_ros.console.frame import frame
+from obedience_ros.console.messages import SummaryMessage
+from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.settings import ConsoleSettings
+from obedience_ros.console.state import RobotState
 from obedience_ros.switch.rules import Stop
 from obedience_ros.switch.status import Status
 
@@ -25,9 +25,9 @@ class Bench:
 
     def __init__(self, **settings):
         self.orders, self.calls, self.now = [], [], 100.0
-        self.status, self.summary = RELEASED, Summary.read(json.dumps(SUMMARY))
-        self.news = News()
-        self.desk = Desk(ConsoleSettings(**settings), self.news, self)
+        self.status, self.summary = RELEASED, SummaryMessage.read(json.dumps(SUMMARY))
+        self.state = RobotState()
+        self.controller = Controller(ConsoleSettings(**settings), self.state, self)
         self.report(self.now)
 
     def order(self, *order):
@@ -37,7 +37,7 @@ class Bench:
         return lambda *arguments: self.calls.append((name, *arguments))
 
     def report(self, now):
-        for latest, value in ((self.news.status, self.status), (self.news.summary, self.summary)):
+        for latest, value in ((self.state.status, self.status), (self.state.summary, self.summary)):
             if value:
                 latest.put(value, now)
 
@@ -45,10 +45,10 @@ class Bench:
         for _ in range(round(seconds / 0.05)):
             self.now += 0.05
             self.report(self.now)
-            self.desk.tick(self.now)
+            self.controller.tick(self.now)
 
     def ask(self, do, page="a", age=0.0, **fields):
-        self.desk.hear(page, Request(do=do, seen=self.now - age, **fields), self.now)
+        self.controller.handle(page, PageRequest(do=do, seen=self.now - age, **fields), self.now)
 
     def push(self, page="a", **fields):
         """Move the stick from neutral."""
@@ -60,8 +60,8 @@ class Bench:
             self.wait(0.05)
             self.ask("order", page, **{"ahead": 1, **fields})
 
-    def picture(self, page="a"):
-        return picture(self.desk, page, self.now)
+    def frame(self, page="a"):
+        return frame(self.controller, page, self.now)
 
     @property
     def moving(self):

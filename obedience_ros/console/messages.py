@@ -52,7 +52,7 @@ def read_status(text: str) -> Status:
 
 
 @dataclass(frozen=True)
-class Summary:
+class SummaryMessage:
     operator: str
     burn_in: float
     in_doubt: bool
@@ -69,7 +69,7 @@ class Summary:
     weights: tuple[tuple[str, float], ...]
 
     @classmethod
-    def read(cls, text: str) -> "Summary":
+    def read(cls, text: str) -> "SummaryMessage":
         with reading(text, "assistant/summary") as content:
             fields: dict[str, Any] = {
                 **{name: _flag(content[name]) for name in ("in_doubt", "steering", "shadow")},
@@ -87,7 +87,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Decision:
+class DecisionMessage:
     order: tuple[float, ...]
     """Speed, turn and sideways speed."""
     command: tuple[float, ...]
@@ -96,7 +96,7 @@ class Decision:
     reason: str
 
     @classmethod
-    def read(cls, text: str) -> "Decision":
+    def read(cls, text: str) -> "DecisionMessage":
         with reading(text, "assistant/decisions") as content:
             motions = zip((content["order"], content["command"]), content.get("sideways", (0, 0)), strict=True)
             order, command = (tuple(map(_number, (speed, turn, sideways))) for (speed, turn), sideways in motions)
@@ -104,7 +104,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposalMessage:
     id: str
     """As JSON, since a browser would round a large number."""
     order: str
@@ -113,7 +113,7 @@ class Proposal:
     timeout: float
 
     @classmethod
-    def read(cls, text: str) -> "Proposal":
+    def read(cls, text: str) -> "ProposalMessage":
         with reading(text, "proposals") as content:
             order, proposal, reason = (_words(content[name]) for name in ("order", "proposal", "reason"))
             return cls(json.dumps(content["id"]), order, proposal, reason, _number(content.get("timeout", 60)))
@@ -123,6 +123,6 @@ class Proposal:
 
 
 def read_action_id(text: str) -> str:
-    """The `Proposal.id` that an action settles."""
+    """The `ProposalMessage.id` that an action settles."""
     with reading(text, "actions") as content:
         return json.dumps(content["id"])

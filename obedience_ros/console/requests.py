@@ -9,9 +9,9 @@ ACTS = ("order", "leave", "stop", "resume", "allow", "veto", "help_on", "help_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(Settings):
+class PageRequest(Settings):
     do: str = setting(MISSING, "What is asked.", choices=ACTS)
-    seen: float = setting(0.0, "The time on the last picture that the page drew.", unit="s")
+    seen: float = setting(0.0, "The time on the last frame that the page drew.", unit="s")
     ahead: float = setting(0.0, "An order's deflection forwards.", low=-1, high=1)
     left: float = setting(0.0, "An order's deflection to the left.", low=-1, high=1)
     insist: bool = setting(False, "Whether an order insists.")
@@ -20,6 +20,6 @@ class Request(Settings):
     proposal: int = setting(0, "The key of the proposal that is answered.")
 
 
-def read_request(text: str) -> Request:
+def read_request(text: str) -> PageRequest:
     with reading(text, "a page") as content:
-        return Request.parse(content)
+        return PageRequest.parse(content)

@@ -14,17 +14,17 @@ from urllib.parse import unquote
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from obedience_ros.console.desk import Desk
-from obedience_ros.console.door import Door, Refusal
-from obedience_ros.console.picture import picture
-from obedience_ros.console.requests import Request, read_request
+from obedience_ros.console.access import AccessControl, Denial
+from obedience_ros.console.controller import Controller
+from obedience_ros.console.frame import frame
+from obedience_ros.console.requests import PageRequest, read_request
 from obedience_ros.errors import InputError, SettingError
 
 PERIOD = 0.05
 MAX_PAGES = 32
 MAX_REQUEST_BYTES = 1024
 MAX_UNSEEN = 10
-"""Pictures on their way to a page. Without a limit, a slow link would show an ever older robot."""
+"""Frames on their way to a page. Without a limit, a slow link would show an ever older robot."""
 
 _PROTOCOL = "obedience"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -39,10 +39,10 @@ _HEADERS = {
 
 
 class Server:
-    """Serves from construction until `close`. Only its thread touches the desk."""
+    """Serves from construction until `close`. Only its thread touches the controller."""
 
-    def __init__(self, desk: Desk, door: Door, host: str, port: int) -> None:
-        self._desk, self._door = desk, door
+    def __init__(self, controller: Controller, access: AccessControl, host: str, port: int) -> None:
+        self._controller, self._access = controller, access
         self._files = {path.name: path for path in (Path(__file__).parent / "page").iterdir() if path.suffix in _TYPES}
         self._links: set[web.WebSocketResponse] = set()
         self._closing = False
@@ -71,23 +71,23 @@ class Server:
 
     async def _serve(self) -> None:
         while not self._closing:
-            self._desk.tick(time.monotonic())
+            self._controller.tick(time.monotonic())
             await asyncio.sleep(PERIOD)
-        self._desk.close(time.monotonic())
+        self._controller.close(time.monotonic())
         await asyncio.gather(*(link.close(code=WSCloseCode.GOING_AWAY) for link in self._links))
         await self._runner.cleanup()
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Callable[..., Awaitable[web.StreamResponse]]) -> Any:
-        refusal = self._door.check_site(request.headers.get("Host", ""), request.headers.get("Origin"))
+        refusal = self._access.check_site(request.headers.get("Host", ""), request.headers.get("Origin"))
         return _refuse(refusal) if refusal else await handler(request)
 
     async def _file(self, request: web.Request) -> web.Response:
         if not (path := self._files.get(request.match_info["name"] or "index.html")):
-            return _refuse(Refusal(HTTPStatus.NOT_FOUND, "there is no such page"))
+            return _refuse(Denial(HTTPStatus.NOT_FOUND, "there is no such page"))
         response = web.Response(body=path.read_bytes(), content_type=_TYPES[path.suffix], headers=_HEADERS)
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if path.suffix == ".html" and (refusal := self._door.check_token(unquote(token))):
+        if path.suffix == ".html" and (refusal := self._access.check_token(unquote(token))):
             response.set_status(refusal.status)  # The empty page is the refusal's body: it asks for the token.
             response.headers["WWW-Authenticate"] = "Bearer"
         return response
@@ -95,51 +95,51 @@ class Server:
     async def _link(self, request: web.Request) -> web.StreamResponse:
         # The list of protocols is the one header that a page may set. Unlike a cookie, it reaches no other port.
         protocol, _, token = request.headers.get("Sec-WebSocket-Protocol", "").partition(",")
-        if refusal := self._door.check_token(unquote(token.strip())):
+        if refusal := self._access.check_token(unquote(token.strip())):
             return _refuse(refusal)
         if protocol != _PROTOCOL or "Origin" not in request.headers:
-            return _refuse(Refusal(HTTPStatus.FORBIDDEN, "only the console's own page may use it"))
+            return _refuse(Denial(HTTPStatus.FORBIDDEN, "only the console's own page may use it"))
         if len(self._links) >= MAX_PAGES:
-            return _refuse(Refusal(HTTPStatus.SERVICE_UNAVAILABLE, f"at most {MAX_PAGES} pages may be open"))
+            return _refuse(Denial(HTTPStatus.SERVICE_UNAVAILABLE, f"at most {MAX_PAGES} pages may be open"))
         link = web.WebSocketResponse(protocols=[_PROTOCOL], max_msg_size=MAX_REQUEST_BYTES, heartbeat=10, timeout=1)
         await link.prepare(request)
         page, unseen = object(), deque[float]()
         self._links.add(link)
-        self._desk.enter(page)
+        self._controller.enter(page)
         showing = asyncio.create_task(self._show(link, page, unseen))
         try:
             async for message in link:
                 if message.type is not WSMsgType.TEXT or self._closing:
                     break
-                self._hear(page, read_request(message.data), unseen)
+                self._receive(page, read_request(message.data), unseen)
                 await asyncio.sleep(0)  # A page that floods must not keep another's stop waiting.
         except InputError as error:
-            self._desk.leave(page, time.monotonic())
+            self._controller.leave(page, time.monotonic())
             await link.close(code=WSCloseCode.UNSUPPORTED_DATA, message=str(error).encode("ascii", "replace")[:120])
         finally:
-            self._desk.leave(page, time.monotonic())
+            self._controller.leave(page, time.monotonic())
             self._links.discard(link)
             showing.cancel()
         return link
 
-    def _hear(self, page: object, request: Request, unseen: deque[float]) -> None:
+    def _receive(self, page: object, request: PageRequest, unseen: deque[float]) -> None:
         while unseen and unseen[0] <= request.seen:
             unseen.popleft()
-        self._desk.hear(page, request, time.monotonic())
+        self._controller.handle(page, request, time.monotonic())
 
     async def _show(self, link: web.WebSocketResponse, page: object, unseen: deque[float]) -> None:
-        """Send the parts of the picture that have changed."""
+        """Send the parts of the frame that have changed."""
         shown: dict[str, Any] = {}
         with suppress(ConnectionError):
             while not link.closed:
                 if len(unseen) < MAX_UNSEEN:
                     unseen.append(now := time.monotonic())
-                    latest = picture(self._desk, page, now)
+                    latest = frame(self._controller, page, now)
                     changes = {name: part for name, part in latest.items() if shown.get(name, ...) != part}
                     await link.send_str(json.dumps({"time": now, **changes}, separators=(",", ":")))
                     shown = latest
                 await asyncio.sleep(PERIOD)
 
 
-def _refuse(refusal: Refusal) -> web.Response:
+def _refuse(refusal: Denial) -> web.Response:
     return web.Response(status=refusal.status, text=refusal.reason + "\n", headers=_HEADERS)

@@ -16,6 +16,6 @@ class ConsoleSettings(Settings):
         None, "A file that holds the token. If unset, one is made in the state folder when a token is needed."
     )
     link_timeout: float = setting(
-        0.4, "An order ends this long after the picture that it answered was sent.", unit="s", low=0.1, high=5
+        0.4, "An order ends this long after the frame that it answered was sent.", unit="s", low=0.1, high=5
     )
     simulated: bool = setting(False, "Offer tremor, delay and turning the help off. Never set it on a real robot.")

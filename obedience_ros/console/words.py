@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from obedience_ros.console.messages import Decision, Summary
+from obedience_ros.console.messages import DecisionMessage, SummaryMessage
 from obedience_ros.switch.status import Status
 
 
@@ -42,7 +42,7 @@ def switch_headline(status: Status | None, stopping: bool, stopper: str) -> Head
     return None
 
 
-def assistant_headline(summary: Summary | None, decision: Decision | None) -> Headline:
+def assistant_headline(summary: SummaryMessage | None, decision: DecisionMessage | None) -> Headline:
     if summary is None:
         return Headline("unknown", "No assistant", "It is not running, or not answering, so this page cannot drive.")
     if summary.shadow:
@@ -61,7 +61,7 @@ def assistant_headline(summary: Summary | None, decision: Decision | None) -> He
     )
 
 
-def lesson(summary: Summary) -> str:
+def learnt_text(summary: SummaryMessage) -> str:
     """What the assistant makes of this operator."""
     if summary.burn_in < 1:
         return f"The burn-in is {summary.burn_in:.0%} done. Until it ends, nothing learnt is used."

@@ -12,11 +12,11 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import Bool, String, UInt32
 from std_srvs.srv import Trigger
 
-from obedience_ros.console.desk import Desk
-from obedience_ros.console.door import Door
-from obedience_ros.console.messages import Decision, Proposal, Summary, read_action_id, read_status
-from obedience_ros.console.news import News
+from obedience_ros.console.access import AccessControl
+from obedience_ros.console.controller import Controller
+from obedience_ros.console.messages import DecisionMessage, ProposalMessage, SummaryMessage, read_action_id, read_status
 from obedience_ros.console.settings import ConsoleSettings
+from obedience_ros.console.state import RobotState
 from obedience_ros.nodes.assistant.sensors import ScanInput
 from obedience_ros.ros.diagnostics import WARN, Diagnostics, Health, worst
 from obedience_ros.ros.loop import every
@@ -32,11 +32,11 @@ from obedience_ros.teleop.sensing.lidars import Lidars, LidarSettings
 SETTINGS = (ConsoleSettings, LidarSettings)
 
 
-class Outlet:
-    """The desk's `Robot`. It is called in the server's thread, and does the work in the node's."""
+class RobotClient:
+    """The controller's `RobotInterface`. It is called in the server's thread, and does the work in the node's."""
 
-    def __init__(self, node: Any, news: News) -> None:
-        self._news = news
+    def __init__(self, node: Any, state: RobotState) -> None:
+        self._state = state
         self.orders = TwistOutput(node, "cmd_vel_teleop")
         self._insist, self._insisting = node.create_publisher(Bool, "insist", 1), False
         self._answers = node.create_publisher(String, "answers", 10)
@@ -45,11 +45,11 @@ class Outlet:
         )
         self._shadow = node.create_client(SetParameters, "assistant/set_parameters")
         self._jobs, self._newest = deque[Callable[[], Any]](), deque[tuple[float, float, bool]](maxlen=1)
-        self._bell = node.create_guard_condition(self.work)
+        self._wake = node.create_guard_condition(self.work)
 
     def order(self, speed: float, turn: float, insist: bool) -> None:
         self._newest.append((speed, turn, insist))
-        self._bell.trigger()
+        self._wake.trigger()
 
     def stop(self) -> None:
         self._call(self._stop, Trigger.Request())
@@ -79,14 +79,14 @@ class Outlet:
 
     def _later(self, job: Callable[[], Any]) -> None:
         self._jobs.append(job)
-        self._bell.trigger()
+        self._wake.trigger()
 
     def _call(self, client: Any, request: Any, done: Callable[[Any], None] = lambda future: None) -> None:
         self._later(lambda: client.service_is_ready() and client.call_async(request).add_done_callback(done))
 
     def _note_refusal(self, future: Any) -> None:
         response = future.result()
-        self._news.refusal.put("" if response.success else response.message, time.monotonic())
+        self._state.refusal.put("" if response.success else response.message, time.monotonic())
 
 
 class ConsoleNode(Node):
@@ -95,10 +95,10 @@ class ConsoleNode(Node):
 
         super().__init__("console")
         settings, mounts = declare(self, *SETTINGS)
-        door = Door(settings, state_folder(self.get_namespace()))
-        self._news = News()
-        self._outlet = Outlet(self, self._news)
-        self._desk = Desk(settings, self._news, self._outlet)
+        access = AccessControl(settings, state_folder(self.get_namespace()))
+        self._state = RobotState()
+        self._client = RobotClient(self, self._state)
+        self._controller = Controller(settings, self._state, self._client)
         self._listen(settings.simulated)
         self._proposals: Any = None
         # Nothing is masked, since the page draws the body over the robot's own returns.
@@ -106,47 +106,51 @@ class ConsoleNode(Node):
         self._scans = ScanInput(self, self._lidars, self._on_scan)
         every(self, 0.2, self._follow_pages)
         Diagnostics(self, self._health)
-        self._server = Server(self._desk, door, settings.host, settings.port)
+        self._server = Server(self._controller, access, settings.host, settings.port)
         self._address = _address(settings.host, self._server.port)
-        token = f" with the token in {door.token_file}" if door.token_file else ""
+        token = f" with the token in {access.token_file}" if access.token_file else ""
         self.get_logger().info(f"open {self._address}{token}")
 
     def on_shutdown(self) -> None:
         self._server.close()
-        self._outlet.work()
+        self._client.work()
 
     def _listen(self, simulated: bool) -> None:
-        news = self._news
-        self._hear("off_switch/status", read_status, news.status.put, LATCHED)
-        self._hear("assistant/summary", Summary.read, news.summary.put, LATCHED)
-        self._hear("assistant/decisions", Decision.read, news.decide, 10)
-        self._hear("actions", read_action_id, news.settle, 100)
+        state = self._state
+        self._receive("off_switch/status", read_status, state.status.put, LATCHED)
+        self._receive("assistant/summary", SummaryMessage.read, state.summary.put, LATCHED)
+        self._receive("assistant/decisions", DecisionMessage.read, state.put_decision, 10)
+        self._receive("actions", read_action_id, state.settle, 100)
         if simulated:
-            self.create_subscription(UInt32, "simulator/contacts", lambda n: setattr(news, "contacts", n.data), LATCHED)
+            self.create_subscription(
+                UInt32, "simulator/contacts", lambda n: setattr(state, "contacts", n.data), LATCHED
+            )
 
-    def _hear(self, topic: str, read: Callable[[str], Any], keep: Callable[[Any, float], None], qos: Any) -> Any:
+    def _receive(self, topic: str, read: Callable[[str], Any], keep: Callable[[Any, float], None], qos: Any) -> Any:
         return self.create_subscription(String, topic, lambda text: keep(read(text.data), time.monotonic()), qos)
 
     def _on_scan(self, topic: str, scan: Any) -> None:
         self._lidars.scan(time.monotonic(), topic, scan)
-        if self._desk.pages and (view := self._lidars.view):
-            self._news.see(view.points, view.time)
+        if self._controller.pages and (view := self._lidars.view):
+            self._state.put_points(view.points, view.time)
 
     def _follow_pages(self) -> None:
         """The supervisor waits for an answer if anyone listens, so listen only while a page is open."""
-        if self._desk.pages and self._proposals is None:
-            self._proposals = self._hear("proposals", Proposal.read, self._news.propose, 100)
-        elif self._proposals is not None and not self._desk.pages:
+        if self._controller.pages and self._proposals is None:
+            self._proposals = self._receive("proposals", ProposalMessage.read, self._state.put_proposal, 100)
+        elif self._proposals is not None and not self._controller.pages:
             self.destroy_subscription(self._proposals)
             self._proposals = None
         problem = self._scans.problem(since=time.monotonic() - 1.0)
-        self._news.scan_problem = problem.message if problem else ""
+        self._state.scan_problem = problem.message if problem else ""
 
     def _health(self) -> Health:
-        unconfirmed = Health(WARN, "the off switch has not confirmed a page's stop") if self._desk.stopping else None
-        values = {"address": self._address, "pages": len(self._desk.pages)}
-        state = "no page is driving" if self._desk.wheel.driver is None else "a page is driving"
-        return worst([unconfirmed, self._outlet.orders.problem], state, values)
+        unconfirmed = (
+            Health(WARN, "the off switch has not confirmed a page's stop") if self._controller.stopping else None
+        )
+        values = {"address": self._address, "pages": len(self._controller.pages)}
+        state = "no page is driving" if self._controller.lease.driver is None else "a page is driving"
+        return worst([unconfirmed, self._client.orders.problem], state, values)
 
 
 def _address(host: str, port: int) -> str:

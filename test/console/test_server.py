@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 from console_bench import Bench
 
-from obedience_ros.console.door import Door
+from obedience_ros.console.access import AccessControl
 from obedience_ros.errors import SettingError
 
 aiohttp = pytest.importorskip("aiohttp")
@@ -21,7 +21,9 @@ class Site:
     def __init__(self, folder, **settings):
         self.bench = Bench(link_timeout=5, **settings)
         self.bench.report(time.monotonic() + 3600)
-        self.server = Server(self.bench.desk, Door(self.bench.desk.settings, folder), "127.0.0.1", 0)
+        self.server = Server(
+            self.bench.controller, AccessControl(self.bench.controller.settings, folder), "127.0.0.1", 0
+        )
         self.url = f"http://127.0.0.1:{self.server.port}"
 
     def visit(self, script):
@@ -36,7 +38,7 @@ class Site:
         protocols = ["obedience", quote(token, safe="")] if token else ["obedience"]
         return self.client.ws_connect(f"{self.url}/link", protocols=protocols, headers=headers)
 
-    def knock(self, token="", **headers):
+    def statuses(self, token="", **headers):
         """The status of the page, and of the link."""
 
         async def script():
@@ -75,19 +77,19 @@ def serve(tmp_path):
 
 def test_a_foreign_origin_or_host_name_is_refused(serve):
     site = serve()
-    assert site.knock() == (200, 101)
-    assert site.knock(Origin="http://site.test") == (403, 403)
-    assert site.knock(Origin="") == (403, 403)
-    assert site.knock(Host="site.test", Origin="http://site.test") == (403, 403)
+    assert site.statuses() == (200, 101)
+    assert site.statuses(Origin="http://site.test") == (403, 403)
+    assert site.statuses(Origin="") == (403, 403)
+    assert site.statuses(Host="site.test", Origin="http://site.test") == (403, 403)
 
 
 def test_a_needed_token_is_needed_and_never_logged(serve, tmp_path, caplog):
     caplog.set_level("DEBUG")
     (tmp_path / "token").write_text(TOKEN)
     site = serve(token_file=tmp_path / "token")
-    assert site.knock() == site.knock(TOKEN[1:]) == (401, 401)
-    assert site.knock(TOKEN, Origin="http://site.test") == (403, 403)
-    assert site.knock(TOKEN) == (200, 101)
+    assert site.statuses() == site.statuses(TOKEN[1:]) == (401, 401)
+    assert site.statuses(TOKEN, Origin="http://site.test") == (403, 403)
+    assert site.statuses(TOKEN) == (200, 101)
     assert TOKEN[1:16] not in caplog.text
 
 
@@ -111,7 +113,7 @@ def test_closing_or_talking_nonsense_ends_the_order_and_the_server_lives(serve, 
         async with site.link() as link:
             await site.drive(link)
             await (link.close() if last is None else link.send_str(last))
-            await until(lambda: not site.bench.desk.pages)
+            await until(lambda: not site.bench.controller.pages)
             assert not site.bench.moving
         async with site.link() as link:
             await site.drive(link)
@@ -137,4 +139,9 @@ def test_a_page_that_does_not_keep_up_is_sent_no_backlog(serve):
 def test_a_port_in_use_is_explained(serve, tmp_path):
     site = serve()
     with pytest.raises(SettingError, match=f"port {site.server.port}.*in use"):
-        Server(site.bench.desk, Door(site.bench.desk.settings, tmp_path), "127.0.0.1", site.server.port)
+        Server(
+            site.bench.controller,
+            AccessControl(site.bench.controller.settings, tmp_path),
+            "127.0.0.1",
+            site.server.port,
+        )

@@ -3,10 +3,10 @@
 const SILENCE_MS = 1000;
 const GIVE_UP_MS = 5000;
 const RETRY_MS = 500;
-const DRIFT_MS = 0.05; // For each picture: far more than two clocks drift apart.
+const DRIFT_MS = 0.05; // For each frame: far more than two clocks drift apart.
 
 export class Link {
-  picture = {};
+  frame = {};
   needsToken = false;
   #socket = null;
   #heard = -Infinity;
@@ -66,8 +66,8 @@ export class Link {
     }, 200);
     socket.onclose = abandon;
     socket.onmessage = ({ data }) => {
-      // A picture that waited in a queue is old news, so date each by the quickest delivery so far.
-      const sent = 1000 * Object.assign(this.picture, JSON.parse(data)).time;
+      // A frame that waited in a queue is stale, so date each by the quickest delivery so far.
+      const sent = 1000 * Object.assign(this.frame, JSON.parse(data)).time;
       offset = Math.min(offset + DRIFT_MS, performance.now() - sent);
       this.#heard = sent + offset;
       this.onChange();

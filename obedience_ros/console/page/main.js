@@ -1,6 +1,6 @@
-// Draw each picture, and answer it with the stick. A page that has stopped drawing has stopped driving.
+// Draw each frame, and answer it with the stick. A page that has stopped drawing has stopped driving.
 
-import { Proposals, Resume } from "./calls.js";
+import { Proposals, Resume } from "./prompts.js";
 import { Controls } from "./controls.js";
 import { Link } from "./link.js";
 import { $, percent, showBanner, showDecision, showHistory, showLearnt, write } from "./panels.js";
@@ -53,26 +53,26 @@ function drawSoon() {
 
 function draw() {
   drawing = false;
-  const { picture, live, needsToken } = link;
-  if (live && picture.switch === "stopped") stopUnconfirmed = false;
+  const { frame, live, needsToken } = link;
+  if (live && frame.switch === "stopped") stopUnconfirmed = false;
   $("login").hidden = !needsToken;
   $("main").hidden = needsToken;
   $("main").classList.toggle("stale", !live);
-  if (live) showBanner(picture.headline, picture.switch);
+  if (live) showBanner(frame.headline, frame.switch);
   else showBanner(stopUnconfirmed ? UNSENT : needsToken ? LOCKED : OFFLINE, "offline");
-  resume.show(live && picture.switch === "stopped", picture.blockers);
-  proposals.show(live ? picture.proposal : null);
-  write("hint", live ? picture.hint : "");
-  write("problem", live ? picture.problem : "");
-  drawView($("view"), picture);
-  showDecision(picture.decision);
-  showLearnt(picture.learnt);
-  showHistory(picture.history);
-  showSimulator(picture.simulator);
+  resume.show(live && frame.switch === "stopped", frame.blockers);
+  proposals.show(live ? frame.proposal : null);
+  write("hint", live ? frame.hint : "");
+  write("problem", live ? frame.problem : "");
+  drawView($("view"), frame);
+  showDecision(frame.decision);
+  showLearnt(frame.learnt);
+  showHistory(frame.history);
+  showSimulator(frame.simulator);
 
-  seen = picture.time ?? 0;
+  seen = frame.time ?? 0;
   if (!live) controls.letGo();
-  else if (stopUnconfirmed && picture.switch !== "stopping") send({ do: "stop" });
+  else if (stopUnconfirmed && frame.switch !== "stopping") send({ do: "stop" });
   sendOrder();
 }
 
@@ -85,7 +85,7 @@ function showSimulator(simulator) {
 
 // A second finger makes no click, and the first may be on the pad.
 $("stop").onpointerdown = $("stop").onclick = stop;
-$("help").onclick = () => send({ do: link.picture.simulator.help ? "help_off" : "help_on" });
+$("help").onclick = () => send({ do: link.frame.simulator.help ? "help_off" : "help_on" });
 $("reset").onclick = () => send({ do: "reset" });
 
 const seconds = (value) => `${value.toFixed(2)} s`;

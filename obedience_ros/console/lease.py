@@ -1,19 +1,19 @@
 """Who drives, and when their order ends.
 
-Every picture sent to a page bears the time on the server's clock, and every order quotes the picture that its sender
-last drew. An order lasts until that picture is `timeout` old. So a frozen page and a stalled link both end it, and an
-order that waited in any queue is dead on arrival, whatever the page's own clock says.
+Every frame sent to a page bears the time on the server's clock, and every order quotes the frame that its sender
+last drew. An order lasts until that frame is `timeout` old. So a frozen page and a stalled link both end it, and an
+order that waited in any queue has expired on arrival, whatever the page's own clock says.
 """
 
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 HANDOVER = 1.5
-"""Seconds for which a driver who has let go keeps the wheel: longer than a pause between keys, or a simulated delay."""
+"""Seconds for which a driver who has let go keeps the lease: longer than a pause between keys, or a simulated delay."""
 
 
 @dataclass(frozen=True)
-class OrderHistory:
+class Deflection:
     """Deflections from -1 to 1, forwards and to the left."""
 
     ahead: float = 0.0
@@ -25,19 +25,19 @@ class OrderHistory:
         return not (self.ahead or self.left)
 
 
-class Wheel:
+class DriverLease:
     """One page drives at a time. Motion starts only with a page's own move from neutral, never by itself."""
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
         self.driver: Hashable | None = None
-        self.stick = OrderHistory()
-        self._sticks: dict[Hashable, OrderHistory] = {}
+        self.stick = Deflection()
+        self._sticks: dict[Hashable, Deflection] = {}
         self._expires = 0.0
         self._handover = 0.0
 
-    def order(self, page: Hashable, stick: OrderHistory, seen: float, now: float) -> None:
-        """Take a page's answer to the picture of time `seen`."""
+    def order(self, page: Hashable, stick: Deflection, seen: float, now: float) -> None:
+        """Take a page's answer to the frame of time `seen`."""
         self.advance(now)
         was_neutral = page in self._sticks and self._sticks[page].neutral
         self._sticks[page] = stick
@@ -60,7 +60,7 @@ class Wheel:
 
     def end(self) -> None:
         """End the order. A stick that is still held will not start another."""
-        self.driver, self.stick = None, OrderHistory()
+        self.driver, self.stick = None, Deflection()
 
     def forget(self, page: Hashable) -> None:
         """End this page's order, and assume nothing about its stick."""
@@ -70,7 +70,7 @@ class Wheel:
 
     def is_refused(self, page: Hashable) -> bool:
         """Whether the page is holding a stick that counts for nothing."""
-        return self.driver != page and not self._sticks.get(page, OrderHistory()).neutral
+        return self.driver != page and not self._sticks.get(page, Deflection()).neutral
 
     def is_fresh(self, seen: float, now: float) -> bool:
         return 0 <= now - seen < self.timeout

@@ -4,19 +4,19 @@ import math
 from collections.abc import Hashable
 from typing import Protocol
 
-from obedience_ros.console.news import News
-from obedience_ros.console.requests import Request
+from obedience_ros.console.lease import Deflection, DriverLease
+from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.settings import ConsoleSettings
-from obedience_ros.console.wheel import OrderHistory, Wheel
+from obedience_ros.console.state import RobotState
 from obedience_ros.sim.hands import Hand, HandSettings
 from obedience_ros.switch.status import Status
 
 ZEROS = 3
 """How often the zero that ends an order is sent. Then there is silence, which leaves the topic to a joystick."""
-STOP_AGAIN = 0.5
+STOP_PERIOD = 0.5
 
 
-class Robot(Protocol):
+class RobotInterface(Protocol):
     """What the console can do. No call may block."""
 
     def order(self, speed: float, turn: float, insist: bool) -> None: ...
@@ -27,10 +27,10 @@ class Robot(Protocol):
     def reset(self) -> None: ...
 
 
-class Desk:
-    def __init__(self, settings: ConsoleSettings, news: News, robot: Robot) -> None:
-        self.settings, self.news, self._robot = settings, news, robot
-        self.wheel = Wheel(settings.link_timeout)
+class Controller:
+    def __init__(self, settings: ConsoleSettings, state: RobotState, robot: RobotInterface) -> None:
+        self.settings, self.state, self._robot = settings, state, robot
+        self.lease = DriverLease(settings.link_timeout)
         self.pages: set[Hashable] = set()
         self.lagging: set[Hashable] = set()
         """The pages whose last order came late."""
@@ -48,66 +48,66 @@ class Desk:
     def leave(self, page: Hashable, now: float) -> None:
         self.pages.discard(page)
         self.lagging.discard(page)
-        self.hear(page, Request(do="leave"), now)
+        self.handle(page, PageRequest(do="leave"), now)
 
     def close(self, now: float) -> None:
         for page in list(self.pages):
             self.leave(page, now)
 
-    def hear(self, page: Hashable, request: Request, now: float) -> None:
+    def handle(self, page: Hashable, request: PageRequest, now: float) -> None:
         """A request that makes things safer is honoured however late it is. No other is."""
         self._advance(now)
-        drove = self.wheel.driver == page
-        proposal = self.news.proposals(now).get(request.proposal)
-        fresh, simulated = self.wheel.is_fresh(request.seen, now), self.settings.simulated
+        drove = self.lease.driver == page
+        proposal = self.state.proposals(now).get(request.proposal)
+        fresh, simulated = self.lease.is_fresh(request.seen, now), self.settings.simulated
         match request.do:
             case "order":
                 (self.lagging.discard if fresh else self.lagging.add)(page)
-                self.wheel.order(page, OrderHistory(request.ahead, request.left, request.insist), request.seen, now)
+                self.lease.order(page, Deflection(request.ahead, request.left, request.insist), request.seen, now)
             case "leave":
-                self.wheel.forget(page)
+                self.lease.forget(page)
             case "stop":
                 self._stop(page, now)
             case "veto" if proposal:
                 self._robot.answer(proposal.answer(False))
             case "allow" if proposal and fresh:
                 self._robot.answer(proposal.answer(True))
-            case "resume" if fresh and not self.stopping and (status := self.news.status.get(now)) and status.engaged:
+            case "resume" if fresh and not self.stopping and (status := self.state.status.get(now)) and status.engaged:
                 self._robot.resume()
             case "help_on" | "help_off" if fresh and simulated:
                 self._robot.set_help(request.do == "help_on")
             case "reset" if fresh and simulated:
                 self._robot.reset()
         self._advance(now)
-        if self.wheel.driver is None:
+        if self.lease.driver is None:
             if drove or request.do == "stop":
                 self._send(0.0, 0.0)
-        elif self.wheel.driver == page and request.do == "order":
+        elif self.lease.driver == page and request.do == "order":
             self._drive(request, now)
 
     def tick(self, now: float) -> None:
-        """Call often. It only ever ends an order: nothing but a page's fresh word moves the robot."""
+        """Call often. It only ever ends an order: nothing but a fresh order moves the robot."""
         self._advance(now)
-        if self.wheel.driver is None:
+        if self.lease.driver is None:
             self._send(0.0, 0.0)
-        if self.stopping and now >= self._stop_sent + STOP_AGAIN:
+        if self.stopping and now >= self._stop_sent + STOP_PERIOD:
             self._send_stop(now)
 
     def _advance(self, now: float) -> None:
-        status, summary = self.news.status.get(now), self.news.summary.get(now)
-        if _is_engaged(self.news.status.get(now, since=self._stop_sent)):
+        status, summary = self.state.status.get(now), self.state.summary.get(now)
+        if _is_engaged(self.state.status.get(now, since=self._stop_sent)):
             self.stopping = False
         elif status and not status.engaged and not self.stopping:
             self.stopper = None
-        self.wheel.advance(now)
+        self.lease.advance(now)
         if status is None or status.engaged or self.stopping or summary is None or summary.holds_orders:
-            self.wheel.end()
-        if self._hand and self._hand[0] != self.wheel.driver:
+            self.lease.end()
+        if self._hand and self._hand[0] != self.lease.driver:
             self._hand = None  # With it go the orders that its simulated delay still holds.
 
     def _stop(self, page: Hashable, now: float) -> None:
         self._send_stop(now)
-        if not (self.stopping or _is_engaged(self.news.status.get(now))):
+        if not (self.stopping or _is_engaged(self.state.status.get(now))):
             self.stopper = page
         self.stopping = True
 
@@ -115,13 +115,13 @@ class Desk:
         self._robot.stop()
         self._stop_sent = now
 
-    def _drive(self, request: Request, now: float) -> None:
-        if (limits := self.news.summary.get(now)) is None:
+    def _drive(self, request: PageRequest, now: float) -> None:
+        if (limits := self.state.summary.get(now)) is None:
             return
-        stick = self.wheel.stick
+        stick = self.lease.stick
         ahead, left = stick.ahead, stick.left
         if self.settings.simulated:
-            self._hand = self._hand or (self.wheel.driver, Hand(HandSettings(), 1.0, 1.0))
+            self._hand = self._hand or (self.lease.driver, Hand(HandSettings(), 1.0, 1.0))
             hand = self._hand[1]
             hand.settings = HandSettings(tremor=request.tremor, delay=request.delay)
             ahead, left = hand(now, (ahead, left))

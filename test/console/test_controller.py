@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from console_bench import ENGAGED, RELEASED, Bench
 
-from obedience_ros.console.messages import Proposal
+from obedience_ros.console.messages import ProposalMessage
 
 ZERO = (0, 0, False)
 
@@ -48,7 +48,7 @@ def test_an_order_that_is_late_or_from_the_future_moves_nothing(age):
     bench = Bench()
     bench.push(age=age)
     assert bench.orders == []
-    assert "too slow" in bench.picture()["hint"]
+    assert "too slow" in bench.frame()["hint"]
 
 
 def interrupt_by_stall(bench):
@@ -96,7 +96,7 @@ def test_a_stick_held_through_an_interruption_must_be_let_go(interrupt):
     bench.orders.clear()
     bench.hold(3)
     assert set(bench.orders) <= {ZERO}
-    assert "Let go" in bench.picture()["hint"]
+    assert "Let go" in bench.frame()["hint"]
     bench.push()
     assert bench.moving
 
@@ -113,24 +113,24 @@ def test_no_page_drives_an_assistant_that_would_hold_a_dead_consoles_order():
     bench.wait(0.1)
     bench.push()
     assert bench.orders == []
-    assert "order_heartbeat" in bench.picture()["hint"]
+    assert "order_heartbeat" in bench.frame()["hint"]
 
 
-def test_one_page_drives_and_a_waiting_stick_does_not_inherit_the_wheel():
+def test_one_page_drives_and_a_waiting_stick_does_not_inherit_the_lease():
     bench = Bench()
     bench.push("a")
     bench.push("b", ahead=-1)
     bench.ask("leave", "c")
     assert bench.orders == [(2.0, 0, False)]
-    assert "Another page" in bench.picture("b")["hint"]
-    bench.desk.leave("a", bench.now)
+    assert "Another page" in bench.frame("b")["hint"]
+    bench.controller.leave("a", bench.now)
     bench.hold(2, "b", ahead=-1)
     assert set(bench.orders[1:]) == {ZERO}
     bench.push("b", ahead=-1)
     assert bench.moving
 
 
-def test_an_idle_driver_gives_up_the_wheel():
+def test_an_idle_driver_gives_up_the_lease():
     bench = Bench()
     bench.push("a")
     bench.hold(1.6, "a", ahead=0)
@@ -141,17 +141,17 @@ def test_an_idle_driver_gives_up_the_wheel():
 def test_a_stop_is_shown_only_once_confirmed_and_is_repeated_until_then():
     bench = Bench()
     bench.ask("stop", age=60)
-    assert bench.picture()["switch"] == "stopping"
+    assert bench.frame()["switch"] == "stopping"
     bench.push()
     bench.status = None
     bench.wait(1.2)
-    assert bench.picture()["switch"] == "absent"
+    assert bench.frame()["switch"] == "absent"
     assert bench.calls == [("stop",)] * 3
     assert bench.orders == []
     bench.status = ENGAGED
     bench.wait(2)
     assert len(bench.calls) == 3
-    assert [bench.picture(page)["headline"]["detail"] for page in "ab"] == [
+    assert [bench.frame(page)["headline"]["detail"] for page in "ab"] == [
         "By you.",
         "By another page of this console.",
     ]
@@ -164,7 +164,7 @@ def test_a_stop_by_someone_else_is_not_claimed():
         bench.status = status
         bench.wait(0.1)
     bench.ask("stop")
-    assert bench.picture()["headline"]["detail"] == "By a call to off_switch/stop."
+    assert bench.frame()["headline"]["detail"] == "By a call to off_switch/stop."
 
 
 def test_a_dead_switchs_last_word_is_not_shown_as_stopped():
@@ -173,7 +173,7 @@ def test_a_dead_switchs_last_word_is_not_shown_as_stopped():
     bench.wait(0.1)
     bench.status = None
     bench.wait(1.1)
-    assert bench.picture()["headline"]["title"] == "No off switch"
+    assert bench.frame()["headline"]["title"] == "No off switch"
 
 
 def test_only_a_fresh_resume_of_a_confirmed_stop_is_passed_on():
@@ -191,17 +191,19 @@ def test_only_a_fresh_resume_of_a_confirmed_stop_is_passed_on():
 
 def test_an_answer_reaches_only_the_proposal_that_was_shown():
     bench = Bench()
-    proposal = Proposal.read(json.dumps({"id": 2**70 + 1, "order": "a", "proposal": "b", "reason": "", "timeout": 5}))
-    bench.news.propose(proposal, bench.now)
-    old = bench.picture()["proposal"]["key"]
-    bench.news.propose(proposal, bench.now)
-    new = bench.picture()["proposal"]["key"]
+    proposal = ProposalMessage.read(
+        json.dumps({"id": 2**70 + 1, "order": "a", "proposal": "b", "reason": "", "timeout": 5})
+    )
+    bench.state.put_proposal(proposal, bench.now)
+    old = bench.frame()["proposal"]["key"]
+    bench.state.put_proposal(proposal, bench.now)
+    new = bench.frame()["proposal"]["key"]
     bench.ask("allow", proposal=old)
     bench.ask("allow", proposal=new, age=1)
     bench.ask("veto", proposal=new, age=1)
     assert [json.loads(text) for _, text in bench.calls] == [{"id": 2**70 + 1, "allow": False}]
     bench.wait(5.1)
-    assert bench.picture()["proposal"] is None
+    assert bench.frame()["proposal"] is None
 
 
 @pytest.mark.parametrize("simulated", [False, True])
@@ -212,7 +214,7 @@ def test_only_the_simulator_offers_a_worse_hand_and_no_help(simulated):
     bench.push(tremor=0.5)
     bench.hold(1, tremor=0.5)
     assert bench.calls == [("set_help", False), ("reset",)] * simulated
-    assert (len(set(bench.orders)) > 1) == simulated == (bench.picture()["simulator"] is not None)
+    assert (len(set(bench.orders)) > 1) == simulated == (bench.frame()["simulator"] is not None)
 
 
 def test_a_simulated_delay_postpones_a_release_but_not_the_end_of_an_order():
@@ -240,13 +242,13 @@ def test_whatever_happens_only_a_fresh_order_moves_a_released_robot():
             bench.status = dice.choice([RELEASED, RELEASED, ENGAGED, None])
         else:
             bench.ask(do, dice.choice("ab"), age, ahead=dice.choice([0, 1]))
-        status = bench.news.status.get(bench.now)
+        status = bench.state.status.get(bench.now)
         if any(map(any, bench.orders[before:])):
             assert do == "order"
             assert age < 0.4
             last_move = bench.now - age
         if bench.moving:
             assert status == RELEASED
-            assert not bench.desk.stopping
+            assert not bench.controller.stopping
             assert bench.now - last_move < 0.401
     assert sum(map(any, bench.orders)) > 100

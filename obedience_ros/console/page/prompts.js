@@ -3,7 +3,7 @@
 import { $, write } from "./panels.js";
 
 const READING_MS = 600; // A click this soon after a question appears was meant for something else.
-const SECOND_THOUGHTS_MS = 10000;
+const CONFIRM_MS = 10000;
 
 export class Resume {
   #asked = null;
@@ -22,7 +22,7 @@ export class Resume {
   }
 
   show(stopped, blockers) {
-    if (this.#asked !== null && (!stopped || performance.now() - this.#asked > SECOND_THOUGHTS_MS)) this.cancel();
+    if (this.#asked !== null && (!stopped || performance.now() - this.#asked > CONFIRM_MS)) this.cancel();
     $("stopped").hidden = !stopped;
     write("blockers", blockers ?? "");
   }

@@ -1,4 +1,4 @@
-"""Who is let in.
+"""Access control by host, origin and token.
 
 A browser sends requests here for any site that it has open. Such a site either names itself in `Origin`, or has
 pointed its own name at this computer, and then names itself in `Host`.
@@ -20,12 +20,12 @@ _TOKEN = re.compile(r"[\w+/=.~-]{16,256}", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Refusal:
+class Denial:
     status: HTTPStatus
     reason: str
 
 
-class Door:
+class AccessControl:
     """Open to this computer alone, or else to whoever has the token, which is kept in `folder` by default."""
 
     def __init__(self, settings: ConsoleSettings, folder: Path) -> None:
@@ -42,22 +42,22 @@ class Door:
             names = (own, f"{own.partition('.')[0]}.local", settings.host, *settings.allowed_hosts)
             self._names |= {name.lower().rstrip(".") for name in names}
 
-    def check_site(self, host: str, origin: str | None) -> Refusal | None:
+    def check_site(self, host: str, origin: str | None) -> Denial | None:
         """Refuse a request that another site could have made."""
         host = host.lower()
-        if not self._leads_here(host):
-            return Refusal(HTTPStatus.FORBIDDEN, "unknown host name: if it is this robot's, add it to allowed_hosts")
+        if not self._is_own_host(host):
+            return Denial(HTTPStatus.FORBIDDEN, "unknown host name: if it is this robot's, add it to allowed_hosts")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            return Refusal(HTTPStatus.FORBIDDEN, "only the console's own page may use it")
+            return Denial(HTTPStatus.FORBIDDEN, "only the console's own page may use it")
         return None
 
-    def check_token(self, token: str) -> Refusal | None:
+    def check_token(self, token: str) -> Denial | None:
         """Refuse a request that lacks a needed token."""
         if self._token and not (token.isascii() and secrets.compare_digest(token, self._token)):
-            return Refusal(HTTPStatus.UNAUTHORIZED, "this console needs its token")
+            return Denial(HTTPStatus.UNAUTHORIZED, "this console needs its token")
         return None
 
-    def _leads_here(self, host: str) -> bool:
+    def _is_own_host(self, host: str) -> bool:
         if not (match := _HOST.fullmatch(host)):
             return False
         name = match["address"] or match["name"]
