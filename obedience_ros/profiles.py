@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -11,12 +11,13 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from obedience_ros import storage
 from obedience_ros.errors import ObedienceError, SettingError, StorageError
+from obedience_ros.storage import Migration
 
-FORMAT, VERSION = "obedience_ros profile", 1
+FORMAT = "obedience_ros profile"
 MAX_NAME = 200
 
 
-class Learner(Protocol):
+class Storable(Protocol):
     """Anything that can be kept. `state` is a JSON-able snapshot, and `restore` raises if one does not fit."""
 
     def state(self) -> dict[str, Any]: ...
@@ -24,7 +25,7 @@ class Learner(Protocol):
     def restore(self, state: dict[str, Any]) -> None: ...
 
 
-L = TypeVar("L", bound=Learner)
+L = TypeVar("L", bound=Storable)
 
 
 def file_stem(operator: str) -> str:
@@ -38,103 +39,138 @@ def file_stem(operator: str) -> str:
     return f"{letters}+{sha256(name.encode()).hexdigest()[:16]}"
 
 
-class Profiles(Generic[L]):
-    """Holds the present `operator` and their `learner`, which `make` builds afresh.
+def read_state(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
+    """The state in a profile, brought up to date, or None if there is no such file. Raises `StorageError`."""
+    steps: list[Any] = [lambda old, step=step: {"state": step(old["state"])} for step in migrations]
+    try:
+        content = storage.load(path, FORMAT, len(steps) + 1, steps)
+        return None if content is None else {**content["state"]}
+    except (LookupError, TypeError, ValueError) as error:
+        raise StorageError(f"{path} is damaged ({error!r:.200})") from error
 
-    `switch`, `forget` and `set_aside` replace `learner`, and pass the new one to `use`. Files are written by a
-    background thread, so that a slow disk delays no order. Trouble with them is not raised, but stands in `problem`.
+
+class _Profile(Generic[L]):
+    """One operator's `learner`, and its file. It never replaces a file that it has not read."""
+
+    def __init__(self, folder: Path, operator: str, make: Callable[[], L], migrations: Sequence[Migration]) -> None:
+        self.operator, self.path, self.version = operator, folder / f"{file_stem(operator)}.json", len(migrations) + 1
+        self.notice = self.write_error = ""
+        self.stamp, self.learner = storage.stamp(self.path), make()
+        try:
+            if (state := read_state(self.path, migrations)) is not None:
+                self.learner.restore(state)
+        except Exception as error:  # Whatever a damaged file makes a learner raise, the robot must still start.
+            self.learner = make()
+            self.set_aside(str(error) if isinstance(error, ObedienceError) else f"it is damaged ({error!r:.200})")
+        self.saved = self.learner.state()
+
+    def set_aside(self, cause: str) -> None:
+        try:
+            fate = f"is set aside as {self.path.rename(self._spare_path())}"
+        except OSError as error:
+            fate = f"is left alone ({error})"
+        self.stamp, self.notice = None, f"the profile of {self.operator!r} {fate}: {cause}; starting obedient"
+
+    @property
+    def changed_elsewhere(self) -> bool:
+        return storage.stamp(self.path) not in (self.stamp, None)
+
+    def write(self, state: dict[str, Any]) -> None:
+        try:
+            with storage.locked(self.path.parent):
+                if self.changed_elsewhere:
+                    self.path = self._spare_path()
+                    self.notice = f"another node also holds the profile of {self.operator!r}: ours is now {self.path}"
+                try:
+                    storage.save(self.path, FORMAT, self.version, {"operator": self.operator, "state": state})
+                finally:
+                    self.stamp = storage.stamp(self.path)
+            self.saved, self.write_error = state, ""
+        except (OSError, StorageError) as error:
+            self.write_error = f"cannot write the profile of {self.operator!r}, so it is kept in memory: {error}"
+
+    def _spare_path(self) -> Path:
+        paths = (self.path.with_suffix(f".aside-{number}") for number in count(1))
+        return next(path for path in paths if not storage.stamp(path))
+
+
+class Profiles(Generic[L]):
+    """Holds the present `operator` and their `learner`, which `make` builds afresh and `use` is told of.
+
+    `migrations` bring a stored state up to date: the first from version 1 to 2, and so on. A background thread writes,
+    so that a slow disk delays no order. Trouble is not raised, but stands in `problem`, and what could not be written
+    is tried again. If another node changes the file, its profile is taken up; if both have learnt, both are kept.
     """
 
     def __init__(
-        self, folder: Path, operator: str, make: Callable[[], L], use: Callable[[L], object] = lambda _: None
+        self,
+        folder: Path,
+        operator: str,
+        make: Callable[[], L],
+        use: Callable[[L], object] = lambda _: None,
+        migrations: Sequence[Migration] = (),
     ) -> None:
-        self._folder, self._make, self._use = folder, make, use
+        self._load, self._use = lambda name: _Profile(folder, name, make, migrations), use
+        self._held: dict[str, _Profile[L]] = {}  # The present profile, and earlier ones until they are written.
         self._writer = ThreadPoolExecutor(1, "profiles")
-        self._writing: Future[None] | None = None
-        self._rejected = self._unwritten = ""
-        self._open(operator)
+        self._writes: list[Future[None]] = []
+        self._select(self._load(operator))
 
     @property
     def path(self) -> Path:
         """The present operator's file."""
-        return self._folder / f"{file_stem(self.operator)}.json"
+        return self._present.path
 
     @property
     def problem(self) -> str:
-        """Why this operator's profile cannot be saved or was set aside; empty if all is well."""
-        return self._unwritten or self._rejected
+        """Why a profile cannot be saved or was set aside; empty if all is well."""
+        return next((held.write_error for held in self._held.values() if held.write_error), self._present.notice)
 
     def save(self) -> None:
         """Start to write what has changed, unless a write is still under way. Returns at once."""
-        if (self._writing is None or self._writing.done()) and (state := self.learner.state()) != self._saved:
-            self._writing = self._writer.submit(self._write, state)
+        if not all(write.done() for write in self._writes):
+            return
+        self._writes = []
+        for stem, held in list(self._held.items()):
+            if (state := held.learner.state()) != held.saved:
+                self._writes.append(self._writer.submit(held.write, state))
+            elif held is not self._present:
+                del self._held[stem]
+            elif held.changed_elsewhere and not held.notice:
+                self._select(self._load(self.operator))
 
     def flush(self) -> None:
         """Save, and return when the disk has it. Call this at exit."""
-        self._wait()
-        if (state := self.learner.state()) != self._saved:
-            self._write(state)
+        wait(self._writes)
+        for held in self._held.values():
+            if (state := held.learner.state()) != held.saved:
+                held.write(state)
 
     def switch(self, operator: str) -> None:
-        """Put this operator's profile away, and take up another's."""
+        """Save this operator's profile, and take up another's. Raises `SettingError` for a bad name."""
         if file_stem(operator) != file_stem(self.operator):
             self.flush()
-            self._open(operator)
+            held = self._held.get(file_stem(operator))
+            self._select(held if held and held.write_error else self._load(operator))
 
     def forget(self) -> None:
         """Start afresh, and delete every file about this operator. Raises `StorageError` if one remains."""
-        self._wait()
-        self._start_afresh()
+        wait(self._writes)
         try:
-            for path in self._folder.glob(f"{self.path.stem}.*"):
+            for path in self.path.parent.glob(f"{self.path.stem}.*"):
                 path.unlink()
         except OSError as error:
             raise StorageError(f"cannot delete the profile of {self.operator!r}: {error}") from error
+        self._select(self._load(self.operator))
 
     def set_aside(self, cause: str) -> None:
         """Start afresh, keeping the stored profile whole under another name."""
         self.flush()
-        self._start_afresh()
-        names = (self.path.with_suffix(f".aside-{number}") for number in count(1))
-        try:
-            kept = self.path.rename(next(name for name in names if not name.exists()))
-            fate = f"is set aside as {kept}"
-        except OSError as error:
-            self._protected = True
-            fate = f"is left alone, and nothing will be saved ({error})"
-        self._rejected = f"the profile of {self.operator!r} {fate}: {cause}; starting obedient"
+        (old := self._present).set_aside(cause)
+        self._select(self._load(self.operator))
+        self._present.notice = old.notice
 
-    def _open(self, operator: str) -> None:
-        file_stem(operator)
-        self.operator = operator
-        self._start_afresh()
-        try:
-            if (content := storage.load(self.path, FORMAT, VERSION)) is not None:
-                learner = self._make()
-                learner.restore(content["state"])
-                self._take_up(learner)
-        except Exception as error:  # Whatever a damaged file makes a learner raise, the robot must still start.
-            self.set_aside(str(error) if isinstance(error, ObedienceError) else f"it is damaged ({error!r:.200})")
-
-    def _start_afresh(self) -> None:
-        self._take_up(self._make())
-        self._rejected = self._unwritten = ""
-        self._protected = False
-
-    def _take_up(self, learner: L) -> None:
-        self.learner, self._saved = learner, learner.state()
-        self._use(learner)
-
-    def _wait(self) -> None:
-        if self._writing is not None:
-            self._writing.result()
-
-    def _write(self, state: dict[str, Any]) -> None:
-        if self._protected:
-            return
-        try:
-            storage.save(self.path, FORMAT, VERSION, {"operator": self.operator, "state": state})
-        except StorageError as error:
-            self._unwritten = str(error)
-        else:
-            self._saved, self._unwritten = state, ""
+    def _select(self, profile: _Profile[L]) -> None:
+        self._present = self._held[file_stem(profile.operator)] = profile
+        self.operator, self.learner = profile.operator, profile.learner
+        self._use(self.learner)

@@ -1,13 +1,20 @@
 """Versioned JSON files that survive a crash or a power cut in mid-write."""
 
+import fcntl
 import json
 import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from obedience_ros.errors import StorageError
 
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 256 * 2**20
+_LOCK_TIMEOUT = 2.0  # s
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
+"""Turns what one version stored into what the next would have."""
 
 
 def state_folder(namespace: str = "/") -> Path:
@@ -32,20 +39,51 @@ def save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
         raise StorageError(f"cannot write {path}: {error}") from error
 
 
-def load(path: Path, kind: str, version: int) -> dict[str, Any] | None:
-    """What `save` was given, or None if there is no such file yet."""
+def load(path: Path, kind: str, version: int, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
+    """What `save` was given, or None if there is no such file yet. Raises `StorageError` for any other file.
+
+    `migrations` are the steps that lead up to `version`, oldest first. An older file passes through those it needs.
+    """
     try:
         with path.open("rb") as file:
-            content = json.loads(file.read(MAX_BYTES))
+            content = json.loads(file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES)))
     except FileNotFoundError:
         return None
     except (OSError, ValueError, RecursionError) as error:
         raise StorageError(f"cannot read {path}: {error}") from error
     if not isinstance(content, dict) or content.pop("format", None) != kind:
         raise StorageError(f"{path} is not a file of format {kind!r}")
-    if (found := content.pop("version", None)) != version:
+    oldest = version - len(migrations)
+    if (found := content.pop("version", None)) not in range(oldest, version + 1):
         raise StorageError(f"{path} has version {found!r:.20}, but this release reads version {version}")
+    for migrate in migrations[int(found) - oldest :]:
+        content = migrate(content)
     return content
+
+
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """What changes whenever the file is replaced, or None if there is none."""
+    with suppress(OSError):
+        return (status := path.stat()).st_ino, status.st_mtime_ns, status.st_size
+    return None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other nodes from writing in the folder. One that is frozen in mid-write must not freeze us."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _LOCK_TIMEOUT
+    try:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if time.monotonic() > deadline:
+                raise StorageError(f"another node has locked {folder}")
+            time.sleep(0.01)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _sync(path: Path) -> None:

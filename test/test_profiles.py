@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -115,3 +116,61 @@ def test_a_kill_in_mid_write_leaves_a_whole_profile(tmp_path):
         finally:
             writer.kill()
     assert Profiles(tmp_path, "ann", Tally).learner.count > 0
+
+
+def stored(folder):
+    return sorted(json.loads(path.read_text())["state"]["count"] for path in folder.iterdir())
+
+
+def test_a_second_holder_overwrites_nothing(tmp_path):
+    first, second = Profiles(tmp_path, "ann", Tally), Profiles(tmp_path, "ann", Tally)
+    for profiles, count in (second, 299), (first, 1), (second, 300), (first, 2):
+        profiles.learner.count = count
+        profiles.flush()
+    assert Profiles(tmp_path, "ann", Tally).learner.count == 300
+    assert stored(tmp_path) == [2, 300] and "ann.aside-1" in first.problem
+
+
+def test_holders_that_take_turns_add_to_one_profile(tmp_path):
+    first, second = Profiles(tmp_path, "ann", Tally), Profiles(tmp_path, "ann", Tally)
+    for profiles, count in (first, 300), (second, 1), (first, 1):
+        profiles.save()
+        profiles.learner.count += count
+        profiles.flush()
+    assert stored(tmp_path) == [302] and not first.problem + second.problem
+
+
+def test_holders_that_write_at_once_damage_nothing(tmp_path):
+    def learn(profiles, counts):
+        for profiles.learner.count in counts:
+            profiles.flush()
+
+    holders = [Profiles(tmp_path, "ann", Tally) for _ in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(learn, holders, [range(10), range(10**9, 10**9 + 10)]))
+    assert stored(tmp_path) == [9, 10**9 + 9]
+
+
+@pytest.mark.parametrize("returns", [False, True])
+def test_a_write_that_fails_as_the_operator_changes_loses_nothing(tmp_path, returns):
+    profiles = Profiles(tmp_path, "ann", Tally)
+    (tmp_path / "ann.json.part").mkdir()
+    profiles.learner.count = 280
+    profiles.switch("bo")
+    assert "cannot write" in profiles.problem and "ann" in profiles.problem
+    if returns:
+        profiles.switch("ann")
+        assert profiles.learner.count == 280
+    (tmp_path / "ann.json.part").rmdir()
+    profiles.save()
+    profiles.flush()
+    assert not profiles.problem and stored(tmp_path) == [280]
+
+
+def test_an_older_state_passes_through_each_migration_once(tmp_path):
+    (tmp_path / "ann.json").write_text(VERSION_1)
+    steps = [lambda state: {"count": state["count"] + 1}, lambda state: {"count": state["count"] * 10}]
+    profiles = Profiles(tmp_path, "ann", Tally, migrations=steps[:1])
+    profiles.learner.count += 1
+    profiles.flush()
+    assert Profiles(tmp_path, "ann", Tally, migrations=steps).learner.count == 50

@@ -1,10 +1,11 @@
 """Named operators on a node: their parameters, the `forget` service, and saving as it goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from obedience_ros.errors import StorageError
@@ -12,7 +13,7 @@ from obedience_ros.profiles import L, Profiles
 from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
 from obedience_ros.settings import Settings, setting
-from obedience_ros.storage import state_folder
+from obedience_ros.storage import Migration, state_folder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,18 +26,24 @@ class OperatorSettings(Settings):
 
 
 def keep_profiles(
-    node: Node, settings: OperatorSettings, make: Callable[[], L], use: Callable[[L], object] = lambda _: None
+    node: Node,
+    settings: OperatorSettings,
+    make: Callable[[], L],
+    use: Callable[[L], object] = lambda _: None,
+    migrations: Sequence[Migration] = (),
+    on_forget: Callable[[str], object] = lambda operator: None,
 ) -> Profiles[L]:
-    """Load the operator's profile, save it as it changes, and serve `~/forget`.
+    """Load the operator's profile, save it as it changes, and serve `~/forget`, which also calls `on_forget`.
 
     The node passes a new `operator` to the result's `switch`, and calls its `flush` at exit.
     """
     root = Path(settings.profile_folder or state_folder(node.get_namespace()) / "profiles").expanduser()
-    profiles = Profiles(root / node.get_name(), settings.operator, make, use)
+    profiles = Profiles(root / node.get_name(), settings.operator, make, use, migrations)
 
     def forget(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         try:
             profiles.forget()
+            on_forget(profiles.operator)
             response.success, response.message = True, f"forgot {profiles.operator!r}"
         except StorageError as error:
             response.success, response.message = False, str(error)
@@ -50,3 +57,21 @@ def keep_profiles(
 def profile_health(profiles: Profiles[L]) -> Health | None:
     """A warning if the profile was set aside, or cannot be saved."""
     return Health(WARN, profiles.problem) if profiles.problem else None
+
+
+def parameter_mirror(node: Node, name: str, read: Callable[[], object]) -> Callable[[], bool]:
+    """Keep a parameter showing a value that is stored for each operator, and so changes with them.
+
+    Returns whether the mirror is the one setting it, which the parameter's hook must not store as a choice.
+    """
+    mirroring = False
+
+    def mirror() -> None:
+        nonlocal mirroring
+        if node.get_parameter(name).value != read():
+            mirroring = True
+            node.set_parameters([Parameter(name, value=read())])
+            mirroring = False
+
+    every(node, 0.5, mirror)
+    return lambda: mirroring

@@ -10,7 +10,7 @@ from sample_orders import answer, errand, profile
 from std_msgs.msg import String
 
 from obedience_ros import storage
-from obedience_ros.profiles import FORMAT, VERSION
+from obedience_ros.profiles import FORMAT
 from obedience_ros.ros.probe import PATIENCE
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.studies.consent_game import Case
@@ -74,7 +74,7 @@ def test_the_papers_robot_obeys_then_gains_unless_it_sees_too_little(start, clie
 
 
 def test_proposals_stops_and_a_dead_switch(start, client, probe, tmp_path):
-    storage.save(tmp_path / "supervisor/default.json", FORMAT, VERSION, {"state": profile()})
+    storage.save(tmp_path / "supervisor/default.json", FORMAT, 1, {"state": profile()})
     supervisor = start("supervisor", profile_folder=tmp_path, answer_timeout=3600, switch_timeout=4)
     client.reports_that("absent")
     client.reports_that("nobody is listening")
@@ -105,7 +105,7 @@ def test_proposals_stops_and_a_dead_switch(start, client, probe, tmp_path):
 
 def test_profiles_survive_a_kill_and_can_be_switched_and_forgotten(start, client, probe, tmp_path):
     path = tmp_path / "supervisor/ann.json"
-    storage.save(path.with_name("bo.json"), FORMAT, VERSION, {"state": profile()})
+    storage.save(path.with_name("bo.json"), FORMAT, 1, {"state": profile()})
     path.write_text("{ damaged")
     client.listen("proposals")
     start("off_switch")
