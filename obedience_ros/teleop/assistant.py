@@ -7,8 +7,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
+from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint
-from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
+from obedience_ros.teleop.base.kinematics import STILL, Motion
 from obedience_ros.teleop.guard import Guard, Verdict
 from obedience_ros.teleop.report import Mode, Step, Summary, explain, summarise
 from obedience_ros.teleop.sensing.memory import Sees
@@ -28,7 +29,7 @@ class Assistant:
     def __init__(self, **settings: Any) -> None:
         self.settings = limits = AssistantSettings.parse(settings)
         self.footprint = Footprint(limits)
-        self.kinematics = Kinematics(limits)
+        self.kinematics = kinematics_for(limits)
         self._guard = Guard(limits, self.footprint, self.kinematics)
         self._steering = Steering(limits, self._guard)
         self.perception = Perception(limits, self.footprint, self.kinematics, self._steering.paths.range)

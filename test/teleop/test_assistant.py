@@ -104,7 +104,7 @@ def test_lost_scans_stop_it_until_a_neutral_order_and_then_it_creeps(lost):
 
 @pytest.mark.parametrize(
     ("order", "command"),
-    [((math.nan, 0), (0, 0)), ((0.5, math.inf), (0, 0)), ((1e30, -1e30), (1, -1.5)), ((-1, 0), (-0.5, 0))],
+    [((math.nan, 0), (0, 0)), ((0.5, math.inf), (0, 0)), ((1e30, -1e30), (1, -1)), ((-1, 0), (-0.5, 0))],
 )
 def test_absurd_orders_are_stopped_or_limited(order, command):
     helper = assistant()

@@ -2,14 +2,17 @@
 
 import cmath
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.base.settings import BodySettings
 
+N = TypeVar("N", float, complex)
 TOLERANCE = 0.05
 """The share of the limits within which a command counts as the order, and an order as neutral."""
 
@@ -68,9 +71,10 @@ class Pose(NamedTuple):
 STILL = Motion()
 
 
-def approach(value: float, goal: float, most: float) -> float:
+def approach(value: N, goal: N, most: float) -> N:
     """Move `value` towards `goal` by at most `most`."""
-    return value + most if goal > value + most else value - most if goal < value - most else goal
+    gap = abs(goal - value)
+    return goal if gap <= most else value + (goal - value) / gap * most
 
 
 def read_twist(message: Any) -> Motion:
@@ -80,26 +84,51 @@ def read_twist(message: Any) -> Motion:
 
 
 class Kinematics:
-    """What a base can do, and where its commands take it."""
+    """What a base can do, and where its commands take it. This one can spin; `bases.py` lists the others.
+
+    It passes a sideways command on, but cannot be counted on to follow it unless `limits.holonomic`.
+    """
 
     def __init__(self, limits: BodySettings) -> None:
         self.limits = limits
 
+    def constrain(self, travel: complex, turn: float) -> tuple[complex, float]:
+        """The nearest motion that the wheels allow, never faster on any axis. `travel` is speed + i·sideways."""
+        return travel, turn
+
+    def feasible(self, motion: Motion) -> Motion:
+        """`constrain`, for a `Motion`."""
+        travel, turn = self.constrain(complex(motion.speed, motion.sideways), motion.turn)
+        return Motion(travel.real, turn, travel.imag)
+
     def limit(self, order: Motion) -> Motion:
-        """The order within the base's top speeds."""
-        top = self.limits
-        speed = min(max(order.speed, -top.reverse_speed), top.max_speed)
-        return Motion(speed, approach(0.0, order.turn, top.max_turn), approach(0.0, order.sideways, top.max_speed))
+        """The order within the base's top speeds. All axes are scaled alike, so that the path is kept."""
+        top, order = self.limits, self.feasible(order)
+        if (travel := math.hypot(order.speed, order.sideways)) > top.max_speed:
+            order = Motion(*(axis / travel * top.max_speed for axis in order))
+        if abs(order.turn) > top.max_turn:
+            order = Motion(*(axis / abs(order.turn) * top.max_turn for axis in order))
+        if order.speed < 0 and -order.speed > top.reverse_speed:
+            order = Motion(*(axis / -order.speed * top.reverse_speed for axis in order))
+        return order
 
     def alike(self, one: Motion, other: Motion) -> bool:
         """Whether two motions differ by at most `TOLERANCE` of the limits on every axis."""
         travel, turn = TOLERANCE * self.limits.max_speed, TOLERANCE * self.limits.max_turn
-        return all(abs(a - b) <= most for a, b, most in zip(one, other, (travel, turn, travel), strict=True))
+        return (
+            abs(one.speed - other.speed) <= travel
+            and abs(one.turn - other.turn) <= turn
+            and abs(one.sideways - other.sideways) <= travel
+        )
 
-    def accelerate(self, velocity: Motion, command: Motion, seconds: float, turn_factor: float = 1.0) -> Motion:
-        """The velocity after following a command, with `turn_factor` times the rated turn acceleration."""
-        travel, turn = self.limits.max_accel * seconds, turn_factor * self.limits.max_turn_accel * seconds
-        return Motion(*map(approach, velocity, command, (travel, turn, travel)))
+    def accelerate(self, velocity: Motion, command: Motion, seconds: float) -> Motion:
+        """The velocity after following a command for so long."""
+        travel, goal = complex(velocity.speed, velocity.sideways), complex(command.speed, command.sideways)
+        travel, turn = self.constrain(
+            approach(travel, goal, self.limits.max_accel * seconds),
+            approach(velocity.turn, command.turn, self.limits.max_turn_accel * seconds),
+        )
+        return Motion(travel.real, turn, travel.imag)
 
     def braking_time(self, velocity: Motion) -> float:
         """Seconds to come to rest."""
@@ -112,17 +141,33 @@ class Kinematics:
         """Follow each command of the plan for its seconds, and then brake to rest.
 
         No part of a body within `reach` of the base moves more than `spacing` between two poses. Each pose is three
-        numbers: its position, the conjugate of its facing, and how far any part of the body has moved.
+        numbers: its position, the conjugate of its facing, and how far any part of the body has moved. The turn
+        changes at `turn_factor` times `max_turn_accel`.
         """
-        pose, moved = Pose(), 0.0
+        # This is `accelerate` and `Pose.after` on bare numbers, since the guard spends most of its time here.
+        accel, turn_accel, constrain = self.limits.max_accel, turn_factor * self.limits.max_turn_accel, self.constrain
+        travel, turn = complex(velocity.speed, velocity.sideways), velocity.turn
+        position, facing, moved = 0j, 1 + 0j, 0.0
         path: list[complex] = []
         for command, seconds in (*plan, (STILL, math.inf)):
-            seconds = self.braking_time(velocity) if seconds == math.inf else seconds
-            while seconds > 1e-9 and (pace := max(command.pace(reach), velocity.pace(reach))):
+            if seconds == math.inf:
+                seconds = self.braking_time(Motion(travel.real, turn, travel.imag))
+            goal, goal_turn, goal_pace = complex(command.speed, command.sideways), command.turn, command.pace(reach)
+            while seconds > 1e-9 and (pace := max(goal_pace, abs(travel) + reach * abs(turn))):
                 tick = min(seconds, spacing / pace)
                 seconds -= tick
-                before, velocity = velocity, self.accelerate(velocity, command, tick, turn_factor)
-                mean = before.midway_to(velocity)
-                pose, moved = pose.after(mean, tick), moved + mean.pace(reach) * tick
-                path += pose.position, pose.facing.conjugate(), moved
+                stride, swing = travel, turn
+                travel, turn = constrain(
+                    approach(travel, goal, accel * tick), approach(turn, goal_turn, turn_accel * tick)
+                )
+                stride, swing = (stride + travel) * (tick / 2), (swing + turn) * (tick / 2)
+                half_turn = cmath.rect(1, swing / 2)
+                position += facing * half_turn * stride
+                facing *= half_turn * half_turn
+                moved += abs(stride) + reach * abs(swing)
+                path += position, facing.conjugate(), moved
         return path
+
+    def follow(self, commands: Iterable[Motion], seconds: float) -> list[Pose]:
+        """The pose after each of these commands, for a base that takes each up at once and holds it for `seconds`."""
+        return list(accumulate(map(self.feasible, commands), partial(Pose.after, seconds=seconds), initial=Pose()))[1:]

@@ -21,11 +21,15 @@ class BodySettings(Settings):
     max_turn: float = setting(1.0, "Top turn rate.", unit="rad/s", low=0.01, high=20)
     max_accel: float = setting(0.5, "The braking that the base can always deliver.", unit="m/s²", low=0.01, high=100)
     max_turn_accel: float = setting(1.5, "The same for turning.", unit="rad/s²", low=0.01, high=200)
+    min_turn_radius: float = setting(0.0, "A car-like base's tightest turn; 0 if it spins.", unit="m", low=0, high=50)
+    holonomic: bool = setting(False, "Whether the base can move sideways.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (not self.footprint) == (self.radius is None):
             raise SettingError("set either footprint or radius, not both or neither: the robot's size is never guessed")
+        if self.holonomic and self.min_turn_radius:
+            raise SettingError("set either holonomic or min_turn_radius, not both: a car cannot move sideways")
 
     @property
     def reverse_speed(self) -> float:
