@@ -18,6 +18,7 @@ collect_ignore = [] if HAS_ROS else ["ros", "nodes", "console", "scenarios", "ga
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Humble always checks a field's type, and later releases only if asked.
 
 # A shell's background job ignores Ctrl-C, and the commands that we test with it would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

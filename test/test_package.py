@@ -2,6 +2,7 @@
 
 import ast
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
@@ -36,16 +37,16 @@ def test_the_manifest_lists_what_the_code_imports():
 
 
 def test_every_node_can_be_started_by_ros2_run():
-    nodes = {path.stem for path in SOURCES if path.parent.name == "nodes" and "\ndef main(" in path.read_text("utf-8")}
+    nodes = {module.name for module in pkgutil.iter_modules([ROOT / "obedience_ros" / "nodes"])}
     assert {path.name for path in (ROOT / "scripts").iterdir() if os.access(path, os.X_OK)} == nodes
 
 
 @pytest.mark.parametrize("library", ["lib/python3.12/site-packages", "local/lib/python3.10/dist-packages", "."])
 def test_presets_are_found_under_an_install_prefix(tmp_path, library):
     package, share = tmp_path / library / "obedience_ros", tmp_path / "share" / "obedience_ros"
-    package.mkdir(parents=True)
-    for name in ("__init__.py", "errors.py", "presets.py"):
-        shutil.copy(ROOT / "obedience_ros" / name, package)
+    (package / "bringup").mkdir(parents=True)
+    for name in ("__init__.py", "errors.py", "bringup/presets.py"):
+        shutil.copy(ROOT / "obedience_ros" / name, package / name)
     shutil.copytree(ROOT / "config", share / "config")
     shutil.copy(ROOT / "package.xml", share)
     script = "from obedience_ros.bringup.presets import preset_path; print(preset_path('Jackal'))"

@@ -1,7 +1,6 @@
 """Each launch file's arguments, and the graph that they ask for. Nothing here needs the launch system."""
 
 import posixpath
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -10,8 +9,8 @@ from typing import Any
 from obedience_ros import gazebo
 from obedience_ros.bringup import graph
 from obedience_ros.bringup.graph import NodeSpec
-from obedience_ros.bringup.parameter_files import read_sections
 from obedience_ros.bringup.presets import preset_path
+from obedience_ros.bringup.sections import read_sections
 from obedience_ros.errors import SettingError
 from obedience_ros.settings import Settings, setting, specs
 from obedience_ros.storage import state_folder
@@ -58,7 +57,7 @@ class Launch(Settings):
         raise NotImplementedError
 
     def _console(self, **parameters: Any) -> list[NodeSpec]:
-        return [NodeSpec("console", _given(port=self.console_port, **parameters))] if self.console else []
+        return [NodeSpec("console", given(port=self.console_port, **parameters))] if self.console else []
 
     def _files(self) -> list[Path]:
         own = [Path(self.params_file).expanduser().absolute()] if self.params_file else []
@@ -89,13 +88,11 @@ class Launch(Settings):
 
     def _assistant_values(self, kind: type) -> dict[str, Any]:
         """What the files give the assistant for the fields of `kind`."""
-        name, values = self._resolve("assistant"), dict[str, Any]()
-        for path in self._files():
-            for pattern, section in read_sections(path):
-                if re.fullmatch(re.escape(pattern).replace(r"/\*\*", "(/.+)?").replace(r"\*", "[^/]+"), name):
-                    values.update(section)
-        values.update(self._bare_section("assistant"))
-        return {name: value for name, value in values.items() if name in specs(kind)}
+        return {name: value for name, value in self._values("assistant").items() if name in specs(kind)}
+
+    def _values(self, node: str) -> dict[str, Any]:
+        own = (one for path in self._files() for one in read_sections(path) if one.applies_to(self._resolve(node)))
+        return {**{name: value for one in own for name, value in one.values.items()}, **self._bare_section(node)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +102,7 @@ class SupervisorLaunch(Launch):
     policy: str | None = setting(None, "The supervisor's policy, if not `consent`.")
 
     def _graph(self) -> list[NodeSpec]:
-        return graph.supervisor(**_given(policy=self.policy, operator=self.operator)) + self._console()
+        return graph.supervisor(**given(policy=self.policy, operator=self.operator)) + self._console()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +116,7 @@ class DrivingLaunch(Launch):
     shadow: bool | None = setting(None, "If true, learn and report but change no order.")
 
     def _assistant(self) -> dict[str, Any]:
-        return _given(operator=self.operator, shadow=self.shadow)
+        return given(operator=self.operator, shadow=self.shadow)
 
     def _simulated(self, assistant: NodeSpec, switch: NodeSpec) -> list[NodeSpec]:
         """A simulated run must neither train the real robot's profiles nor clear its latch."""
@@ -143,7 +140,7 @@ class RobotLaunch(DrivingLaunch):
             raise SettingError(f"switch_input must be the mux's own output, but {self.switch_input} has another use")
         AssistantSettings.parse(self._assistant_values(AssistantSettings))  # Refuse once, and not at every respawn.
         assistant, switch = graph.robot(**self._assistant())
-        switch = replace(switch, remappings=_given(cmd_vel_assisted=self.switch_input))
+        switch = replace(switch, remappings=given(cmd_vel_assisted=self.switch_input))
         return [assistant, switch, *self._console(**self._assistant_values(LidarSettings))]
 
 
@@ -157,9 +154,11 @@ class SimLaunch(DrivingLaunch):
     seed: int | None = setting(None, "Seeds the world and the simulated operator.", low=0)
 
     def _graph(self) -> list[NodeSpec]:
-        given = self._assistant_values(BodySettings)
-        body = asdict(BodySettings.parse(given if given.keys() & {"footprint", "radius"} else {"radius": 0.2, **given}))
-        world = _given(world=self.world, map=self.map, driver=self.driver, seed=self.seed)
+        values = self._assistant_values(BodySettings)
+        body = asdict(
+            BodySettings.parse(values if values.keys() & {"footprint", "radius"} else {"radius": 0.2, **values})
+        )
+        world = given(world=self.world, map=self.map, driver=self.driver, seed=self.seed)
         assistant, switch, simulator = graph.simulation(body, **world)
         lidar: dict[str, Any] = {"scan_topics": ["scan"], "base_frame": "base_link", "lidar_pose": None}
         return [*self._simulated(assistant.having(**lidar), switch), simulator, *self._console(simulated=True)]
@@ -182,6 +181,6 @@ class GazeboLaunch(DrivingLaunch):
         return [*self._simulated(assistant, switch), NodeSpec("gazebo_bridge"), *self._console(**gazebo.LIDAR)]
 
 
-def _given(**parameters: Any) -> dict[str, Any]:
+def given(**parameters: Any) -> dict[str, Any]:
     """What was left unset must not override the parameter files."""
     return {name: value for name, value in parameters.items() if value is not None}

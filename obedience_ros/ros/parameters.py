@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Collection, Mapping
-from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,6 @@ from rclpy.validate_topic_name import validate_topic_name
 
 from obedience_ros.errors import ObedienceError, UnknownNameError
 from obedience_ros.settings import Spec, specs
-
-NEAR_MISS = 0.85  # A name at least this like one of ours is a misspelling, and not another node's parameter.
 
 
 def declare(node: Node, *classes: Any, live: Mapping[str, Callable[[Any], Any]] | None = None) -> tuple[Any, ...]:
@@ -68,24 +65,15 @@ def _describe(spec: Spec, live: bool) -> ParameterDescriptor:
 def _refuse_unknown(node: Node, names: list[str], known: Collection[str]) -> None:
     """A section for every node, such as `/**`, may hold other nodes' parameters. Nothing else may."""
     strange = [name for name in names if not node.has_parameter(name) and not name.startswith("qos_overrides.")]
-    shared = _shared_names() if strange else set()
+    if not strange:
+        return
+    from obedience_ros.bringup.sections import read_sections  # YAML is slow to import, and seldom needed.
+
+    # rcl does not say which section a parameter came from, so look in the files.
+    sections = [
+        one for flag, path in pairwise(sys.argv) if flag == "--params-file" for one in read_sections(Path(path))
+    ]
     for name in strange:
-        if name.partition(".")[0] not in shared or get_close_matches(name.lower(), known, cutoff=NEAR_MISS):
+        if not any(section.leaves(name, known) for section in sections):
             raise UnknownNameError("parameter", name, known)
-    if strange:
-        node.get_logger().info(f"leaving these shared parameters to other nodes: {', '.join(strange)}")
-
-
-def _shared_names() -> set[str]:
-    """rcl does not say which section a parameter came from, so look in the files."""
-    import yaml
-
-    files = [Path(path) for flag, path in pairwise(sys.argv) if flag == "--params-file"]
-    return {
-        name.partition(".")[0]
-        for file in files
-        for document in yaml.load_all(file.read_bytes(), yaml.BaseLoader)
-        for nodes, section in (document or {}).items()
-        if nodes.endswith("*")
-        for name in section.get("ros__parameters", ())
-    }
+    node.get_logger().info(f"leaving these shared parameters to other nodes: {', '.join(strange)}")

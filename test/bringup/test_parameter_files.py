@@ -1,8 +1,9 @@
 import pytest
 import yaml
 
-from obedience_ros.bringup.parameter_files import NODE_ONLY, read_robot, read_sections
+from obedience_ros.bringup.parameter_files import NODE_ONLY, read_robot
 from obedience_ros.bringup.presets import config_folder, preset_path
+from obedience_ros.bringup.sections import read_sections
 from obedience_ros.errors import ObedienceError
 from obedience_ros.settings import specs
 from obedience_ros.teleop import Footprint

@@ -8,8 +8,9 @@ import pytest
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from obedience_ros.bringup.sections import NEAR_MISS
 from obedience_ros.errors import SettingError
-from obedience_ros.ros.parameters import NEAR_MISS, declare
+from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.runtime import ros
 from obedience_ros.settings import Settings, setting, specs
 
