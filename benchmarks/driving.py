@@ -12,12 +12,13 @@ from rich.console import Console
 from rich.table import Table
 
 from obedience_ros.sim.courses import PERIOD, make_course
-from obedience_ros.sim.lidar import Lidar, ScanSettings
+from obedience_ros.sim.lidar import ScanSettings, SimulatedLidar
 from obedience_ros.sim.operators import Operator
-from obedience_ros.sim.robot import Body, Robot
+from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.studies.braking import Braking
 from obedience_ros.studies.evaluation import EXAMPLE_ROBOT
 from obedience_ros.teleop import Assistant
+from obedience_ros.teleop.base.kinematics import Motion
 
 FIRST_START = f"""
 from obedience_ros.teleop import Assistant
@@ -32,17 +33,20 @@ def time_steps(beams: int, seconds: float, practice: float) -> np.ndarray:
     """
     assistant = Assistant(**EXAMPLE_ROBOT)
     braking, course = Braking(assistant.settings), make_course(Body(assistant.settings), "clutter")
-    robot, lidar = Robot(course.world, course.body, course.start), Lidar(course.world, ScanSettings(beams=beams))
+    robot, lidar = (
+        SimulatedRobot(course.world, course.body, course.start),
+        SimulatedLidar(course.world, ScanSettings(beams=beams)),
+    )
     operator, routes, stamps = Operator("tremor", course.body, course.route), [course.way_back(), course.route], []
     for now in np.arange(-practice, seconds, PERIOD).tolist():
         if operator.arrived:
             operator.follow(routes[0])
             routes.reverse()
-        inputs = (now, operator.order(now, robot.pose), robot.velocity, lidar.points(robot.pose))
+        inputs = (now, operator.order(now, robot.pose)[:2], robot.velocity[:2], lidar.points(robot.pose))
         started = time.thread_time_ns()
         braking(*inputs)
         braked = time.thread_time_ns()
-        robot.command = assistant.respond(*inputs).command
+        robot.command = Motion(*assistant.respond(*inputs).command)
         responded = time.thread_time_ns()
         assistant.reflect()
         stamps.append((started, braked, responded, time.thread_time_ns()))

@@ -1,6 +1,5 @@
 """What happened in Gazebo, by ground truth and by the contact sensor."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from obedience_ros.gazebo import BODY
 from obedience_ros.gazebo.course import pixels
-from obedience_ros.sim.world import Pose
+from obedience_ros.teleop.base.kinematics import Pose
 
 
 class Truth(NamedTuple):
@@ -20,7 +19,7 @@ class Truth(NamedTuple):
     speed: float
 
     def distance(self, other: "Truth") -> float:
-        return math.dist(self.pose[:2], other.pose[:2])
+        return abs(self.pose.position - other.pose.position)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Drive:
 
     def draw(self, picture: Image.Image, colour: str) -> None:
         """Trace the path on the camera's picture, with a dot where it touched."""
-        pen, points = ImageDraw.Draw(picture), pixels([complex(*truth.pose[:2]) for truth in self.path])
+        pen, points = ImageDraw.Draw(picture), pixels([truth.pose.position for truth in self.path])
         pen.line(points, colour, width=3)
         if self.touched:
             x, y = points[-1]

@@ -22,6 +22,7 @@ from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
+from obedience_ros.teleop.base.kinematics import STILL, Motion
 
 SETTINGS = (SimulationSettings, SimulatedBody, ScanSettings)
 WORLD_FRAME, BASE_FRAME = "odom", "base_link"
@@ -33,7 +34,7 @@ class Simulator(Node):
         settings, body, lidar = declare(self, *SETTINGS)
         self._simulation, self._time = Simulation(settings, body, lidar), time.monotonic()
         # A base obeys whatever reaches it, however late.
-        self._commands = TwistInput(self, "cmd_vel", self._obey, max_age=math.inf)
+        self._commands = TwistInput(self, "cmd_vel", self._on_command, max_age=math.inf)
         self._orders = None if settings.driver == "none" else TwistOutput(self, "cmd_vel_teleop", stamped=False)
         self._scans = self.create_publisher(LaserScan, "scan", 5)
         self._odometry = self.create_publisher(Odometry, "odom", 5)
@@ -48,9 +49,9 @@ class Simulator(Node):
         before, self._time = self._time, time.monotonic()
         self._simulation.advance(self._time - before)
 
-    def _obey(self, velocity: Velocity) -> None:
+    def _on_command(self, velocity: Velocity) -> None:
         self._advance()
-        self._simulation.robot.command = velocity[:2] if all(map(math.isfinite, velocity)) else (0.0, 0.0)
+        self._simulation.robot.command = Motion(*velocity[:3]) if all(map(math.isfinite, velocity)) else STILL
 
     def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._simulation.reset()
@@ -59,7 +60,7 @@ class Simulator(Node):
 
     def _tick(self) -> None:
         self._advance()
-        self._publish_senses()
+        self._publish_sensors()
         if self._orders and (order := self._simulation.order()):
             self._orders.publish(*order)
         for name, count in self._counts().items() - self._counted.items():
@@ -72,11 +73,11 @@ class Simulator(Node):
     def _health(self) -> Health:
         return worst([self._commands.problem], "simulating", self._counts())
 
-    def _publish_senses(self) -> None:
+    def _publish_sensors(self) -> None:
         robot, lidar, now = self._simulation.robot, self._simulation.lidar, self.get_clock().now().to_msg()
         odometry = Odometry(header=Header(stamp=now, frame_id=WORLD_FRAME), child_frame_id=BASE_FRAME)
-        odometry.pose.pose = _pose(complex(*robot.pose[:2]), robot.pose[2])
-        odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = map(float, robot.velocity)
+        odometry.pose.pose = _pose(*robot.pose)
+        odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = map(float, robot.velocity[:2])
         self._odometry.publish(odometry)
         scan = LaserScan(
             header=Header(stamp=now, frame_id=BASE_FRAME),
@@ -94,10 +95,10 @@ class Simulator(Node):
         course, header = self._simulation.course, Header(stamp=self.get_clock().now().to_msg(), frame_id=WORLD_FRAME)
         grid = course.world.grid
         height, width = grid.solid.shape
-        origin = _pose(grid.origin, cmath.phase(grid.step))
+        origin = _pose(grid.origin, grid.step)
         info = MapMetaData(resolution=grid.resolution, width=width, height=height, origin=origin)
         cells = array("b", (grid.solid * np.int8(100)).tobytes())
-        poses = [PoseStamped(header=header, pose=_pose(point, 0.0)) for point in course.route.points[::5]]
+        poses = [PoseStamped(header=header, pose=_pose(point, 1)) for point in course.route.points[::5]]
         latched: dict[str, Any] = {
             "map": OccupancyGrid(header=header, info=info, data=cells),
             "~/route": Path(header=header, poses=poses),
@@ -106,11 +107,9 @@ class Simulator(Node):
             self.create_publisher(type(message), topic, LATCHED).publish(message)
 
 
-def _pose(position: complex, yaw: float) -> Pose:
-    return Pose(
-        position=Point(x=float(position.real), y=float(position.imag)),
-        orientation=Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2)),
-    )
+def _pose(position: complex, facing: complex) -> Pose:
+    half, place = cmath.sqrt(facing / abs(facing)), complex(position)
+    return Pose(position=Point(x=place.real, y=place.imag), orientation=Quaternion(z=half.imag, w=half.real))
 
 
 def main() -> int:

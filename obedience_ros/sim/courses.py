@@ -1,6 +1,5 @@
 """A course is a world and a route through it, which the steady operator can drive unaided and untouched."""
 
-import cmath
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,14 +8,15 @@ import numpy as np
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.sim.layouts import LAYOUTS, LENGTH, generate
 from obedience_ros.sim.operators import Operator
-from obedience_ros.sim.robot import Body, Robot
+from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.routes import SPACING, Planner, Route
-from obedience_ros.sim.world import Pose, World
+from obedience_ros.sim.world import World
+from obedience_ros.teleop.base.kinematics import Pose
 
 PERIOD = 0.05
 """Seconds between orders."""
 _TRIES = 60
-_LONGEST_PAR = 900.0
+_MAX_PAR = 900.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +28,13 @@ class Course:
     @property
     def start(self) -> Pose:
         first, ahead = self.route.points[: int(self.body.size / SPACING) + 2][[0, -1]]
-        return float(first.real), float(first.imag), cmath.phase(ahead - first)
+        return Pose(complex(first), complex((ahead - first) / abs(ahead - first)))
 
     @cached_property
     def par(self) -> float | None:
         """The steady operator's seconds with no help, or None if that ends in a contact or not at all."""
-        robot, operator = Robot(self.world, self.body, self.start), Operator("steady", self.body, self.route)
-        for tick in range(int(_LONGEST_PAR / PERIOD)):
+        robot, operator = SimulatedRobot(self.world, self.body, self.start), Operator("steady", self.body, self.route)
+        for tick in range(int(_MAX_PAR / PERIOD)):
             robot.command = operator.order(tick * PERIOD, robot.pose)
             robot.advance(PERIOD)
             if operator.arrived or robot.contacts:
@@ -91,6 +91,6 @@ def _within(world: World, body: Body, random: np.random.Generator, ease: float) 
     roomy = np.isfinite(planner.cost) & planner.roomy
     if not roomy.any():
         return None
-    misfit = np.where(roomy, np.abs(planner.cost - (1 - ease) * _range(body)), np.inf)
-    route = planner.route(random.choice(planner.places[misfit < misfit.min() + 2 * body.size]))
+    error = np.where(roomy, np.abs(planner.cost - (1 - ease) * _range(body)), np.inf)
+    route = planner.route(random.choice(planner.places[error < error.min() + 2 * body.size]))
     return Course(world, body, route) if route.length > (5 - 3.5 * ease) * body.size else None

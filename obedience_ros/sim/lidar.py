@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from obedience_ros.settings import Settings, setting
-from obedience_ros.sim.world import NearbyWalls, Pose, World
+from obedience_ros.sim.world import NearbyWalls, World
+from obedience_ros.teleop.base.kinematics import Pose
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +18,7 @@ class ScanSettings(Settings):
     range_noise: float = setting(0.003, "Standard deviation of a range.", unit="m", low=0, high=0.5)
 
 
-class Lidar:
+class SimulatedLidar:
     """It sits at the base frame's origin and sees through the robot's own body."""
 
     def __init__(self, world: World, settings: ScanSettings, seed: int = 0) -> None:
@@ -25,12 +26,12 @@ class Lidar:
         self.increment = math.radians(settings.field_of_view) / settings.beams
         self.angles = self.increment * (np.arange(settings.beams) - (settings.beams - 1) / 2)
         self._directions = np.exp(1j * self.angles)
-        self._memory = NearbyWalls(world, settings.range_max)
+        self._walls = NearbyWalls(world, settings.range_max)
         self._random = np.random.default_rng(seed)
 
     def ranges(self, pose: Pose) -> np.ndarray:
         """One range a beam, infinite where nothing returns. Each wall is tried only against the beams that it spans."""
-        start, end = self._memory.seen_from(complex(*pose[:2]), pose[2]).T
+        start, end = self._walls.seen_from(pose).T
         facing = (start.conj() * end).imag < 0
         start, end = start[facing], end[facing]
         first = np.ceil((np.angle(end) - self.angles[0]) / self.increment).astype(int)

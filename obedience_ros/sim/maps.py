@@ -10,7 +10,7 @@ from PIL import Image
 
 from obedience_ros.errors import InputError, SettingError
 from obedience_ros.settings import Settings, setting, specs
-from obedience_ros.sim.world import Grid, World
+from obedience_ros.sim.world import Occupancy, World
 
 MAX_YAML_BYTES = 2**16
 MAX_CELLS = 80_000_000
@@ -36,7 +36,7 @@ def read_map(path: Path) -> World:
     except (OSError, ValueError, RecursionError, yaml.YAMLError, Image.DecompressionBombError) as error:
         raise InputError(f"cannot use the map {path}: {' '.join(str(error).split())}") from error
     x, y, yaw = description.origin
-    grid = Grid(solid, complex(x, y), cmath.rect(description.resolution, yaw))
+    grid = Occupancy(solid, complex(x, y), cmath.rect(description.resolution, yaw))
     return World(grid, grid.walls())
 
 

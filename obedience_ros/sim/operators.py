@@ -11,8 +11,7 @@ from obedience_ros.errors import UnknownNameError
 from obedience_ros.sim.hands import HANDS, Hand, HandModel, HandSettings
 from obedience_ros.sim.robot import Body
 from obedience_ros.sim.routes import SPACING, Route
-from obedience_ros.sim.world import Order, Pose
-from obedience_ros.teleop.base.kinematics import approach
+from obedience_ros.teleop.base.kinematics import Motion, Pose, approach
 
 HandKind = str | HandSettings | Callable[[Body, int], HandModel]
 """A name in `HANDS`, a mix of their faults, or a function that makes a model of your own from the body and a seed."""
@@ -41,7 +40,7 @@ class Operator:
         self._patience = _PATIENCE + (0.0 if callable(kind) else kind.delay)
         self._cruise = min(_CRUISE * limits.max_speed, _NERVE * body.size)
         self._time: float | None = None
-        self._meant: Order = (0.0, 0.0)
+        self._meant = (0.0, 0.0)
         self._landmark, self._landmark_time = (0j, 0.0), -math.inf
         self._back_from, self._back_until, self._back_turn = -math.inf, -math.inf, 0.0
         self.follow(route)
@@ -58,10 +57,10 @@ class Operator:
         braking = limits.max_accel * SPACING * np.arange(len(points))
         self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((speeds**2 + braking)[::-1])[::-1] - braking, 0))
 
-    def order(self, time: float, pose: Pose) -> Order:
+    def order(self, time: float, pose: Pose) -> Motion:
         """The order at this time. It is zero once `arrived`."""
         seconds, self._time = 0.0 if self._time is None else max(time - self._time, 0.0), time
-        position, yaw = complex(*pose[:2]), pose[2]
+        position, yaw = pose.position, cmath.phase(pose.facing)
         self.arrived = self.arrived or self._has_arrived(position)
         if not self.arrived and self._is_stuck(time, position, yaw):
             self._back_off(time, position, yaw)
@@ -72,13 +71,16 @@ class Operator:
             speed, turn = backing if time < self._back_until else self._pursue(position, yaw)
             keep = math.exp(-seconds / _SETTLING)
             self._meant = (speed + keep * (self._meant[0] - speed), turn + keep * (self._meant[1] - turn))
-        return self._hand(time, self._meant)
+        return Motion(*self._hand(time, self._meant))
+
+    def feel(self, command: Motion) -> None:
+        """Notice what the robot did with the last order."""
 
     def _has_arrived(self, position: complex) -> bool:
         near_end = (len(self._route.points) - self._index) * SPACING < 3 * self._body.size
         return near_end and bool(abs(position - self._route.points[-1]) < 0.75 * self._body.size)
 
-    def _pursue(self, position: complex, yaw: float) -> Order:
+    def _pursue(self, position: complex, yaw: float) -> tuple[float, float]:
         limits, aim = self._body.limits, self._aim(position, yaw)
         bearing = cmath.phase(aim)
         pace = max(float(self._speeds[self._index]), 0.3 * self._cruise)

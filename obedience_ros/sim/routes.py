@@ -9,7 +9,7 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
 from obedience_ros.sim.robot import Body
-from obedience_ros.sim.world import Grid
+from obedience_ros.sim.world import Occupancy
 
 SPACING = 0.02
 """Metres between a route's points."""
@@ -42,7 +42,7 @@ def _even(points: np.ndarray) -> np.ndarray:
 class Planner:
     """The cheapest way to one goal from every cell. Ground costs more the closer it is to a wall."""
 
-    def __init__(self, grid: Grid, body: Body, goal: complex, room: float = 0.0) -> None:
+    def __init__(self, grid: Occupancy, body: Body, goal: complex, room: float = 0.0) -> None:
         self._body, grid = body, grid.no_finer_than(body.width / 8)
         distance = ndimage.distance_transform_edt(np.pad(~grid.solid, 1))[1:-1, 1:-1]
         clearance = (distance - 0.5) * grid.resolution

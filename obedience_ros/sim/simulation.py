@@ -7,14 +7,14 @@ from obedience_ros.settings import Settings, setting
 from obedience_ros.sim.courses import make_course
 from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.layouts import LAYOUTS
-from obedience_ros.sim.lidar import Lidar, ScanSettings
+from obedience_ros.sim.lidar import ScanSettings, SimulatedLidar
 from obedience_ros.sim.maps import read_map
 from obedience_ros.sim.operators import Operator
-from obedience_ros.sim.robot import Body, Robot
-from obedience_ros.sim.world import Order
+from obedience_ros.sim.robot import Body, SimulatedRobot
+from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.base.settings import BodySettings
 
-_LONGEST_STALL = 0.25
+_MAX_STALL = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,24 +43,24 @@ class Simulation:
         self.settings = settings
         where = read_map(Path(settings.map)) if settings.map else settings.world
         self.course = make_course(Body(body), where, settings.seed)
-        self.lidar = Lidar(self.course.world, lidar, settings.seed)
+        self.lidar = SimulatedLidar(self.course.world, lidar, settings.seed)
         self._routes = [] if settings.driver == "none" else [self.course.route, self.course.way_back()]
         self.reset()
 
     def reset(self) -> None:
         """Start afresh, at rest."""
         course, settings = self.course, self.settings
-        self.robot = Robot(course.world, course.body, course.start)
+        self.robot = SimulatedRobot(course.world, course.body, course.start)
         self._operator = Operator(settings.driver, course.body, course.route, settings.seed) if self._routes else None
         self.time, self.arrivals = 0.0, 0
 
     def advance(self, seconds: float) -> None:
         """Move on. If the computer stalled, the world waited, since the other nodes could not act either."""
-        seconds = min(seconds, _LONGEST_STALL)
+        seconds = min(seconds, _MAX_STALL)
         self.robot.advance(seconds)
         self.time += seconds
 
-    def order(self) -> Order | None:
+    def order(self) -> Motion | None:
         """The operator's order, if there is an operator."""
         if self._operator is None:
             return None

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-Pose = tuple[float, float, float]
-Order = tuple[float, float]
+from obedience_ros.teleop.base.kinematics import Pose
 
 _SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 _DISC = np.exp(2j * np.pi * np.arange(12) / 12)
@@ -32,7 +31,7 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Occupancy:
     """Cell `[row, column]` starts at `origin + step * (column + 1j * row)`. A complex `step` turns the grid."""
 
     solid: np.ndarray
@@ -48,19 +47,19 @@ class Grid:
         rows, columns = np.divmod(cells, self.solid.shape[1])
         return self.origin + self.step * (columns + 0.5 + 1j * (rows + 0.5))
 
-    def around(self, position: complex, distance: float) -> "Grid":
+    def around(self, position: complex, distance: float) -> "Occupancy":
         """The part within a square about `position`."""
         middle, half = (position - self.origin) / self.step, distance / self.resolution
         row, column = max(int(middle.imag - half), 0), max(int(middle.real - half), 0)
         solid = self.solid[row : max(int(middle.imag + half), 0), column : max(int(middle.real + half), 0)]
-        return Grid(solid, self.origin + self.step * complex(column, row), self.step)
+        return Occupancy(solid, self.origin + self.step * complex(column, row), self.step)
 
-    def no_finer_than(self, resolution: float) -> "Grid":
+    def no_finer_than(self, resolution: float) -> "Occupancy":
         """Merge cells into blocks of up to that size. A block is solid if any of its cells is."""
         factor = max(int(resolution / self.resolution), 1)
         rows, columns = (side // factor for side in self.solid.shape)
         blocks = self.solid[: rows * factor, : columns * factor].reshape(rows, factor, columns, factor)
-        return Grid(blocks.max(axis=1, initial=False).max(axis=2), self.origin, self.step * factor)
+        return Occupancy(blocks.max(axis=1, initial=False).max(axis=2), self.origin, self.step * factor)
 
     def walls(self) -> np.ndarray:
         """The borders between free and solid cells, in straight runs. Beyond the grid, all is solid."""
@@ -81,7 +80,7 @@ def _runs(borders: np.ndarray) -> np.ndarray:
 class World:
     """`walls` are rows of (start, end), each with the solid side on its left. A world read from a map has no shapes."""
 
-    grid: Grid
+    grid: Occupancy
     walls: np.ndarray
     shapes: tuple[Shape, ...] = ()
 
@@ -97,7 +96,7 @@ class World:
         pen = ImageDraw.Draw(image)
         for corners in outlines:
             pen.polygon([(int(cell.real), int(cell.imag)) for cell in (corners - origin) / resolution], 1, 1)
-        return cls(Grid(np.array(image), origin, resolution), walls, shapes)
+        return cls(Occupancy(np.array(image), origin, resolution), walls, shapes)
 
 
 class NearbyWalls:
@@ -108,9 +107,9 @@ class NearbyWalls:
         self._wider = NearbyWalls(world, 8 * distance) if distance < 10 else None
         self._all, self._near, self._centre = world.walls, world.walls, complex("inf")
 
-    def seen_from(self, position: complex, yaw: float) -> np.ndarray:
+    def seen_from(self, pose: Pose) -> np.ndarray:
         """Those walls, and a few more, in the frame of a robot at this pose."""
-        return (self._around(position) - position) * cmath.rect(1, -yaw)
+        return (self._around(pose.position) - pose.position) / pose.facing
 
     def _around(self, position: complex) -> np.ndarray:
         if abs(position - self._centre) > self._slack:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from obedience_ros.sim.world import Order
+from obedience_ros.sim.runs import Order
 from obedience_ros.teleop import AssistantSettings, Footprint
 
 PROJECTION_TIME, TIME_STEP = 1.0, 0.1

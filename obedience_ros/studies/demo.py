@@ -54,7 +54,7 @@ class Trip:
 
 
 @dataclass(frozen=True)
-class Stop:
+class StopTrace:
     """Odometry and the ordered speed, in seconds from the call of the stop service."""
 
     trace: Trace
@@ -85,4 +85,4 @@ class Drives:
     course: Course
     unaided: Trip
     helped: Trip
-    stop: Stop
+    stop: StopTrace

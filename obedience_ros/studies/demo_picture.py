@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from obedience_ros.studies.demo import Drives, Episode, Stop, Trip
+from obedience_ros.studies.demo import Drives, Episode, StopTrace, Trip
 from obedience_ros.studies.paths import COLOURS, draw_course, draw_path
 
 _RED, _GREEN, _BLUE, _PINK = COLOURS[:4]
@@ -45,7 +45,7 @@ def _draw_trip(axes: Axes, trip: Trip, colour: str, name: str) -> None:
     axes.set_xlabel("m")
 
 
-def _draw_stop(axes: Axes, stop: Stop) -> None:
+def _draw_stop(axes: Axes, stop: StopTrace) -> None:
     axes.plot(stop.order_times, stop.order_speeds, color=_PINK, linewidth=1, label="ordered")
     axes.plot(stop.trace.times, stop.trace.speeds, color=_BLUE, linewidth=2, label="driven")
     axes.axvline(0, color="black", linestyle=":")

@@ -12,8 +12,8 @@ from obedience_ros.sim.courses import Course, make_course
 from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.operators import HandKind
 from obedience_ros.sim.robot import Body
-from obedience_ros.sim.runs import Helper, Run, drive
-from obedience_ros.sim.world import Order, World
+from obedience_ros.sim.runs import Helper, Order, RunResult, drive
+from obedience_ros.sim.world import World
 from obedience_ros.studies.braking import Braking
 from obedience_ros.studies.intervals import Interval, event_interval, interval
 from obedience_ros.studies.workers import workers
@@ -94,7 +94,7 @@ class Evaluation:
     """`runs[operator, policy]` holds one run for each world."""
 
     study: Study
-    runs: dict[tuple[str, str], list[Run]]
+    runs: dict[tuple[str, str], list[RunResult]]
 
     def figures(self, figure: str, operators: Sequence[str], policy: str) -> np.ndarray:
         """One attribute of the runs, as a table of worlds by operators."""
@@ -122,7 +122,7 @@ class Evaluation:
 def evaluate(study: Study, jobs: int = 1, progress: Callable[[float], None] = lambda share: None) -> Evaluation:
     """The result does not depend on the number of `jobs`."""
     pairs = list(product(study.operators, study.policies))
-    runs: dict[tuple[str, str], list[Run]] = {pair: [] for pair in pairs}
+    runs: dict[tuple[str, str], list[RunResult]] = {pair: [] for pair in pairs}
     with workers(jobs, study) as spread:
         learnt = {}
         for operator, states in zip(study.operators, spread(_practise, study.operators), strict=True):
@@ -150,7 +150,7 @@ def _practise(study: Study, operator: str) -> dict[str, Any]:
     return states
 
 
-def _try(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, Run]:
+def _try(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, RunResult]:
     number, operator, states = trial
     course, hand = study.course(number), study.operators[operator]
     return {

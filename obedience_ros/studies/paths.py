@@ -30,8 +30,7 @@ def draw_course(axes: Axes, course: Course) -> None:
         shades = np.where(grid.solid, float(_SOLID), 1.0)
         axes.imshow(shades, "gray", vmin=0, vmax=1, origin="lower", extent=extent, transform=placed + axes.transData)
         view = np.concatenate([route - 3 * size * (1 + 1j), route + 3 * size * (1 + 1j)])
-    x, y, yaw = course.start
-    axes.fill(*_rows(complex(x, y) + course.body.corners * np.exp(1j * yaw)).T, fill=False, color="black", zorder=3)
+    axes.fill(*_rows(course.start.place(course.body.corners)).T, fill=False, color="black", zorder=3)
     axes.plot(*_rows(route[-1]), "k*", markersize=12)
     axes.set(xlim=(view.real.min(), view.real.max()), ylim=(view.imag.min(), view.imag.max()), aspect="equal")
     axes.tick_params(labelsize="small")

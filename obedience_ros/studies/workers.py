@@ -32,8 +32,8 @@ def workers(jobs: int, shared: Any) -> Iterator[Map]:
     if jobs == 1:
         yield lambda function, items: map(partial(function, shared), items)
         return
-    lifeline, our_end = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _settle, (shared, lifeline))
+    parent_pipe, our_end = Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (shared, parent_pipe))
 
     def spread(function: Callable[[Any, Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         # Workers start here and inherit the mask, so that Ctrl-C is the parent's alone to handle.
@@ -54,15 +54,15 @@ def workers(jobs: int, shared: Any) -> Iterator[Map]:
         pool.shutdown()
 
 
-def _settle(shared: Any, lifeline: Connection) -> None:
+def _start_worker(shared: Any, parent_pipe: Connection) -> None:
     global _shared
     _shared = shared
-    Thread(target=_end_with, args=(lifeline,), daemon=True).start()
+    Thread(target=_exit_on_close, args=(parent_pipe,), daemon=True).start()
 
 
-def _end_with(lifeline: Connection) -> None:
+def _exit_on_close(parent_pipe: Connection) -> None:
     """It closes when the parent is done, interrupted or killed. No job is worth waiting for then."""
-    lifeline.poll(None)
+    parent_pipe.poll(None)
     os._exit(0)
 
 

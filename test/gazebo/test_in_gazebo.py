@@ -88,6 +88,6 @@ def test_the_camera_sees_the_robot_where_it_is(session):
 
     with session() as gazebo:
         picture = np.asarray(gazebo.picture(), int)
-        (expected,) = pixels([complex(*gazebo.truth[-1].pose[:2])])
+        (expected,) = pixels([gazebo.truth[-1].pose.position])
     rows, columns = np.nonzero(picture[..., 2] > picture[..., 0] + 60)
     assert (columns.mean(), rows.mean()) == pytest.approx(expected, abs=20)

@@ -4,10 +4,11 @@ import pytest
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.sim.courses import Course, make_course
 from obedience_ros.sim.operators import Operator
-from obedience_ros.sim.robot import Body, Robot
+from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.routes import Planner, Route
 from obedience_ros.sim.runs import drive
-from obedience_ros.sim.world import Grid, Shape, World
+from obedience_ros.sim.world import Occupancy, Shape, World
+from obedience_ros.teleop.base.kinematics import STILL, Pose
 from obedience_ros.teleop.base.settings import BodySettings
 
 TOY = Body(BodySettings(radius=0.06, max_speed=0.22, max_turn=2.8, max_accel=1, max_turn_accel=5))
@@ -28,7 +29,7 @@ def test_a_very_long_robot_gets_wider_doors():
 
 
 def test_a_corridor_too_narrow_to_turn_in_is_a_course():
-    grid = Grid(np.zeros((24, 120), bool), 0j, 0.05)
+    grid = Occupancy(np.zeros((24, 120), bool), 0j, 0.05)
     course = make_course(CHAIR, World(grid, grid.walls()))
     assert course.route.length > 2
     assert course.way_back().points[-1] == pytest.approx(course.route.points[0], abs=0.1)
@@ -58,19 +59,22 @@ def test_a_stuck_operator_backs_off_and_gets_there():
 @pytest.mark.parametrize("rate", [5, 100])
 def test_an_operator_follows_waypoints_at_any_rate_from_any_start_time(rate):
     route = Route.through([0, 3, 3 + 3j, 0.1j])
-    robot, operator = Robot(World.of([Shape(50, 1, 1)], 1), DISC, (0, 0, 3)), Operator("steady", DISC, route)
+    robot, operator = (
+        SimulatedRobot(World.of([Shape(50, 1, 1)], 1), DISC, Pose(0j, np.exp(3j))),
+        Operator("steady", DISC, route),
+    )
     path = []
     for time in 1e9 + np.arange(0, 25, 1 / rate):
         robot.command = operator.order(time, robot.pose)
         robot.advance(1 / rate)
-        path.append(complex(*robot.pose[:2]))
+        path.append(robot.pose.position)
     assert operator.arrived
-    assert robot.command == (0, 0)
+    assert robot.command == STILL
     assert np.abs(route.points[:, None] - path).min(axis=1).max() < 0.4
 
 
 def test_a_map_with_no_room_is_refused():
-    grid = Grid(np.zeros((6, 200), bool), 0j, 0.05)
+    grid = Occupancy(np.zeros((6, 200), bool), 0j, 0.05)
     with pytest.raises(InputError, match=r"no route .* 0\.40 m wide"):
         make_course(DISC, World(grid, grid.walls()))
 

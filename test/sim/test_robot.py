@@ -2,25 +2,26 @@ import math
 
 import pytest
 
-from obedience_ros.sim.robot import Body, Robot
+from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.world import Shape, World
+from obedience_ros.teleop.base.kinematics import Motion, Pose
 from obedience_ros.teleop.base.settings import BodySettings
 
 LONG_NOSE = Body(BodySettings(footprint=[[0.9, 0.3], [-0.2, 0.3], [-0.2, -0.3], [0.9, -0.3]], max_speed=1, max_accel=1))
 
 
 def driven(shape, command, seconds, body=LONG_NOSE):
-    robot = Robot(World.of([shape], 0.1), body, (0.0, 0.0, 0.0))
-    robot.command = command
+    robot = SimulatedRobot(World.of([shape], 0.1), body, Pose())
+    robot.command = Motion(*command)
     robot.advance(seconds)
     return robot
 
 
 def test_it_keeps_to_its_limits():
     robot = driven(Shape(50, 1, 1), (1e30, 0), 0.5)
-    assert robot.velocity == pytest.approx((0.5, 0))
+    assert robot.velocity == pytest.approx((0.5, 0, 0))
     robot.advance(5)
-    assert robot.velocity == (1, 0)
+    assert robot.velocity == (1, 0, 0)
 
 
 def test_a_steady_turn_closes_a_circle():
@@ -32,9 +33,9 @@ def test_a_steady_turn_closes_a_circle():
 
 def test_pushing_at_a_wall_is_one_contact_and_coming_back_is_another():
     robot = driven(Shape(2, 0.2, 4), (1, 0), 10)
-    assert (len(robot.contacts), robot.pose[0]) == (1, pytest.approx(1.0, abs=0.005))
+    assert (len(robot.contacts), robot.pose.position.real) == (1, pytest.approx(1.0, abs=0.005))
     for speed, seconds in ((-1, 1), (1, 6)):
-        robot.command = (speed, 0)
+        robot.command = Motion(speed)
         robot.advance(seconds)
     assert len(robot.contacts) == 2
 
@@ -46,10 +47,10 @@ def test_the_nose_sweeps_poles_in_a_spin(pole, contacts):
 
 def test_a_fast_toy_cannot_jump_a_wire():
     toy = Body(BodySettings(radius=0.03, max_speed=5, max_accel=100))
-    assert driven(Shape(3, 0.002, 0.002), (5, 0), 2, toy).pose[0] < 3
+    assert driven(Shape(3, 0.002, 0.002), (5, 0), 2, toy).pose.position.real < 3
 
 
 def test_a_pole_fits_between_the_forks_of_a_concave_body():
     forks = [[1, 0.3], [0, 0.3], [0, -0.3], [1, -0.3], [1, -0.2], [0.2, -0.2], [0.2, 0.2], [1, 0.2]]
     robot = driven(Shape(1.5, 0.1, 0.1), (0.5, 0), 10, Body(BodySettings(footprint=forks)))
-    assert robot.pose[0] == pytest.approx(1.25, abs=0.005)
+    assert robot.pose.position.real == pytest.approx(1.25, abs=0.005)

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 
 from obedience_ros.cli.output import default_picture, picture_path, progress
 from obedience_ros.errors import ObedienceError, SettingError
-from obedience_ros.studies.demo import Drives, Episode, Stop
+from obedience_ros.studies.demo import Drives, Episode, StopTrace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -87,7 +87,7 @@ def _report_drives(drives: Drives, console: Console) -> None:
     )
 
 
-def _report_stop(stop: Stop, console: Console) -> None:
+def _report_stop(stop: StopTrace, console: Console) -> None:
     if stop.seconds == stop.trace.times[-1]:
         raise ObedienceError(f"the robot was still moving {stop.seconds:.1f} s after the stop")
     console.print(

@@ -17,7 +17,7 @@ from obedience_ros.ros.probe import PATIENCE, Probe
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.sim.courses import Course, make_course
 from obedience_ros.sim.robot import Body
-from obedience_ros.studies.demo import Drives, Stop, Trace, Trip
+from obedience_ros.studies.demo import Drives, StopTrace, Trace, Trip
 from obedience_ros.studies.evaluation import EXAMPLE_ROBOT
 from obedience_ros.teleop.base.settings import BodySettings
 
@@ -35,7 +35,7 @@ def drive(seed: int, progress: Callable[[float], None]) -> Drives:
     nodes = [replace(node, namespace=name) for name, members in robots.items() for node in members]
     course = make_course(Body(BodySettings(**EXAMPLE_ROBOT)), WORLD, seed)
     with Processes(*nodes) as processes, Probe(processes.check) as probe:
-        unaided, helped = (_Robot(probe, name) for name in robots)
+        unaided, helped = (_Watcher(probe, name) for name in robots)
         probe.wait(lambda: unaided.speed and helped.speed, "both robots to move")
         unaided.restart()
         helped.restart()
@@ -50,7 +50,7 @@ def drive(seed: int, progress: Callable[[float], None]) -> Drives:
         return Drives(course, unaided.trip(), helped.trip(), helped.stop(course))
 
 
-class _Robot:
+class _Watcher:
     """Listens to one namespace. Times are the system's, as are the simulator's stamps."""
 
     def __init__(self, probe: Probe, name: str) -> None:
@@ -83,7 +83,7 @@ class _Robot:
         steering = (when - self.started for when, steers in self._steering if steers and when < end)
         return Trip(trace, np.interp(bumps, trace.times, trace.places), bool(self.back_at), next(steering, None))
 
-    def stop(self, course: Course) -> Stop:
+    def stop(self, course: Course) -> StopTrace:
         def is_under_way() -> bool:
             """Near either end the operator would be slowing anyway."""
             _, places, speeds = zip(*self._odometry[-15:], strict=True)
@@ -98,7 +98,7 @@ class _Robot:
             raise ObedienceError(f"the stop failed: {response.message}")
         self._probe.wait(lambda: self._odometry[-1][0] > called + _WATCH, "odometry")
         orders = np.array([(when - called, speed) for when, speed in self._orders if -2 < when - called < _WATCH])
-        return Stop(self._trace(called - 2, called + _WATCH, called), *orders.T)
+        return StopTrace(self._trace(called - 2, called + _WATCH, called), *orders.T)
 
     def _trace(self, start: float, end: float, zero: float) -> Trace:
         times, places, speeds = zip(*(sample for sample in self._odometry if start <= sample[0] <= end), strict=True)

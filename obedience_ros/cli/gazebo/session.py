@@ -1,6 +1,5 @@
 """What gazebo.launch.py starts, as plain processes, with a script in the operator's seat."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ from obedience_ros.ros.probe import Probe
 from obedience_ros.sim.courses import PERIOD, Course
 from obedience_ros.sim.hands import HandSettings
 from obedience_ros.sim.operators import Operator
+from obedience_ros.teleop.base.kinematics import Pose
 
 SHAKY = HandSettings(tremor=0.9)
 _PHYSICS_STEP = 0.005
@@ -82,7 +82,7 @@ class Session:
         operator, start = Operator(SHAKY, course.body, course.route, seed), self.truth[-1].time
         while not (operator.arrived or self.bumps or self.truth[-1].time - start > course.time_limit):
             now = self.truth[-1]
-            order = twist(*operator.order(now.time - start, now.pose))
+            order = twist(*operator.order(now.time - start, now.pose)[:2])
             if real_time:
                 self.probe.publish("cmd_vel_teleop", order)
                 self._next_truth(now)
@@ -145,4 +145,5 @@ def _stamp(message: Any) -> float:
 
 def _truth(odometry: Odometry) -> Truth:
     place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
-    return Truth(_stamp(odometry), (place.x, place.y, 2 * math.atan2(turn.z, turn.w)), odometry.twist.twist.linear.x)
+    pose = Pose(complex(place.x, place.y), complex(turn.w, turn.z) ** 2)
+    return Truth(_stamp(odometry), pose, odometry.twist.twist.linear.x)
