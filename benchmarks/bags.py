@@ -14,7 +14,7 @@ FORMATS = ("ros1", "sqlite3", "mcap")
 EPOCH = 1_700_000_000 * 10**9
 
 
-class Recorder:
+class BagWriter:
     """Each method writes one message, at a time in seconds. Every header's stamp is zero."""
 
     def __init__(self, writer: Any, ros1: bool) -> None:
@@ -86,11 +86,11 @@ class Recorder:
 
 
 @contextmanager
-def recording(path: Path, storage: str = "mcap") -> Iterator[Recorder]:
+def recording(path: Path, storage: str = "mcap") -> Iterator[BagWriter]:
     """`storage` is one of `FORMATS`. A ROS 1 bag's name must end in .bag."""
     if storage == "ros1":
         writer: Any = rosbag1.Writer(path)
     else:
         writer = rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
     with writer:
-        yield Recorder(writer, storage == "ros1")
+        yield BagWriter(writer, storage == "ros1")

@@ -50,7 +50,7 @@ def _as_json(result: Replay) -> dict[str, Any]:
     tally = result.tally
     return {
         "obeyed": tally.obeyed,
-        "seconds": {"bag": result.seconds, "judged": tally.judged, "without_scans": tally.blind},
+        "seconds": {"bag": result.seconds, "judged": tally.judged, "without_scans": tally.without_scans},
         "departures": tally.departures,
         "intervention_count": tally.count,
         "interventions": [asdict(intervention) for intervention in tally.interventions()],
@@ -67,8 +67,10 @@ def _report(result: Replay, console: Console) -> None:
         console.print("Nothing to judge: no moving order had a fresh scan.", style="bold")
     else:
         console.print(f"Obeyed {tally.obeyed:.1%} of {tally.judged:.1f} s of driving.", style="bold")
-    if tally.blind:
-        console.print(f"For another {tally.blind:.1f} s scans were missing, and it would have stopped or crept.")
+    if tally.without_scans:
+        console.print(
+            f"For another {tally.without_scans:.1f} s scans were missing, and it would have stopped or crept."
+        )
     if longest := sorted(tally.interventions(), key=lambda event: -event.seconds)[:SHOWN]:
         table = Table("At (s)", "For (s)", "Order", "Command", "Why", box=None)
         for event in sorted(longest, key=lambda event: event.start):

@@ -9,7 +9,7 @@ from obedience_ros.teleop import Footprint
 from obedience_ros.teleop.base.kinematics import Motion, Pose
 from obedience_ros.teleop.inputs import Decision
 
-AHEAD, PIECES = 2.0, 20
+ARC_SECONDS, ARC_SEGMENTS = 2.0, 20
 PERIOD = 0.09
 GREY, GREEN, AMBER = (0.75, 0.75, 0.75), (0.0, 0.7, 0.45), (1.0, 0.55, 0.0)
 
@@ -59,6 +59,6 @@ class Markers:
 
 def _arc(motion: Motion) -> list[complex]:
     poses = [Pose()]
-    for _ in range(PIECES):
-        poses.append(poses[-1].after(motion, AHEAD / PIECES))
+    for _ in range(ARC_SEGMENTS):
+        poses.append(poses[-1].after(motion, ARC_SECONDS / ARC_SEGMENTS))
     return [pose.position for pose in poses]

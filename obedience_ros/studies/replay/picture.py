@@ -19,14 +19,14 @@ def draw(replay: Replay, path: Path) -> None:
     axes = figure.subplot_mosaic([["path", "speed", "speed"], ["path", "turn", "turn"]])
     colours = dict(zip(sorted(tally.departures), COLOURS, strict=False))
     times = [sample.time for sample in tally.trace]
-    blind = [sample.decision.step.mode is Mode.NO_SCAN for sample in tally.trace]
+    without_scans = [sample.decision.step.mode is Mode.NO_SCAN for sample in tally.trace]
     for index, (name, unit) in enumerate((("speed", "m/s"), ("turn", "rad/s"))):
         orders = [sample.decision.order[index] for sample in tally.trace]
         commands = [sample.decision.step.command[index] for sample in tally.trace]
         axes[name].step(times, np.clip(orders, -20, 20), where="post", color="0.75", linewidth=3, label="order")
         axes[name].step(times, commands, where="post", color="0.1", linewidth=0.8, label="command")
         height = axes[name].get_xaxis_transform()
-        axes[name].fill_between(times, 0, 1, where=blind, color="#e3e9f2", transform=height, label="no scan")
+        axes[name].fill_between(times, 0, 1, where=without_scans, color="#e3e9f2", transform=height, label="no scan")
         axes[name].set(ylabel=f"{name} ({unit})", xlim=(0, max(replay.seconds, 1)))
     axes["turn"].set_xlabel("seconds into the bag")
     poses = np.array([sample.pose or (np.nan,) * 3 for sample in tally.trace]).reshape(-1, 3)

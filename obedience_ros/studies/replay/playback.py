@@ -9,7 +9,7 @@ from typing import Any
 
 from obedience_ros.bringup.parameter_files import Robot
 from obedience_ros.errors import InputError
-from obedience_ros.studies.replay.bag import Bag
+from obedience_ros.records.bag import Bag
 from obedience_ros.studies.replay.tally import Sample, Tally
 from obedience_ros.studies.replay.topics import INSIST, ODOMETRY, ORDERS, SCANS, Topics, find_topics, place_lidars
 from obedience_ros.teleop import Assistant, AssistantSettings, Summary
@@ -17,10 +17,10 @@ from obedience_ros.teleop.base.kinematics import STILL, read_twist
 from obedience_ros.teleop.inputs import TICK, Decision, InputCache
 from obedience_ros.teleop.sensing.sensors import Sensors
 
-STAND_IN_RADIUS = 0.1
+DEFAULT_RADIUS = 0.1
 FOLLOWING = 0.1
 """The share of an order that odometry must show, for the recorded robot to count as still following it."""
-HESITATION = 2.0
+FOLLOW_DELAY = 2.0
 """Seconds for which a base may fail to follow an order, as in starting from rest, and still take it up."""
 MAX_NOTES = 10
 
@@ -43,16 +43,16 @@ def replay(
     odometry: str | None = None,
     progress: Callable[[float], object] = lambda share: None,
 ) -> Replay:
-    """Replay a bag on `robot`, or on a small stand-in. Topics that are not named are found by type."""
+    """Replay a bag on `robot`, or on a small disc. Topics that are not named are found by type."""
     with Bag(path) as bag:
         if robot and not scans and robot.lidars.scan_topics != ("scan",):
             scans = robot.lidars.scan_topics
         topics = find_topics(bag, orders, scans, odometry)
         notes = []
         if robot is None:
-            robot = _stand_in(bag, topics.orders)
+            robot = _default_robot(bag, topics.orders)
             notes.append(
-                f"No robot was given, so this is for a disc of radius {STAND_IN_RADIUS} m with the largest orders as "
+                f"No robot was given, so this is for a disc of radius {DEFAULT_RADIUS} m with the largest orders as "
                 "its limits. Give your own with --params: a larger robot is helped more often."
             )
         player = _Player(robot, topics)
@@ -61,7 +61,7 @@ def replay(
         for time, topic, message in bag.messages(names, *ORDERS, SCANS, ODOMETRY, INSIST):
             player.play(time, topic, message)
             progress(time / (bag.seconds or 1))
-        player.pass_time(bag.seconds)
+        player.advance(bag.seconds)
         skipped = player.skipped + Counter({f"{topic} could not be decoded": n for topic, n in bag.damaged.items()})
     if player.inputs.sensors.lidars.view is None:
         raise InputError(next(iter(skipped), f"no scan on {' or '.join(topics.scans)} has a usable reading"))
@@ -74,17 +74,17 @@ def replay(
     return Replay(topics, bag.seconds, player.tally, player.inputs.assistant.summary(), notes)
 
 
-def _stand_in(bag: Bag, topic: str) -> Robot:
+def _default_robot(bag: Bag, topic: str) -> Robot:
     speed = turn = 0.01
     for _, _, message in bag.messages([topic], *ORDERS):
         order = read_twist(message)
         if math.hypot(order.speed, order.sideways) <= 10 and abs(order.turn) <= 20:
             speed, turn = max(speed, math.hypot(order.speed, order.sideways)), max(turn, abs(order.turn))
-    return Robot(AssistantSettings(radius=STAND_IN_RADIUS, max_speed=speed, max_reverse=speed, max_turn=turn))
+    return Robot(AssistantSettings(radius=DEFAULT_RADIUS, max_speed=speed, max_reverse=speed, max_turn=turn))
 
 
 class _Player:
-    """Stands in for the node's subscriptions and its timer."""
+    """Does the work of the node's subscriptions and its timer."""
 
     def __init__(self, robot: Robot, topics: Topics) -> None:
         assistant = Assistant(**asdict(robot.assistant))
@@ -96,7 +96,7 @@ class _Player:
         self._due = math.inf
 
     def play(self, time: float, topic: str, message: Any) -> None:
-        self.pass_time(time)
+        self.advance(time)
         self._heard = time
         try:
             if topic == self._topics.orders:
@@ -112,7 +112,7 @@ class _Player:
             if str(error) in self.skipped or len(self.skipped) < MAX_NOTES:
                 self.skipped[str(error)] += 1
 
-    def pass_time(self, until: float) -> None:
+    def advance(self, until: float) -> None:
         while (time := self._due) < until:
             if time > self._heard + 60:  # The recorder was paused, or its clock was set.
                 self._due = until
@@ -125,7 +125,7 @@ class _Player:
     def _follow(self, time: float, odometry: Any) -> None:
         self.inputs.sensors.odometry(time, odometry)
         self._velocity = read_twist(odometry.twist)
-        if self._is_followed() and time - self._followed < HESITATION:
+        if self._is_followed() and time - self._followed < FOLLOW_DELAY:
             self._followed = time
             if self._due == math.inf:
                 self._record(time, self.inputs.order(time, self._order))

@@ -38,7 +38,7 @@ class Tally:
     """A decision stands until the next, and is judged if its order moves and its scan is fresh."""
 
     def __init__(self) -> None:
-        self.judged = self.blind = 0.0
+        self.judged = self.without_scans = 0.0
         self.departures = defaultdict[str, float](float)
         """Seconds, by mode."""
         self.count = 0
@@ -73,7 +73,7 @@ class Tally:
         if order == STILL or step.mode is Mode.BAD_ORDER or not seconds:
             return
         if step.mode is Mode.NO_SCAN:
-            self.blind += seconds
+            self.without_scans += seconds
             return
         self.judged += seconds
         if step.obeyed:

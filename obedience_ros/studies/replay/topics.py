@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from obedience_ros.errors import InputError, UnknownNameError
-from obedience_ros.studies.replay.bag import TRANSFORMS, Bag
+from obedience_ros.records.bag import TRANSFORMS, Bag
 from obedience_ros.teleop.sensing.lidars import Lidars
 from obedience_ros.teleop.sensing.transforms import read_link
 
@@ -33,13 +33,13 @@ def find_topics(bag: Bag, orders: str | None = None, scans: Sequence[str] = (), 
     orders = _choose("orders", orders, offered["orders"], "cmd_vel_teleop", "teleop", "joy", "key", "cmd_vel")
     if not scans:
         by_frame: dict[str, list[str]] = {}
-        for topic in _beside(orders, offered["scans"]):
+        for topic in _in_namespace(orders, offered["scans"]):
             by_frame.setdefault(first_frame(bag, topic), []).append(topic)
-        scans = [_choose("scans", None, twins, "scan") for twins in by_frame.values()]
+        scans = [_choose("scans", None, same_frame, "scan") for same_frame in by_frame.values()]
     if odometry or offered["odometry"]:
-        candidates = offered["odometry"] if odometry else _beside(orders, offered["odometry"])
+        candidates = offered["odometry"] if odometry else _in_namespace(orders, offered["odometry"])
         odometry = _choose("odometry", odometry, candidates, "odom", "filtered")
-    insist = _beside(orders, [topic for topic in bag.topics(INSIST) if topic.rpartition("/")[2] == "insist"])
+    insist = _in_namespace(orders, [topic for topic in bag.topics(INSIST) if topic.rpartition("/")[2] == "insist"])
     named = tuple(_choose("scans", topic, offered["scans"]) for topic in scans)
     return Topics(orders, named, odometry, next(iter(insist), None))
 
@@ -60,7 +60,7 @@ def _choose(role: str, name: str | None, topics: list[str], *hints: str) -> str:
     return topics[0]
 
 
-def _beside(orders: str, topics: list[str]) -> list[str]:
+def _in_namespace(orders: str, topics: list[str]) -> list[str]:
     """Those in the same namespace as the orders, if there are any: a bag may hold several robots."""
     namespace = orders.strip("/").split("/")[0]
     return [topic for topic in topics if topic.lstrip("/").startswith(f"{namespace}/")] or topics
@@ -77,7 +77,7 @@ def place_lidars(bag: Bag, lidars: Lidars, orders: str) -> None:
     for static in (True, False):
         if any(lidars.mount(*lidar) is None for lidar in frames.items()):
             topics = [topic for topic in bag.topics(TRANSFORMS) if topic.endswith("_static") == static]
-            lidars.place(_transforms(bag, _beside(orders, topics), unchanging=not static))
+            lidars.place(_transforms(bag, _in_namespace(orders, topics), unchanging=not static))
     for lidar in frames.items():
         lidars.find(*lidar)
 

@@ -1,0 +1,1 @@
+"""Recorded drives: bags, incidents, and a tally of each day."""
