@@ -1,7 +1,7 @@
 """Each launch file's arguments, and the graph that they ask for. Nothing here needs the launch system."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,8 @@ from typing import Any
 from obedience_ros import gazebo
 from obedience_ros.bringup import graph
 from obedience_ros.bringup.graph import NodeSpec
-from obedience_ros.bringup.presets import preset_path
-from obedience_ros.bringup.sections import read_sections
+from obedience_ros.bringup.presets import preset_paths
+from obedience_ros.bringup.sections import Section, read_sections
 from obedience_ros.errors import SettingError
 from obedience_ros.settings import Settings, setting, specs
 from obedience_ros.storage import state_folder
@@ -32,8 +32,8 @@ class Launch(Settings):
     operator: str | None = setting(None, "Whose profile to use.")
     console: bool = setting(False, "Serve the browser console.")
     console_port: int | None = setting(None, "The console's port, if not 8765.", low=0, high=65535)
-    cmd_vel_topic: str = setting("cmd_vel", "Where the robot listens.")
-    e_stop_topic: str = setting("e_stop", "A `Bool` on which true stops the robot.")
+    cmd_vel_topic: str | None = setting(None, "Where the robot listens, if not on `cmd_vel`.")
+    e_stop_topic: str | None = setting(None, "A `Bool` on which true stops the robot, if not on `e_stop`.")
 
     def nodes(self) -> list[NodeSpec]:
         """The nodes to start."""
@@ -65,13 +65,14 @@ class Launch(Settings):
             raise SettingError(f"params_file {own[0]} is not a file")
         if own and not read_sections(own[0]):
             raise SettingError(f"params_file {own[0]} has no node's name with ros__parameters under it")
-        return [*map(preset_path, self.preset), *own]
+        return [*preset_paths(self.preset), *own]
 
     def _resolve(self, name: str) -> str:
         return posixpath.join("/", self.namespace, name)
 
     def _topics(self) -> dict[str, str]:
-        return {name.removesuffix(_TOPIC): value for name, value in asdict(self).items() if name.endswith(_TOPIC)}
+        topics = {name.removesuffix(_TOPIC): value for name, value in asdict(self).items() if name.endswith(_TOPIC)}
+        return {name: topic or name for name, topic in topics.items()}
 
     def _remappings(self) -> dict[str, str]:
         """Two uses of one topic would feed commands back as orders, or let orders bypass the switch."""
@@ -86,13 +87,15 @@ class Launch(Settings):
         sections = dict(read_sections(self._files()[-1])) if self.params_file and self.namespace.strip("/") else {}
         return sections.get(f"/{node}", {})
 
+    def _values(self, wanted: Callable[[Section], bool]) -> dict[str, Any]:
+        sections = filter(wanted, (section for path in self._files() for section in read_sections(path)))
+        return {name: value for section in sections for name, value in section.values.items()}
+
     def _assistant_values(self, kind: type) -> dict[str, Any]:
         """What the files give the assistant for the fields of `kind`."""
-        return {name: value for name, value in self._values("assistant").items() if name in specs(kind)}
-
-    def _values(self, node: str) -> dict[str, Any]:
-        own = (one for path in self._files() for one in read_sections(path) if one.applies_to(self._resolve(node)))
-        return {**{name: value for one in own for name, value in one.values.items()}, **self._bare_section(node)}
+        node = self._resolve("assistant")
+        values = {**self._values(lambda section: section.applies_to(node)), **self._bare_section("assistant")}
+        return {name: value for name, value in values.items() if name in specs(kind)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,10 +112,10 @@ class SupervisorLaunch(Launch):
 class DrivingLaunch(Launch):
     """The arguments of every launch file that has an assistant."""
 
-    cmd_vel_teleop_topic: str = setting("cmd_vel_teleop", "Where the operator's orders arrive.")
-    scan_topic: str = setting("scan", "The lidar's `LaserScan`.")
-    odom_topic: str = setting("odom", "The base's `Odometry`.")
-    joy_topic: str = setting("joy", "The gamepad's `Joy`, for the stop and insist buttons.")
+    cmd_vel_teleop_topic: str | None = setting(None, "Where the operator's orders arrive, if not on `cmd_vel_teleop`.")
+    scan_topic: str | None = setting(None, "The lidar's `LaserScan`, if not on `scan`.")
+    odom_topic: str | None = setting(None, "The base's `Odometry`, if not on `odom`.")
+    joy_topic: str | None = setting(None, "The gamepad's `Joy`, for the stop and insist buttons, if not on `joy`.")
     shadow: bool | None = setting(None, "If true, learn and report but change no order.")
 
     def _assistant(self) -> dict[str, Any]:
@@ -132,6 +135,11 @@ class RobotLaunch(DrivingLaunch):
     """The assistant and the switch, for a real robot."""
 
     switch_input: str | None = setting(None, "Where the switch listens, if a mux stands between it and the assistant.")
+
+    def nodes(self) -> list[NodeSpec]:
+        """A file's `robot_launch` section gives the topics that were left unset, so that a preset can wire a robot."""
+        wiring = self._values(lambda section: section.heading.endswith("/robot_launch"))
+        return Launch.nodes(self.parse({**wiring, **given(**asdict(self))}))
 
     def _graph(self) -> list[NodeSpec]:
         if not self._files():

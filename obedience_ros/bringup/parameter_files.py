@@ -1,12 +1,12 @@
 """The assistant's settings, from the parameter files or presets that its node would be given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from obedience_ros.bringup.presets import preset_path
-from obedience_ros.bringup.sections import load, sections
+from obedience_ros.bringup.presets import preset_paths
+from obedience_ros.bringup.sections import Section, load, sections
 from obedience_ros.errors import SettingError, UnknownNameError
 from obedience_ros.settings import specs
 from obedience_ros.teleop.inputs import InputSettings
@@ -24,18 +24,27 @@ class Robot:
     lidars: LidarSettings = field(default_factory=LidarSettings)
     inputs: InputSettings = field(default_factory=InputSettings)
 
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Robot":
+        """From the assistant's parameters, by name."""
+        for name in values:
+            if name not in _NAMES:
+                raise UnknownNameError("setting", name, _NAMES)
+        return cls(*(kind.parse({name: values[name] for name in specs(kind) if name in values}) for kind in _CLASSES))
+
 
 def read_robot(sources: Sequence[str]) -> Robot:
+    return Robot.of(read_values(sources))
+
+
+def read_values(sources: Sequence[str]) -> dict[str, Any]:
     """Each source is a file, or presets' names with commas between them. Later ones override earlier ones."""
     values: dict[str, Any] = {}
     for source in sources:
         is_path = Path(source).is_file() or Path(source).suffix or "/" in source
-        for path in [Path(source)] if is_path else map(preset_path, source.split(",")):
+        for path in [Path(source)] if is_path else preset_paths(source.split(",")):
             values.update(_read_file(path))
-    for name in values:
-        if name not in _NAMES:
-            raise UnknownNameError("setting", name, _NAMES)
-    return Robot(*(kind.parse({name: values[name] for name in specs(kind) if name in values}) for kind in _CLASSES))
+    return values
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -43,9 +52,18 @@ def _read_file(path: Path) -> dict[str, Any]:
     content = load(path)
     if not any(isinstance(value, dict) for value in content.values()):
         return content
-    ours = [section for section in sections(content) if section.applies_to("assistant")]
-    if len(robots := {section.heading for section in ours if "*" not in section.heading}) > 1:
+    found = list(sections(content))
+    ours = [section for section in found if section.applies_to("assistant")]
+    costmaps = [section for section in found if section.heading.endswith("/local_costmap")]
+    if len(robots := {section.heading for section in ours or costmaps if "*" not in section.heading}) > 1:
         raise SettingError(f"{path} is for several robots ({', '.join(sorted(robots))}): give a file with one")
-    if not ours:
+    if not (ours or costmaps or any(section.applies_to("robot_launch") for section in found)):
         raise SettingError(f"{path} has no ros__parameters for the node `assistant`, or for `/**`")
-    return {name: value for one in ours for name, value in one.values.items() if not one.leaves(name, _NAMES)}
+    values = {name: value for one in ours for name, value in one.values.items() if not one.leaves(name, _NAMES)}
+    return {**_nav2_size(costmaps[0]), **values} if costmaps and not values.keys() & {"footprint", "radius"} else values
+
+
+def _nav2_size(costmap: Section) -> dict[str, Any]:
+    """As in Nav2, a footprint outranks a radius, unless it is empty."""
+    footprint = specs(AssistantSettings)["footprint"].read(costmap.values.get("footprint"))
+    return {"footprint": footprint or None, "radius": None if footprint else costmap.values.get("robot_radius")}

@@ -17,8 +17,14 @@ from obedience_ros.errors import ObedienceError
 _DOMAINS = range(1, 102)  # Higher ones collide with Linux's ephemeral ports.
 _RESERVATION_PORT = 22119  # ROS's own domain_coordinator reserves domains from here on too.
 _ROUTES_OUT = (
-    *("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_SUPER_CLIENT", "ROS_LOCALHOST_ONLY", "ROS_LOG_DIR", "GZ_RELAY"),
-    *("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "CYCLONEDDS_URI"),
+    *("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_SUPER_CLIENT", "ROS2_EASY_MODE", "ROS_LOCALHOST_ONLY"),
+    *("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_ENVIRONMENT_FILE", "CYCLONEDDS_URI"),
+    *("ZENOH_SESSION_CONFIG_URI", "GZ_RELAY", "ROS_LOG_DIR"),
+)
+# Zenoh ignores the discovery range, and would join the computer's router. Here its peers meet on loopback.
+_ZENOH = (
+    'mode="peer";connect/endpoints=[];listen/endpoints=["tcp/127.0.0.1:0"];scouting/multicast/enabled=true;'
+    'scouting/multicast/interface="127.0.0.1";scouting/multicast/address="224.0.0.224:{port}"'
 )
 # Its input closes without a line only if we were killed, when no `finally` can run.
 _REAPER = 'read _ || { kill -TERM "-$0"; kill -CONT "-$0"; sleep 3; kill -KILL "-$0"; } 2>/dev/null'
@@ -47,6 +53,13 @@ class Process:
     def exit_code(self) -> int | None:
         """None while it runs."""
         return self._child.poll()
+
+    def ending(self) -> str:
+        """How it ended, in words. Only after an error does its last line say why."""
+        code, last_line = self._child.returncode, self.output.strip().rpartition("\n")[2]
+        if code < 0:
+            return f"was killed by {signal.Signals(-code).name}"
+        return f"ended with code {code}: {last_line}" if code else "was told to quit"
 
     def send(self, number: int) -> None:
         """Send a signal, such as SIGSTOP to freeze it."""
@@ -122,8 +135,7 @@ class Processes:
         """Raise if a process that nobody stopped, killed or waited for has ended, other than with this code."""
         for process in self.started:
             if not process.dismissed and process.exit_code not in (None, success):
-                last_line = process.output.strip().rpartition("\n")[2]
-                raise ObedienceError(f"{process.name} ended with code {process.exit_code}: {last_line}")
+                raise ObedienceError(f"{process.name} {process.ending()}")
 
 
 @contextmanager
@@ -152,6 +164,9 @@ def _private_environment(domain: int, home: Path) -> Iterator[None]:
     if os.environ.get("ROS_DISTRO") == "humble":  # Later releases deprecate this in favour of the discovery range.
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_HOME=str(home), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    os.environ.update(
+        ZENOH_CONFIG_OVERRIDE=_ZENOH.format(port=_RESERVATION_PORT + domain), ZENOH_ROUTER_CHECK_ATTEMPTS="-1"
+    )
     os.environ.update(GZ_IP="127.0.0.1", GZ_PARTITION=home.name, PYTHONUNBUFFERED="1")
     try:
         yield

@@ -43,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"obedience: {explain_missing(error)}", file=sys.stderr)
     except (ObedienceError, OSError) as error:
         print(f"obedience: {error}", file=sys.stderr)
+    except MemoryError:
+        print("obedience: there is too little memory for this input", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1

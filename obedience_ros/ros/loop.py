@@ -23,13 +23,13 @@ TURN = 0.003  # s that one subscription may spend on its queue before the others
 
 
 class WithInfo:
-    """Wraps a subscription's callback that also takes the middleware's facts about the message, even on Humble."""
+    """Wraps a subscription's or service's callback that also takes the middleware's facts, such as the time sent."""
 
-    def __init__(self, callback: Callable[[Any, Any], None]) -> None:
+    def __init__(self, callback: Callable[..., Any]) -> None:
         self.callback = callback
 
-    def __call__(self, message: Any) -> None:
-        raise TypeError("this subscription must be served by a Loop")
+    def __call__(self, message: Any, response: Any = None) -> Any:
+        raise TypeError("this callback must be served by a Loop")
 
 
 def every(node: Node, period: float, callback: Callable[[], Any]) -> Timer:
@@ -133,8 +133,14 @@ def _receive(subscription: Any) -> None:
 def _answer(service: Any) -> None:
     with service.handle:
         request, header = service.handle.service_take_request(service.srv_type.Request)
-    if header is not None:
-        service.send_response(service.callback(request, service.srv_type.Response()), header)
+    if header is None:
+        return
+    callback, response = service.callback, service.srv_type.Response()
+    if type(callback) is WithInfo:
+        response = callback.callback(request, response, {"source_timestamp": header.source_timestamp})
+    else:
+        response = callback(request, response)
+    service.send_response(response, header)
 
 
 def _conclude(client: Any) -> None:

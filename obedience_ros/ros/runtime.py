@@ -1,6 +1,7 @@
-"""A node's life: start, spin, last words, exit."""
+"""A node's life: start, spin and shut down."""
 
 import gc
+import os
 import signal
 import sys
 import time
@@ -18,14 +19,16 @@ from rclpy.signals import SignalHandlerOptions
 from obedience_ros.errors import ObedienceError, SettingError, explain_missing
 from obedience_ros.ros.loop import Loop
 
-PATIENCE = 0.1  # s between looks at the signals.
-FAREWELL = 0.1  # s for the last words to leave before the middleware closes.
+SIGNAL_PERIOD = 0.1  # s between looks at the signals.
+LINGER = 0.1  # s for a last zero to leave before the middleware closes.
 
 
 @contextmanager
 def ros(arguments: Sequence[str] | None = None) -> Iterator[None]:
     """Start ROS without rclpy's signal handlers, which close the context before a last zero can be sent."""
     words = list(sys.argv if arguments is None else arguments)
+    # A discovery server tells a plain client only of its own matches, which hides rival publishers and topics' types.
+    os.environ["ROS_SUPER_CLIENT"] = "TRUE"
     if not _can_log():
         words += ["--ros-args", "--disable-external-lib-logs"]
     try:
@@ -75,9 +78,9 @@ def _serve(node: Node, signals: list[int]) -> None:
     gc.freeze()  # A full collection of everything imported would hold up a stop for tens of milliseconds.
     try:
         while not signals:
-            loop.spin_once(PATIENCE)
+            loop.spin_once(SIGNAL_PERIOD)
     finally:
         if hasattr(node, "on_shutdown"):
             node.on_shutdown()
-            time.sleep(FAREWELL)
+            time.sleep(LINGER)
         node.destroy_node()

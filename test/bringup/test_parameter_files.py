@@ -1,12 +1,12 @@
 import pytest
 import yaml
 
-from obedience_ros.bringup.parameter_files import NODE_ONLY, read_robot
+from obedience_ros.bringup.parameter_files import NODE_ONLY, Robot, read_robot
 from obedience_ros.bringup.presets import config_folder, preset_path
 from obedience_ros.bringup.sections import read_sections
 from obedience_ros.errors import ObedienceError
 from obedience_ros.settings import specs
-from obedience_ros.teleop import Footprint
+from obedience_ros.teleop import AssistantSettings, Footprint
 
 ROBOTS, INPUTS = ("turtlebot3", "turtlebot4", "jackal", "wheelchair"), ("joystick", "keyboard")
 
@@ -61,6 +61,25 @@ def test_a_file_is_read_in_any_of_its_layouts(tmp_path, text):
 def test_a_bad_file_names_the_cause(tmp_path, text, cause):
     with pytest.raises(ObedienceError, match=cause):
         read_text(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("size", "footprint", "radius"),
+    [
+        ("robot_radius: 0.22", None, 0.22),
+        ("robot_radius: 0.22, footprint: '[]'", None, 0.22),
+        ("robot_radius: 0.22, footprint: '[[1, 0], [0, 1], [0, -1]]'", (1, 0, 0, 1, 0, -1), None),
+    ],
+)
+def test_a_whole_nav2_file_gives_the_robots_size(tmp_path, size, footprint, radius):
+    text = (
+        "amcl: {ros__parameters: {max_beams: 60}}\n"
+        "global_costmap: {global_costmap: {ros__parameters: {robot_radius: 9}}}\n"
+        f"local_costmap: {{local_costmap: {{ros__parameters: {{{size}, height: 3}}}}}}"
+    )
+    assert read_text(tmp_path, text) == Robot(AssistantSettings(footprint=footprint, radius=radius))
+    limits = read_robot(["jackal", str(tmp_path / "robot.yaml")]).assistant
+    assert (limits.footprint, limits.radius, limits.max_speed) == (footprint, radius, 2.0)
 
 
 def test_every_parameter_of_the_node_is_accepted_and_rviz_shows_its_markers():

@@ -33,6 +33,25 @@ def test_the_domain_is_private_and_the_environment_comes_back(processes, monkeyp
     assert not inner.home.exists()
 
 
+def test_no_middlewares_own_discovery_leads_out_of_it(monkeypatch):
+    monkeypatch.setenv("ROS2_EASY_MODE", "127.0.0.1")
+    monkeypatch.setenv("ZENOH_SESSION_CONFIG_URI", "robot.json5")
+    monkeypatch.setenv("ZENOH_CONFIG_OVERRIDE", 'connect/endpoints=["tcp/localhost:7447"]')
+    with Processes():
+        assert not {"ROS2_EASY_MODE", "ZENOH_SESSION_CONFIG_URI"} & os.environ.keys()
+        zenoh = dict(pair.split("=") for pair in os.environ["ZENOH_CONFIG_OVERRIDE"].split(";"))
+    assert zenoh["connect/endpoints"] == "[]"
+    assert "127.0.0.1" in zenoh["listen/endpoints"] and "127.0.0.1" in zenoh["scouting/multicast/interface"]
+
+
+def test_a_killed_process_is_not_blamed_on_its_last_line(probe):
+    with Processes() as inner:
+        child = inner.run("shell", ["sh", "-c", "echo all is well; kill -9 $$"])
+        probe.wait(lambda: child.exit_code)
+        with pytest.raises(ObedienceError, match=r"^shell was killed by SIGKILL$"):
+            inner.check()
+
+
 def test_a_domain_with_a_node_in_it_is_never_taken(processes, monkeypatch):
     monkeypatch.setattr(module, "_DOMAINS", [processes.domain])
     monkeypatch.setattr(module, "_RESERVATION_PORT", 22300)
