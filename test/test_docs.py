@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere.
+"""The examples of this manual and of every released one run, and this one's links lead somewhere.
 
 `python` and `sh` blocks are run as they stand. `bash` blocks need a robot, a person or minutes, so only the `obedience`
 commands in them are checked, against the real parser.
@@ -18,6 +18,7 @@ from obedience_ros.cli import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASED = sorted((ROOT / "test" / "released").glob("*/*.md"))
 
 
 def blocks(page, language):
@@ -25,7 +26,8 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=lambda p: p.name)
+    pages = [page for page in PAGES + RELEASED if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 @pages_with("python")
