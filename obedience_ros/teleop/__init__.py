@@ -5,5 +5,6 @@ from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.settings import BodySettings
 from obedience_ros.teleop.report import Mode, Step, Summary
 from obedience_ros.teleop.settings import AssistantSettings
+from obedience_ros.teleop.steering.steering import PARTS
 
-__all__ = ["Assistant", "AssistantSettings", "BodySettings", "Footprint", "Mode", "Step", "Summary"]
+__all__ = ["PARTS", "Assistant", "AssistantSettings", "BodySettings", "Footprint", "Mode", "Step", "Summary"]

@@ -1,22 +1,24 @@
 """The assistant: an order and a scan go in, and a command comes out."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from obedience_ros.errors import InputError
+from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Motion
 from obedience_ros.teleop.guard import Guard, Verdict
+from obedience_ros.teleop.preferences import check_changes, with_preferences
 from obedience_ros.teleop.report import Mode, Step, Summary, explain, summarise
 from obedience_ros.teleop.sensing.memory import Sees
 from obedience_ros.teleop.sensing.perception import PAUSE, Perception
 from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering.operator_model import OperatorModel
-from obedience_ros.teleop.steering.steering import Steering
+from obedience_ros.teleop.steering.steering import PARTS, Steering
 
 ABSURD = 100.0
 """An order of this many times the limit is a fault: it is limited and guarded, but teaches nothing."""
@@ -26,14 +28,18 @@ OBEDIENCE_MEMORY = 30.0
 class Assistant:
     """Assisted driving for one operator. The keywords are the fields of `AssistantSettings`."""
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, *, without: Collection[str] = (), **settings: Any) -> None:
+        for part in without:
+            if part not in PARTS:
+                raise UnknownNameError("part", part, PARTS)
         self.settings = limits = AssistantSettings.parse(settings)
         self.footprint = Footprint(limits)
         self.kinematics = kinematics_for(limits)
         self._guard = Guard(limits, self.footprint, self.kinematics)
         self._steering = Steering(limits, self._guard)
         self.perception = Perception(limits, self.footprint, self.kinematics, self._steering.paths.range)
-        self._time, self._period, self._obedience = -math.inf, 0.2, 1.0
+        self._time, self._period = -math.inf, 0.2
+        self.use(OperatorModel())
 
     def step(self, *args: Any, **keywords: Any) -> Step:
         """`respond`, then `reflect`."""
@@ -73,7 +79,7 @@ class Assistant:
         self.perception.update(float(time), measured, pose, points, scan_age, sees)
         return self.decide(float(time), asked, insist)
 
-    def decide(self, time: float, asked: Motion, insist: bool) -> Step:
+    def decide(self, time: float, asked: Motion, insist: bool, latched: bool = False) -> Step:
         """`respond`, for a caller that has brought `perception` up to this time."""
         seconds, self._time = time - self._time, time
         if not 0 <= seconds < PAUSE:
@@ -96,7 +102,7 @@ class Assistant:
         self._steering.veto(self._time)
 
     def summary(self) -> Summary:
-        return summarise(self._steering.model, self._steering.may_steer, self._obedience)
+        return summarise(self._steering.model, self._steering.may_steer, self._obedience, self.in_force)
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
@@ -105,10 +111,30 @@ class Assistant:
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
         self._steering.model.restore(state)
+        self.use(self._steering.model)
+
+    def adjust(self, **preferences: Any) -> None:
+        """Set `steering`, or lower `max_speed`, `max_reverse` or `max_turn`, for this operator. `state()` keeps them.
+
+        Raises:
+            SettingError: For any other name, a bad value, or a limit above the one that the assistant started with.
+        """
+        changes = check_changes(self.settings, preferences)
+        self._steering.model.preferences.update(changes)
+        self._enforce(replace(self.in_force, **changes))
+
+    def preference(self, name: str) -> Any:
+        """The value in force of a setting that `adjust` takes."""
+        return getattr(self.in_force, "reverse_speed" if name == "max_reverse" else name)
 
     def use(self, operator: OperatorModel) -> None:
         """Serve this operator from now on. What is known of the world stays."""
-        self._steering.model = operator
+        self._steering.model, self._obedience = operator, 1.0
+        self._enforce(with_preferences(self.settings, operator.preferences))
+
+    def _enforce(self, settings: AssistantSettings) -> None:
+        self.in_force, self._permitted = settings, kinematics_for(settings)
+        self._steering.mode = settings.steering
         self._steering.release()
 
     def _choose(self, seconds: float, asked: Motion, insist: bool) -> tuple[Verdict, Mode]:
@@ -116,7 +142,7 @@ class Assistant:
         if not all(map(math.isfinite, asked)):
             steering.release()
             return Verdict(STILL), Mode.BAD_ORDER
-        order, situation = self.kinematics.limit(asked), self.perception.situation(self._period)
+        order, situation = self._permitted.limit(asked), self.perception.situation(self._period)
         if insist:
             self.veto()
         absurd = abs(asked.speed) / limits.max_speed + abs(asked.turn) / limits.max_turn > ABSURD
@@ -124,7 +150,7 @@ class Assistant:
             steering.release()
             verdict = guard.enforce(order, situation, insist, guard.slow)
         else:
-            steered = steering.steer(self._time, seconds, order, situation)
+            steered = self._permitted.limit(steering.steer(self._time, seconds, order, situation))
             verdict = guard.enforce(steered, situation, insist, steering.evade)
         if situation.blind:
             return verdict, Mode.NO_SCAN

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from obedience_ros.teleop.base.kinematics import Motion
+from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering.correction import Correction
 from obedience_ros.teleop.steering.features import PRIOR
 from obedience_ros.teleop.steering.operator_model import OperatorModel
@@ -31,6 +32,8 @@ class Step:
     obeyed: bool
     """Whether the command is within 5% of the limits of the order."""
     reason: str
+    vetoed: bool = False
+    """Whether the operator has just vetoed a correction."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,11 @@ class Summary:
     rounds: int
     """The number of orders that were learnt from."""
     weights: dict[str, float]
+    steering_mode: str
+    """The `steering` setting in force."""
+    speed_limit: float
+    turn_limit: float
+    """This operator's top speed in m/s, and top turn rate in rad/s."""
 
 
 _REASONS = {
@@ -71,7 +79,18 @@ def explain(mode: Mode, order: Motion, command: Motion, correction: Correction |
     return _REASONS[mode]
 
 
-def summarise(model: OperatorModel, steering: bool, obedience: float) -> Summary:
+def summarise(model: OperatorModel, steering: bool, obedience: float, settings: AssistantSettings) -> Summary:
     detector, weights = model.detector, dict(zip(PRIOR, model.belief.mean.tolist(), strict=True))
     burn_in = min(detector.seen / detector.burn_in, 1.0)
-    return Summary(burn_in, detector.tripped, model.need, steering, obedience, model.rounds, weights)
+    return Summary(
+        burn_in,
+        detector.tripped,
+        model.need,
+        steering,
+        obedience,
+        model.rounds,
+        weights,
+        settings.steering,
+        settings.max_speed,
+        settings.max_turn,
+    )

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from obedience_ros.errors import InputError
+from obedience_ros.errors import InputError, SettingError
 from obedience_ros.policy.detector import Detector
+from obedience_ros.teleop.preferences import read_preferences
 from obedience_ros.teleop.steering.features import ORDER, PRIOR, prior
 from obedience_ros.teleop.steering.options import nearest_option
 from obedience_ros.teleop.steering.order_history import OrderHistory
@@ -44,6 +45,14 @@ STEER_ABOVE, OBEY_BELOW = 0.5, 0.38
 _EARLY = 1e-3
 
 
+def from_version_1(state: Mapping[str, Any]) -> dict[str, Any]:
+    """Add what release 0.1.0 did not keep."""
+    return {"preferences": {}, **state}
+
+
+MIGRATIONS = (from_version_1,)
+
+
 class _Round(NamedTuple):
     time: float
     table: np.ndarray
@@ -59,6 +68,7 @@ class OperatorModel:
         self.need, self.needs_help = 0.0, False
         self.roughness = 0.0
         """The mean square of the turn's departure from its shortest average."""
+        self.preferences: dict[str, Any] = {}
         self._lead = 0.0
         self._open: deque[_Round] = deque()
         self._opened = -math.inf
@@ -127,11 +137,12 @@ class OperatorModel:
             "roughness": self.roughness,
             "need": self.need,
             "needs_help": self.needs_help,
+            "preferences": dict(self.preferences),
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        model = OperatorModel()
+        model, state = OperatorModel(), from_version_1(state)
         for name, fresh in model.state().items():
             if type(state.get(name)) is not type(fresh):
                 raise InputError(f"not a driving profile: its {name} is missing or of the wrong kind")
@@ -143,4 +154,8 @@ class OperatorModel:
         model.detector.restore(state["detector"])
         model.rounds, model.roughness = state["rounds"], state["roughness"]
         model.need, model.needs_help = state["need"], state["needs_help"]
+        try:
+            model.preferences = read_preferences(state["preferences"])
+        except SettingError as error:
+            raise InputError(f"the profile's preferences are damaged: {error}") from None
         vars(self).update(vars(model))

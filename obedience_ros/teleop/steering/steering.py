@@ -20,6 +20,7 @@ UNAIDED_COURSE, AIDED_COURSE = 0.23, 0.35
 """An order is on a collision course if the guard would not let it stand for this many seconds. The test looks
 farther while the operator is helped, since help keeps them farther from everything."""
 VETO_WINDOW = 1.0
+PARTS: dict[str, str] = {}
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Steering:
     def __init__(self, settings: AssistantSettings, guard: Guard) -> None:
         self._settings, self._guard = settings, guard
         self.paths = paths_for(settings)
-        self.model = OperatorModel()
+        self.model, self.mode = OperatorModel(), settings.steering
         self.correction: Correction | None = None
         """The latest that was made."""
         self._corrected = -math.inf
@@ -44,7 +45,7 @@ class Steering:
 
     @property
     def may_steer(self) -> bool:
-        return self.model.may_steer or not self._settings.learn
+        return self.mode == "always" or (self.mode == "auto" and (self.model.may_steer or not self._settings.learn))
 
     def release(self) -> None:
         """Start afresh with the next order."""
