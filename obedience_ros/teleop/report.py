@@ -7,7 +7,7 @@ from enum import Enum
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering.correction import Correction
-from obedience_ros.teleop.steering.features import PRIOR
+from obedience_ros.teleop.steering.features import names
 from obedience_ros.teleop.steering.operator_model import OperatorModel
 
 
@@ -80,7 +80,7 @@ def explain(mode: Mode, order: Motion, command: Motion, correction: Correction |
 
 
 def summarise(model: OperatorModel, steering: bool, obedience: float, settings: AssistantSettings) -> Summary:
-    detector, weights = model.detector, dict(zip(PRIOR, model.belief.mean.tolist(), strict=True))
+    detector, weights = model.detector, dict(zip(names(), model.belief.mean.tolist(), strict=True))
     burn_in = min(detector.seen / detector.burn_in, 1.0)
     return Summary(
         burn_in,

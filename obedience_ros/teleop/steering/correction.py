@@ -6,7 +6,7 @@ import numpy as np
 
 from obedience_ros.irl import Laplace
 from obedience_ros.policy.game import Move, best_move
-from obedience_ros.teleop.steering.features import ROOM
+from obedience_ros.teleop.steering.features import names
 from obedience_ros.teleop.steering.options import OPTIONS, SPEED_STEP, SPEEDS, TURN_STEP, TURNS, nearest_option
 from obedience_ros.teleop.steering.order_history import Envelope
 
@@ -48,4 +48,5 @@ def correct(belief: Laplace, table: np.ndarray, order: complex, envelope: Envelo
     contrast = table[best] - table[nearest_option(order)]
     gain, std = belief.margin(contrast)
     worthwhile = gain > CORRECTION_COST and best_move(gain - CORRECTION_COST, std, beta=1.0) is Move.ACT
-    return Correction(stick, worthwhile, gain, std, contrast, 2 * float(contrast[ROOM] @ belief.mean[ROOM]) > gain)
+    room = sum(part for name, part in zip(names(), contrast * belief.mean, strict=True) if name.startswith("room"))
+    return Correction(stick, worthwhile, gain, std, contrast, 2 * room > gain)

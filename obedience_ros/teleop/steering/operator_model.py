@@ -10,7 +10,7 @@ import numpy as np
 from obedience_ros.errors import InputError, SettingError
 from obedience_ros.policy.detector import Detector
 from obedience_ros.teleop.preferences import read_preferences
-from obedience_ros.teleop.steering.features import ORDER, PRIOR, prior
+from obedience_ros.teleop.steering.features import belief_by_name, names, prior
 from obedience_ros.teleop.steering.options import nearest_option
 from obedience_ros.teleop.steering.order_history import OrderHistory
 
@@ -116,7 +116,7 @@ class OperatorModel:
         # Every option of a lattice is undominated, so Eq. 3's own check would pass any model. Instead, the model
         # must foresee the later orders as well as the guess that the order stays as it is.
         foreseen = self.belief.update(table, later, ROUND_WEIGHT, forget=1 / MEMORY)
-        stays = table[later, ORDER] - np.logaddexp.reduce(table[:, ORDER])
+        stays = table[later, 0] - np.logaddexp.reduce(table[:, 0])
         self._lead += foreseen - stays + CHECK_SLACK
         if self.rounds % CHECK == 0:
             self.detector.observe(self._lead >= 0)
@@ -130,7 +130,7 @@ class OperatorModel:
 
     def state(self) -> dict[str, Any]:
         return {
-            "features": list(PRIOR),
+            "features": names(),
             "belief": self.belief.state(),
             "detector": self.detector.state(),
             "rounds": self.rounds,
@@ -146,11 +146,11 @@ class OperatorModel:
         for name, fresh in model.state().items():
             if type(state.get(name)) is not type(fresh):
                 raise InputError(f"not a driving profile: its {name} is missing or of the wrong kind")
-        if state["features"] != list(PRIOR):
+        if "order" not in state["features"]:
             raise InputError("the profile's features are not those of driving")
         if not (state["rounds"] >= 0 and 0 <= state["roughness"] <= 4 and 0 <= state["need"] <= 1):
             raise InputError("the profile's rounds, roughness or need is out of range")
-        model.belief.restore(state["belief"])
+        model.belief = belief_by_name(state["features"], state["belief"])
         model.detector.restore(state["detector"])
         model.rounds, model.roughness = state["rounds"], state["roughness"]
         model.need, model.needs_help = state["need"], state["needs_help"]

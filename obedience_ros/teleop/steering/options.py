@@ -4,7 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint, Grid
+from obedience_ros.teleop.base.kinematics import Kinematics, Motion, Pose
 from obedience_ros.teleop.base.settings import BodySettings
 
 _SLOWEST, SPEED_STEP, TURN_STEP = 0.02, 0.155, 0.125
@@ -38,7 +40,9 @@ class Paths:
     def __init__(self, body: BodySettings) -> None:
         footprint = Footprint(body)
         comfort = COMFORT * footprint.width
-        positions, facings = _roll_out(body, footprint.width)
+        base = kinematics_for(body)
+        poses = np.array([_roll_out(base, footprint.width, option) for option in OPTIONS.tolist()])
+        positions, facings = poses.reshape(len(OPTIONS), -1, POSES, 2).transpose(3, 1, 0, 2).reshape(2, -1, POSES)
         self.range = float(np.abs(positions).max()) + footprint.reach + comfort
         """Nothing farther from the base than this matters."""
         side = min(round(2 * self.range / (footprint.width / 14)), 160)
@@ -64,17 +68,10 @@ paths_for = lru_cache(maxsize=4)(Paths)
 """Operators of one robot share its table."""
 
 
-def _roll_out(body: BodySettings, width: float) -> tuple[np.ndarray, np.ndarray]:
-    """Positions and facings, with a row for each stretch of each option."""
-    speeds, turns = OPTIONS.real[:, None] * body.max_speed, OPTIONS.imag[:, None] * body.max_turn
-    count = len(STRETCHES) * POSES
-    stride = (PATH_WIDTHS * width + PATH_SECONDS * speeds) / (count + 1)
-    times = np.arange(1, 2 * count + 3) / 2 * stride / speeds
-    facings = np.exp(1j * turns * TURN_FADES * -np.expm1(-times / TURN_FADES))
-    positions = np.cumsum(stride * facings[:, ::2], 1)
-
-    def by_stretch(poses: np.ndarray) -> np.ndarray:
-        # The first pose is left out, since every option shares it.
-        return poses[:, 1:].reshape(len(OPTIONS), -1, POSES).swapaxes(0, 1).reshape(-1, POSES)
-
-    return by_stretch(positions), by_stretch(facings[:, 1::2])
+def _roll_out(base: Kinematics, width: float, option: complex) -> list[Pose]:
+    """`POSES` for each stretch. The first pose is left out, since every option shares it."""
+    speed, turn = option.real * base.limits.max_speed, option.imag * base.limits.max_turn
+    count = len(STRETCHES) * POSES + 1
+    tick = (PATH_WIDTHS * width / speed + PATH_SECONDS) / count
+    turned = np.diff(turn * TURN_FADES * -np.expm1(-np.arange(count + 1) * tick / TURN_FADES))
+    return base.follow((Motion(speed, angle / tick) for angle in turned.tolist()), tick)[1:]
