@@ -86,11 +86,12 @@ class BagWriter:
 
 
 @contextmanager
-def recording(path: Path, storage: str = "mcap") -> Iterator[BagWriter]:
-    """`storage` is one of `FORMATS`. A ROS 1 bag's name must end in .bag."""
+def recording(path: Path, storage: str = "mcap", compression: str = "none") -> Iterator[BagWriter]:
+    """`storage` is one of `FORMATS`, and `compression` is none, file or message. A ROS 1 bag ends in .bag."""
     if storage == "ros1":
         writer: Any = rosbag1.Writer(path)
     else:
         writer = rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
+        writer.set_compression(rosbag2.CompressionMode[compression.upper()], rosbag2.CompressionFormat.ZSTD)
     with writer:
         yield BagWriter(writer, storage == "ros1")

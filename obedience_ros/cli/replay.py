@@ -68,9 +68,7 @@ def _report(result: Replay, console: Console) -> None:
     else:
         console.print(f"Obeyed {tally.obeyed:.1%} of {tally.judged:.1f} s of driving.", style="bold")
     if tally.without_scans:
-        console.print(
-            f"For another {tally.without_scans:.1f} s scans were missing, and it would have stopped or crept."
-        )
+        console.print(f"For {tally.without_scans:.1f} s more scans were missing, and it would have stopped or crept.")
     if longest := sorted(tally.interventions(), key=lambda event: -event.seconds)[:SHOWN]:
         table = Table("At (s)", "For (s)", "Order", "Command", "Why", box=None)
         for event in sorted(longest, key=lambda event: event.start):

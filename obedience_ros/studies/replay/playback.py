@@ -62,7 +62,7 @@ def replay(
             player.play(time, topic, message)
             progress(time / (bag.seconds or 1))
         player.advance(bag.seconds)
-        skipped = player.skipped + Counter({f"{topic} could not be decoded": n for topic, n in bag.damaged.items()})
+        skipped = player.skipped
     if player.inputs.sensors.lidars.view is None:
         raise InputError(next(iter(skipped), f"no scan on {' or '.join(topics.scans)} has a usable reading"))
     if player.held > 1:
@@ -70,7 +70,7 @@ def replay(
             f"The recorded robot kept following orders older than order_timeout, so they were held here too, for "
             f"{player.held:.0f} s. The node would stop instead, unless order_heartbeat is set."
         )
-    notes += [f"Skipped {count} messages: {cause}" for cause, count in skipped.items()]
+    notes += [f"Skipped {count} messages: {cause}" for cause, count in skipped.items()] + bag.notes
     return Replay(topics, bag.seconds, player.tally, player.inputs.assistant.summary(), notes)
 
 
