@@ -1,54 +1,92 @@
-"""What the assistant tells people: each decision, a summary, markers, and why an order ended."""
+"""What the assistant publishes besides commands. Each topic but the summary costs nothing until somebody listens."""
 
 import json
 import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from typing import Any
 
+import numpy as np
 from rclpy.node import Node
 from std_msgs.msg import String
 
 from obedience_ros.nodes.assistant.markers import Markers
+from obedience_ros.records.folder import RecordFolder
+from obedience_ros.records.journal import Journal
+from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.teleop import Mode
+from obedience_ros.teleop.base.braking import BrakingMonitor
 from obedience_ros.teleop.inputs import Decision, InputCache
 
 LONG_TIMEOUT = 2.0
+PERIOD = 0.1
+"""Seconds between pages of the journal, and between views of the surroundings."""
+MAX_POINTS = 400
 
 
 class Reports:
     def __init__(self, node: Node, inputs: InputCache, operator: Callable[[], str]) -> None:
-        self._logger, self._inputs, self._operator = node.get_logger(), inputs, operator
+        self._node, self._inputs, self._operator = node, inputs, operator
         self._decisions = node.create_publisher(String, "assistant/decisions", 10)
         self._summary = node.create_publisher(String, "assistant/summary", LATCHED)
+        self._surroundings = node.create_publisher(String, "assistant/surroundings", 1)
+        self._pages = node.create_publisher(String, "assistant/journal", 50)
+        self._forgotten = node.create_publisher(String, "assistant/forgotten", 10)
         self._markers = Markers(node, inputs.assistant.footprint, inputs.sensors.lidars.settings.base_frame)
+        topics = dict.fromkeys(inputs.sensors.lidars.settings.scan_topics, "sensor_msgs/msg/LaserScan")
+        topics["odom"] = "nav_msgs/msg/Odometry"
+        self._journal = Journal(inputs, {name: (node.resolve_topic_name(name), kind) for name, kind in topics.items()})
+        self._braking = BrakingMonitor(inputs.assistant.settings, inputs.assistant.settings.reaction_time)
         self.reason = "no order has come"
         if (timeout := inputs.settings.order_timeout) > LONG_TIMEOUT:
-            self._logger.warning(f"with this order_timeout, the robot drives on for {timeout:g} s after a link dies")
+            node.get_logger().warning(
+                f"with this order_timeout, the robot drives on for {timeout:g} s after a link dies"
+            )
         self.summarise()
         every(node, 1.0, self.summarise)
+        every(node, PERIOD, self._stream)
+
+    @property
+    def problem(self) -> Health | None:
+        """A warning if the base keeps braking worse than its settings say."""
+        return Health(WARN, warning) if (warning := self._braking.warning()) else None
 
     def tell(self, decision: Decision) -> None:
-        """In shadow mode, `command` is what would have been sent."""
+        """Report a decision whose output has been sent."""
         step, self.reason = decision.step, decision.step.reason
-        speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.order)
-        content = {
-            "order": (speed, turn),
-            "command": step.command,
-            "sideways": (sideways, step.sideways),
-            "mode": step.mode.value,
-            "obeyed": bool(step.obeyed),
-            "reason": step.reason,
-        }
+        self._journal.decide(decision)
+        self._braking.command(decision.output)
         if self._decisions.get_subscription_count():
-            self._decisions.publish(String(data=json.dumps(content)))
+            self._decisions.publish(String(data=json.dumps(self._describe(decision))))
         self._markers.show(time.monotonic(), decision)
         if step.mode is Mode.BAD_ORDER:
-            self._logger.warning(f"stopped: {step.reason}", throttle_duration_sec=30.0)
+            self._node.get_logger().warning(f"stopped: {step.reason}", throttle_duration_sec=30.0)
         if decision.dropped:
-            self._logger.warning(self._why_dropped(), throttle_duration_sec=30.0)
+            self._node.get_logger().warning(self._why_dropped(), throttle_duration_sec=30.0)
+
+    def heard(self, now: float, topic: str, message: Any, clock: float | None = None) -> None:
+        """Report the arguments of a `Sensors.take`."""
+        self._journal.take(now, topic, message, clock)
+        if topic == "odom" and (velocity := self._inputs.sensors.velocity(now)):
+            self._braking.measure(now, velocity)
+
+    def note(self, change: str) -> None:
+        """Report a stop, as "veto", or else the name of a parameter that has been set."""
+        if change == "veto":
+            self._journal.veto()
+        else:
+            self._journal.snapshot(self._operator(), changed=True)
+        self.summarise()
+
+    def forget(self, operator: str) -> None:
+        """Delete an operator's records: in the usual folder at once, and in a running recorder's by asking it."""
+        self._journal.discard()
+        self._forgotten.publish(String(data=operator))
+        self.note("operator")
+        RecordFolder(namespace=self._node.get_namespace()).forget(operator)
 
     def summarise(self) -> None:
         """What has been learnt, and all that a display needs to know of the robot."""
@@ -63,9 +101,42 @@ class Reports:
             "max_turn": limits.max_turn,
             "holds_orders": bool(self._inputs.settings.order_heartbeat),
             "shadow": self._inputs.settings.shadow,
+            "blocked": self._inputs.blocked,
         }
         self._summary.publish(String(data=json.dumps(content)))
         self._markers.show(time.monotonic(), None)
+
+    def _describe(self, decision: Decision) -> dict[str, Any]:
+        """In shadow mode, `command` is what would have been sent."""
+        step, sensors = decision.step, self._inputs.sensors
+        speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.order)
+        gap = float(self._inputs.assistant.perception.situation(0.0).obstacles.gaps.min(initial=math.inf))
+        return {
+            "time": self._node.get_clock().now().nanoseconds / 1e9,
+            "order": (speed, turn),
+            "command": step.command,
+            "sideways": (sideways, step.sideways),
+            "mode": step.mode.value,
+            "obeyed": bool(step.obeyed),
+            "reason": step.reason,
+            "blocked": bool(decision.blocked),
+            "vetoed": bool(step.vetoed),
+            "pose": sensors.pose(decision.time),
+            "velocity": sensors.velocity(decision.time),
+            "gap": gap if math.isfinite(gap) else None,
+        }
+
+    def _stream(self) -> None:
+        if self._pages.get_subscription_count():
+            self._pages.publish(String(data=self._journal.turn_page(time.monotonic(), self._operator())))
+        else:
+            self._journal.discard()
+        if self._surroundings.get_subscription_count():
+            situation = self._inputs.assistant.perception.situation(0.0)
+            points = situation.obstacles.points[: 0 if situation.blind else None]
+            thinned = np.ascontiguousarray(points[:: 1 + len(points) // MAX_POINTS], complex).view(float)
+            content = {"points": thinned.round(3).tolist(), "people": [], "drops": [], "distrusted": {}}
+            self._surroundings.publish(String(data=json.dumps(content, separators=(",", ":"))))
 
     def _why_dropped(self) -> str:
         settings = self._inputs.settings

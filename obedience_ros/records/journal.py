@@ -1,0 +1,67 @@
+"""The assistant's inputs, in the order and at the times at which it took them, so that a drive replays exactly.
+
+A page of the journal is a JSON object with its `number` and its `entries`. Each entry is a list:
+
+    ["snapshot", {"settings", "topics", "operator", "state", "state_version", "changed"}]
+    ["take", time, topic, the message's stamp in ns, the ROS clock in s]
+    ["decide", time, order, insist, latched, blocked, instructive, command]
+    ["veto"]
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from obedience_ros.teleop.inputs import Decision, InputCache
+from obedience_ros.teleop.steering.operator_model import MIGRATIONS
+
+SNAPSHOT_PERIOD = 1.0
+
+
+def stamp_of(message: Any) -> int:
+    """A message's header stamp, in nanoseconds."""
+    stamp = message.header.stamp
+    return int(stamp.sec * 10**9 + stamp.nanosec)
+
+
+class Journal:
+    """`topics` gives the full name and the type of each topic that the assistant reads, by its own name for it."""
+
+    def __init__(self, inputs: InputCache, topics: Mapping[str, tuple[str, str]]) -> None:
+        self._inputs, self._topics = inputs, topics
+        self._entries: list[tuple[Any, ...]] = []
+        self._number, self._snapshot_time = 0, -math.inf
+
+    def take(self, time: float, topic: str, message: Any, clock: float | None) -> None:
+        """Note the arguments of a `Sensors.take`."""
+        self._entries.append(("take", time, topic, stamp_of(message), clock))
+
+    def decide(self, made: Decision) -> None:
+        inputs = (made.time, made.order, made.insist, made.latched, made.blocked, made.instructive)
+        self._entries.append(("decide", *inputs, (*made.step.command, made.step.sideways)))
+
+    def veto(self) -> None:
+        self._entries.append(("veto",))
+
+    def snapshot(self, operator: str, changed: bool = False) -> None:
+        """Note where a replay can start. If `changed`, somebody has just set a parameter, or the profile."""
+        inputs = self._inputs
+        settings = asdict(inputs.assistant.settings) | asdict(inputs.sensors.lidars.settings) | asdict(inputs.settings)
+        content = {"settings": settings, "topics": self._topics, "operator": operator, "changed": changed}
+        state = {"state": inputs.assistant.state(), "state_version": len(MIGRATIONS) + 1}
+        self._entries.append(("snapshot", content | state))
+
+    def turn_page(self, time: float, operator: str) -> str:
+        """The entries since the last page. The next one begins with a snapshot, if one is due."""
+        page = json.dumps({"number": self._number, "entries": self._entries})
+        self._number, self._entries = self._number + 1, []
+        if time - self._snapshot_time >= SNAPSHOT_PERIOD:
+            self._snapshot_time = time
+            self.snapshot(operator)
+        return page
+
+    def discard(self) -> None:
+        """Drop a page that nobody would read."""
+        self._number, self._entries, self._snapshot_time = self._number + 1, [], -math.inf
