@@ -1,5 +1,6 @@
 """The operator's end and the robot's end of a benchmark, in one thread, so that its own delays are small."""
 
+import cmath
 import heapq
 import itertools
 import json
@@ -26,6 +27,7 @@ from obedience_ros.ros.twists import TwistOutput, lag
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
 from obedience_ros.switch.status import Status
+from obedience_ros.teleop.base.kinematics import STILL, Motion
 
 BODY = {"footprint": [0.21, 0.165, -0.21, 0.165, -0.21, -0.165, 0.21, -0.165], "max_speed": 0.5}
 
@@ -125,13 +127,14 @@ class World:
         """Move on to now."""
         robot, lidar, before = self.simulation.robot, self.simulation.lidar, self._time
         self._time = time.monotonic()
-        robot.command = self._commands[-1].content if self._commands else (0.0, 0.0)
+        robot.command = Motion(*self._commands[-1].content) if self._commands else STILL
         self.simulation.advance(self._time - before)
         self._odometry = odometry = Odometry()
         pose, twist = odometry.pose.pose, odometry.twist.twist
-        pose.position.x, pose.position.y, yaw = map(float, robot.pose)
+        pose.position.x, pose.position.y = float(robot.pose.position.real), float(robot.pose.position.imag)
+        yaw = cmath.phase(robot.pose.facing)
         pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-        twist.linear.x, twist.angular.z = map(float, robot.velocity)
+        twist.linear.x, twist.angular.z = map(float, robot.velocity[:2])
         self._scan = laser_scan(lidar.ranges(robot.pose), float(lidar.angles[0]), lidar.increment)
 
 
