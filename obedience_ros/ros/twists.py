@@ -108,39 +108,23 @@ class TwistOutput:
     `on_listener` is called when a subscriber arrives, since it has missed all that was sent before.
     """
 
-    def __init__(
-        self,
-        node: Node,
-        topic: str,
-        *,
-        stamped: bool | None = None,
-        frame: str = "base_link",
-        on_listener: Callable[[], Any] = lambda: None,
-    ) -> None:
+    def __init__(self, node: Node, topic: str, *, stamped: bool | None = None, frame: str = "base_link") -> None:
+        self.on_listener: Callable[[], Any] = lambda: None
         self.problem: Health | None = None
         self.topic = node.resolve_topic_name(topic)
         self.listeners = 0
-        self._node, self._name, self._pinned, self._on_listener = node, topic, stamped is not None, on_listener
+        self._node, self._name, self._pinned = node, topic, stamped is not None
         self._known: set[bytes] = set()
         self._message = TwistStamped()
         self._message.header.frame_id = frame
         self._advertise(_stamped_by_convention() if stamped is None else stamped)
         every(node, LOOK, self._look)
 
-    def publish(
-        self,
-        speed: float = 0.0,
-        turn: float = 0.0,
-        sideways: float = 0.0,
-        climb: float = 0.0,
-        roll: float = 0.0,
-        pitch: float = 0.0,
-    ) -> None:
-        """Send a velocity, stamped now; with no arguments, a zero."""
+    def publish(self, *velocity: float) -> None:
+        """Send the first fields of a `Velocity`, stamped now; with no arguments, a zero."""
         message = self._message
         linear, angular = message.twist.linear, message.twist.angular
-        linear.x, linear.y, linear.z = float(speed), float(sideways), float(climb)
-        angular.x, angular.y, angular.z = float(roll), float(pitch), float(turn)
+        linear.x, angular.z, linear.y, linear.z, angular.x, angular.y = Velocity(*map(float, velocity))
         if self.stamped:
             stamp = message.header.stamp
             stamp.sec, stamp.nanosec = self._node.get_clock().now().seconds_nanoseconds()
@@ -174,7 +158,7 @@ class TwistOutput:
             self._advertise(not self.stamped)
         hearing = {bytes(one.endpoint_gid) for one in everyone if one.topic_type == TYPES[self.stamped]}
         if hearing - self._known:
-            self._on_listener()
+            self.on_listener()
         self._known, self.listeners = hearing, len(hearing)
         deaf = [one for one in voters if one.topic_type != TYPES[self.stamped]]
         self.problem = self._mismatch(deaf[0]) if deaf else None

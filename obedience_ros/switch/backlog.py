@@ -5,7 +5,7 @@ import math
 DRIFT = 0.2  # s by which the usual lag may grow in a second.
 
 
-class Crowd:
+class QueueDepth:
     """Counts the messages that were already waiting when an earlier one was taken. Times are by our own clock."""
 
     def __init__(self) -> None:
@@ -31,7 +31,7 @@ class Backlog:
     def __init__(self, limit: float) -> None:
         self._limit = limit
         self._usual, self._last = 0.0, -math.inf
-        self._suspect = self._since = math.inf
+        self._candidate = self._since = math.inf
 
     def delay(self, lag: float) -> float:
         """For how long a message was held up."""
@@ -41,11 +41,11 @@ class Backlog:
         """Judge the message that arrived at `now`, on a steady clock."""
         if self.delay(lag) <= self._limit:
             self._usual = min(self._usual + DRIFT * min(now - self._last, self._limit), lag)
-            self._suspect, self._last = math.inf, now
+            self._candidate, self._last = math.inf, now
             return False
-        if abs(lag - self._suspect) > self._limit / 2:
-            self._suspect, self._since = lag, now
+        if abs(lag - self._candidate) > self._limit / 2:
+            self._candidate, self._since = lag, now
         if now - self._since < self._limit:
             return True
-        self._usual, self._suspect = lag, math.inf
+        self._usual, self._candidate = lag, math.inf
         return False

@@ -1,6 +1,6 @@
 import pytest
 
-from obedience_ros.switch.backlog import Backlog, Crowd
+from obedience_ros.switch.backlog import Backlog, QueueDepth
 
 
 def stream(backlog, start, lag, count=20):
@@ -38,8 +38,8 @@ def test_a_steady_lag_under_the_limit_soon_counts_as_no_delay():
     assert backlog.delay(0.75) == pytest.approx(0.3)
 
 
-def test_a_crowd_is_what_waits_and_not_what_passes():
-    kept_up, behind, unstamped = Crowd(), Crowd(), Crowd()
+def test_the_depth_is_what_waits_and_not_what_passes():
+    kept_up, behind, unstamped = QueueDepth(), QueueDepth(), QueueDepth()
     times = range(10, 10_000, 10)
     assert max(kept_up.waiting(now, now - 1) for now in times) == 0
     assert max(behind.waiting(10_000 + now, now) for now in times) == len(times) - 1

@@ -27,7 +27,7 @@ from obedience_ros.switch.status import Status
 SETTINGS = (SwitchSettings,)
 WARM_UP = 0.5  # s of zeros at the start, in which stops that are already held can be discovered.
 ANNOUNCE = 0.2  # s between statuses, by which others know that the switch is alive.
-DISK = 0.1  # s that news of a stop waits for the disk. The zero never does.
+DISK = 0.1  # s that the status after a stop waits for the disk. The zero never does.
 
 
 class OffSwitch(Node):
@@ -36,9 +36,7 @@ class OffSwitch(Node):
     def __init__(self) -> None:
         super().__init__("off_switch")
         (settings,) = declare(self, *SETTINGS)
-        self._output = TwistOutput(
-            self, "cmd_vel", stamped=settings.stamped, frame=settings.base_frame, on_listener=self._greet
-        )
+        self._output = TwistOutput(self, "cmd_vel", stamped=settings.stamped, frame=settings.base_frame)
         if self._output.topic == self.resolve_topic_name("cmd_vel_assisted"):
             raise SettingError(f"{self._output.topic} is both input and output, so a command would never time out")
         self._buttons: list[EStop | JoyButton] = [EStop(self, topic, self._hold) for topic in settings.e_stops]
@@ -52,7 +50,7 @@ class OffSwitch(Node):
         # A button that is no longer set up could never be released.
         found, names = self._latch.found, {button.name for button in self._buttons}
         self._rules = Switch(settings, time.monotonic() + WARM_UP, found and replace(found, held=found.held & names))
-        self._known = self._rules.state
+        self._known, self._output.on_listener = self._rules.state, self._rules.repeat_zeros
         self._input: TwistInput | None = None
         self._engaged = self.create_publisher(Bool, "off_switch/engaged", LATCHED)
         self._status = self.create_publisher(String, "off_switch/status", LATCHED)
@@ -85,9 +83,6 @@ class OffSwitch(Node):
             self._output.publish()
         self._react()
 
-    def _greet(self) -> None:
-        self._rules.repeat_zeros()
-
     def _hold(self, name: str, held: bool) -> None:
         self._rules.hold(name, held)
         self._react()
@@ -110,7 +105,7 @@ class OffSwitch(Node):
         return response
 
     def _react(self) -> None:
-        """Follow a change of state: first the zero, then the latch, then the news."""
+        """Follow a change of state: first the zero, then the latch, then the status."""
         before, state = self._known, self._rules.state
         if state == before:
             return

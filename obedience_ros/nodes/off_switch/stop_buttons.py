@@ -13,11 +13,11 @@ from std_msgs.msg import Bool
 from obedience_ros.ros.diagnostics import ERROR, Health
 from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.parameters import resolve
-from obedience_ros.switch.backlog import Crowd
+from obedience_ros.switch.backlog import QueueDepth
 
 QUEUE = 5000  # So that a short press is not pushed out by what follows it.
 FLOOD = 500  # With this many waiting, a press could be late or lost, so the robot is stopped.
-DOUBT = 1.5  # s before a false from an unknown one of several publishers is believed.
+RELEASE_DELAY = 1.5  # s before a false from an unknown one of several publishers is believed.
 RELIABILITIES = (ReliabilityPolicy.BEST_EFFORT, ReliabilityPolicy.RELIABLE)
 DURABILITIES = (DurabilityPolicy.VOLATILE, DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -31,37 +31,37 @@ class EStop:
         self._node, self._hold, self._topic = node, hold, resolve(node, topic)
         self.name = f"e-stop {self._topic}"
         self._holders: set[bytes | None] = set()
-        self._doubt = every(node, DOUBT, self._release)
-        self._doubt.cancel()
+        self._delay = every(node, RELEASE_DELAY, self._release)
+        self._delay.cancel()
         # No one subscription hears every publisher at its best. Hearing a message twice does no harm.
         for reliability, durability in product(RELIABILITIES, DURABILITIES):
             qos = QoSProfile(depth=QUEUE, reliability=reliability, durability=durability)
-            _listen(node, Bool, topic, WithInfo(partial(self._receive, Crowd())), qos)
+            _listen(node, Bool, topic, WithInfo(partial(self._receive, QueueDepth())), qos)
 
-    def _receive(self, crowd: Crowd, message: Bool, info: Any) -> None:
-        if crowd.waiting(time.time_ns(), info["received_timestamp"]) == FLOOD:
+    def _receive(self, queue: QueueDepth, message: Bool, info: Any) -> None:
+        if queue.waiting(time.time_ns(), info["received_timestamp"]) == FLOOD:
             for held in (True, False):
                 self._hold(f"a flood on {self._topic}", held)
         sender = info["publisher_gid"]["data"] if info.get("publisher_gid") else None
         if message.data:
             self._holders.add(sender)
             self._hold(self.name, True)
-            self._doubt.cancel()
+            self._delay.cancel()
         elif not self._holders:
             self._release()
         else:
             present = {bytes(one.endpoint_gid) for one in self._node.get_publishers_info_by_topic(self._topic)}
             if sender is None and len(present) > 1:
                 # Humble and Jazzy do not say who spoke, so give the holder time to say true again.
-                if self._doubt.is_canceled():
-                    self._doubt.reset()
+                if self._delay.is_canceled():
+                    self._delay.reset()
             elif self._holders & present <= {sender}:
                 self._release()
             else:
                 self._holders.discard(sender)
 
     def _release(self) -> None:
-        self._doubt.cancel()
+        self._delay.cancel()
         self._holders.clear()
         self._hold(self.name, False)
 
