@@ -41,9 +41,8 @@ class BrakingMonitor:
 
 @dataclass
 class _Stop:
-    """From `start`, the speed has to fall by `drop`. `overrun` integrates the speed above the command."""
+    """The speed has to fall by `drop`. `overrun` integrates the speed above the command."""
 
-    start: float
     direction: float
     speed: float
     drop: float = 0.0
@@ -51,6 +50,8 @@ class _Stop:
 
 
 class _Axis:
+    """A stop counts only if the base was following its commands just before: otherwise something else moves it."""
+
     def __init__(self, min_speed: float, braking: float, delay: float) -> None:
         self._min_speed, self._braking, self._delay = min_speed, braking, delay
         self.command, self.poor = 0.0, deque[bool](maxlen=KEPT)
@@ -61,14 +62,14 @@ class _Axis:
         seconds, self._time = time - self._time, time
         if not 0 <= seconds < GAP:
             self._stop = None
-        elif self._stop:
-            self._judge(self._stop, time, seconds, velocity)
-        elif self.command * velocity > 0.8 * velocity**2:
+        elif self._stop is None and self.command * velocity > 0.8 * velocity**2:
             self._followed = time
-        elif abs(velocity) > self._min_speed and time - self._followed < GAP:  # Otherwise something else moves it.
-            self._stop = _Stop(time, math.copysign(1, velocity), abs(velocity))
+        elif self._stop is None and abs(velocity) > self._min_speed and time - self._followed < GAP:
+            self._stop = _Stop(math.copysign(1, velocity), abs(velocity))
+        if self._stop:
+            self._judge(self._stop, seconds, velocity)
 
-    def _judge(self, stop: _Stop, time: float, seconds: float, velocity: float) -> None:
+    def _judge(self, stop: _Stop, seconds: float, velocity: float) -> None:
         speed, told = velocity * stop.direction, max(self.command * stop.direction, 0.0)
         stop.drop = max(stop.drop, stop.speed - told)
         stop.overrun += max(speed - told, 0.0) * seconds
