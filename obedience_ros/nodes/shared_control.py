@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 
@@ -17,6 +16,7 @@ from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.heartbeats import Heartbeat
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.operators import parameter_mirror, profile_health
+from obedience_ros.ros.qos import NEWEST
 from obedience_ros.ros.resumption import NOT_NEUTRAL, STOPPED, Resumption
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
 from obedience_ros.settings import Settings, setting
@@ -24,7 +24,6 @@ from obedience_ros.teleop.inputs import TICK, Decision, OrderCache
 
 FROZEN = 0.25
 """Seconds over one decision that mean the process was suspended, and that the command is out of date."""
-_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +55,10 @@ class SharedControlNode(Node):
         }
         self.output = TwistOutput(self, "cmd_vel_assisted", stamped=wiring.stamp_commands, frame=frame)
         self._timer = every(self, tick, self._tick)
-        self.create_subscription(Bool, "insist", lambda held: inputs.insist(now(), held.data), _NEWEST)
+        self.create_subscription(Bool, "insist", lambda held: inputs.insist(now(), held.data), NEWEST)
         if (button := wiring.insist_button) >= 0:
             self.create_subscription(
-                Joy, "joy", lambda joy: inputs.insist(now(), any(joy.buttons[button : button + 1]), "joy"), _NEWEST
+                Joy, "joy", lambda joy: inputs.insist(now(), any(joy.buttons[button : button + 1]), "joy"), NEWEST
             )
         beat, patience = inputs.settings.order_heartbeat, min(inputs.settings.order_timeout, 1.0)
         self._heartbeat = Heartbeat(self, beat, lambda: inputs.heartbeat(now())) if beat else None

@@ -26,7 +26,9 @@ class AssistantNode(SharedControlNode):
         super().__init__("assistant", PREFERENCES)
         limits, mounts, input_settings, wiring, operator = declare(self, *SETTINGS, live=self.live)
         assistant = Assistant(**asdict(limits))
-        profiles = keep_profiles(self, operator, OperatorModel, assistant.use, MIGRATIONS)
+        profiles = keep_profiles(
+            self, operator, OperatorModel, assistant.use, MIGRATIONS, lambda name: self._reports.forget(name)
+        )
         self._senses = Sensors(mounts, assistant.perception)
         inputs = InputCache(assistant, self._senses, input_settings, self.resumption.block_reason)
         self._reports = Reports(self, inputs, lambda: profiles.operator)
@@ -41,11 +43,11 @@ class AssistantNode(SharedControlNode):
         self._reports.tell(decision)
 
     def on_change(self, name: str) -> None:
-        self._reports.summarise()
+        self._reports.note(name)
 
     def _health(self) -> Health:
         values = {"operator": self.profiles.operator, "odometry": self._senses.velocity(self.now()) is not None}
-        return worst([self._sensors.problem(), *self.findings()], self._reports.reason, values)
+        return worst([self._sensors.problem(), *self.findings(), self._reports.problem], self._reports.reason, values)
 
 
 def main() -> int:

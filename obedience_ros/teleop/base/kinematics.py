@@ -86,20 +86,26 @@ def read_twist(message: Any) -> Motion:
 class Kinematics:
     """What a base can do, and where its commands take it. This one can spin; `bases.py` lists the others.
 
-    It passes a sideways command on, but cannot be counted on to follow it unless `limits.holonomic`.
+    It passes a sideways command on, but cannot be counted on to follow it unless `holonomic`.
     """
 
-    def __init__(self, limits: BodySettings) -> None:
-        self.limits = limits
+    keeps_arc = False
+    """Whether the base may hold its wheels' angle while it brakes, and so go on turning until it is at rest."""
 
-    def constrain(self, travel: complex, turn: float) -> tuple[complex, float]:
-        """The nearest motion that the wheels allow, never faster on any axis. `travel` is speed + i·sideways."""
+    def __init__(self, limits: BodySettings) -> None:
+        self.limits, self.holonomic = limits, limits.holonomic
+
+    def constrain(self, travel: Any, turn: Any) -> tuple[Any, Any]:
+        """The nearest motion that the wheels allow, never faster on any axis.
+
+        `travel` is speed + i·sideways. Both may be numbers or arrays.
+        """
         return travel, turn
 
     def feasible(self, motion: Motion) -> Motion:
         """`constrain`, for a `Motion`."""
         travel, turn = self.constrain(complex(motion.speed, motion.sideways), motion.turn)
-        return Motion(travel.real, turn, travel.imag)
+        return Motion(travel.real, float(turn), travel.imag)
 
     def limit(self, order: Motion) -> Motion:
         """The order within the base's top speeds. All axes are scaled alike, so that the path is kept."""
@@ -124,11 +130,9 @@ class Kinematics:
     def accelerate(self, velocity: Motion, command: Motion, seconds: float) -> Motion:
         """The velocity after following a command for so long."""
         travel, goal = complex(velocity.speed, velocity.sideways), complex(command.speed, command.sideways)
-        travel, turn = self.constrain(
-            approach(travel, goal, self.limits.max_accel * seconds),
-            approach(velocity.turn, command.turn, self.limits.max_turn_accel * seconds),
-        )
-        return Motion(travel.real, turn, travel.imag)
+        travel = approach(travel, goal, self.limits.max_accel * seconds)
+        turn = approach(velocity.turn, command.turn, self.limits.max_turn_accel * seconds)
+        return self.feasible(Motion(travel.real, turn, travel.imag))
 
     def braking_time(self, velocity: Motion) -> float:
         """Seconds to come to rest."""
@@ -167,6 +171,41 @@ class Kinematics:
                 moved += abs(stride) + reach * abs(swing)
                 path += position, facing.conjugate(), moved
         return path
+
+    def braking_paths(
+        self,
+        velocity: Motion,
+        command: Motion,
+        delay: np.ndarray,
+        hold: np.ndarray,
+        turn_factor: np.ndarray,
+        tick: float,
+        count: int,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Keep `velocity` for `delay` seconds, follow `command` for `hold` seconds, and then brake to rest.
+
+        The turn changes at `turn_factor` times `max_turn_accel`. The three arrays are columns, with a row for each
+        path. Returns the complex positions and facings after each of `count` ticks.
+        """
+        since = np.arange(0.5, count) * tick - delay
+        braking = np.maximum(since - hold, 0.0)
+        following = np.maximum(since, 0.0) - braking
+
+        def ramp(start: complex, goal: complex, rate: Any) -> Any:
+            gap = abs(goal - start)
+            return start + (goal - start) / gap * np.minimum(rate * following, gap) if gap else start
+
+        accel, turn_accel = self.limits.max_accel, turn_factor * self.limits.max_turn_accel
+        travel = ramp(complex(velocity.speed, velocity.sideways), complex(command.speed, command.sideways), accel)
+        turn = ramp(velocity.turn, command.turn, turn_accel)
+        travel_left = np.maximum(1 - accel * braking / (abs(travel) + 1e-12), 0.0)
+        turn_left = np.maximum(1 - turn_accel * braking / (abs(turn) + 1e-12), 0.0)
+        if self.keeps_arc:
+            turn_left = np.where(turn_factor > 1, turn_left, np.maximum(turn_left, travel_left))
+        travel, turn = self.constrain(travel * travel_left, turn * turn_left)
+        half_turns = np.exp(0.5j * tick * turn)
+        facings = (half_turns * half_turns).cumprod(1)
+        return (travel * tick * facings / half_turns).cumsum(1), facings
 
     def follow(self, commands: Iterable[Motion], seconds: float) -> list[Pose]:
         """The pose after each of these commands, for a base that takes each up at once and holds it for `seconds`."""

@@ -7,8 +7,6 @@ from obedience_ros.teleop import BodySettings
 from obedience_ros.teleop.base.bases import BASES, kinematics_for
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion, Pose
 
-KINDS = [{}, {"min_turn_radius": 0.8}, {"holonomic": True}]
-
 
 def base(**settings):
     return kinematics_for(BodySettings(radius=0.2, **settings))
@@ -35,17 +33,27 @@ def test_a_car_stays_within_its_lock_whatever_it_is_told():
             assert abs(turn) * 0.8 <= abs(speed) + 1e-12 and not sideways
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_roll_out_ends_where_fine_steps_do(kind):
+def braking_path(kinematics, start, command):
+    one = np.ones((1, 1))
+    positions, facings = kinematics.braking_paths(start, command, 0 * one, 0.5 * one, one, 0.01, 160)
+    return positions[0, -1], facings[0, -1]
+
+
+def test_a_car_may_keep_its_arc_while_it_brakes():
+    position, _ = braking_path(base(min_turn_radius=0.8), Motion(0.5, 0.25), Motion(0.5, 0.25))
+    assert abs(position - 2j) == pytest.approx(2, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", [{}, {"holonomic": True}])
+def test_a_braking_path_ends_where_fine_steps_do(kind):
     kinematics, rng = base(**kind), np.random.default_rng(1)
     for _ in range(10):
         start, command = (kinematics.limit(Motion(*rng.normal(size=3))) for _ in range(2))
-        position, turn_back, _ = kinematics.roll_out(start, [(command, 0.5)], 0.2, 0.01, 1.0)[-3:]
         pose, velocity = Pose(), start
         for tick in range(800):
             velocity = kinematics.accelerate(velocity, command if tick < 250 else STILL, 0.002)
             pose = pose.after(velocity, 0.002)
-        assert pose == pytest.approx((position, turn_back.conjugate()), abs=0.005)
+        assert pose == pytest.approx(braking_path(kinematics, start, command), abs=0.005)
 
 
 def test_a_car_cannot_be_holonomic():
@@ -56,7 +64,7 @@ def test_a_car_cannot_be_holonomic():
 def test_a_base_is_one_class_and_one_line(monkeypatch):
     class LeftOnly(Kinematics):
         def constrain(self, travel, turn):
-            return travel, max(turn, 0.0)
+            return travel, np.maximum(turn, 0.0)
 
     monkeypatch.setitem(BASES, LeftOnly, lambda body: body.max_turn == 1.25)
     helper = assistant(max_turn=1.25, steering="always")
