@@ -1,5 +1,6 @@
 """`obedience resume`: exits with 0 only if the switch confirms that it is released."""
 
+import time
 from argparse import Namespace
 
 from obedience_ros.cli.stop import configure
@@ -8,9 +9,11 @@ __all__ = ["configure", "run"]
 
 
 def run(arguments: Namespace) -> int:
-    """Release the stop."""
-    from obedience_ros.ros.remote import connect
+    """Release the stop, unless another comes while the switch is being found."""
+    asked = time.monotonic()
+    from obedience_ros.ros.remote import RemoteSwitch, hidden_node
 
-    with connect(arguments.namespace, arguments.timeout) as switch:
-        print(switch.resume())
+    with hidden_node(arguments.namespace) as node:
+        RemoteSwitch(node, arguments.timeout).resume(asked)
+    print("released")
     return 0

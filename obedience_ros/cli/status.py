@@ -2,7 +2,6 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 
 from obedience_ros.cli import stop
 
@@ -15,15 +14,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Show the switch, and why the robot is not moving."""
-    from obedience_ros.ros.remote import connect
+    from obedience_ros.ros.remote import RemoteSwitch, hidden_node
 
-    with connect(arguments.namespace, arguments.timeout) as switch:
-        survey = switch.survey()
+    with hidden_node(arguments.namespace) as node:
+        survey = RemoteSwitch(node, arguments.timeout).survey()
+    status = survey.status
     if arguments.json:
-        print(json.dumps(asdict(survey.status) | {"reasons": survey.reasons, "problems": survey.problems}))
+        print(json.dumps(json.loads(status.to_json()) | {"reasons": survey.reasons, "problems": survey.problems}))
         return 0
-    print(f"The off switch is {survey.status.headline}{'' if survey.reasons else ', and is passing commands on'}.")
-    for heading, lines in (("The robot is not moving:", survey.reasons), ("Problems:", survey.problems)):
+    print(f"The off switch is {status.headline}{'' if survey.reasons else ', and is passing commands on'}.")
+    if status.engaged:
+        print(f"{status.confirmation[0].upper()}{status.confirmation[1:]}.")
+    for heading, lines in (("It passes no motion on:", survey.reasons), ("Problems:", survey.problems)):
         if lines:
             print(heading, *lines, sep="\n  - ")
     return 0

@@ -1,12 +1,18 @@
-"""`obedience stop`: exits with 0 only if the switch confirms the stop."""
+"""`obedience stop`: exits with 0 only once the stop is confirmed by its effect."""
 
+import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
+from typing import Any
+
+from obedience_ros.errors import ObedienceError
+from obedience_ros.switch.local import LocalSwitch
 
 
 def configure(parser: ArgumentParser) -> None:
     """Say which switch. `resume` and `status` take the same options."""
     parser.add_argument("-n", "--namespace", default="/", help="the robot's ROS namespace (default: /)")
-    parser.add_argument("--timeout", type=seconds, default=5.0, help="seconds to wait for the switch (default: 5)")
+    parser.add_argument("--timeout", type=seconds, default=5.0, help="seconds to wait for each step (default: 5)")
 
 
 def seconds(text: str) -> float:
@@ -17,9 +23,21 @@ def seconds(text: str) -> float:
 
 
 def run(arguments: Namespace) -> int:
-    """Stop the robot."""
-    from obedience_ros.ros.remote import connect
+    """Stop the robot: through the switch's socket if it is on this computer, and over DDS if not."""
+    with suppress(ConnectionRefusedError):
+        return _stop(LocalSwitch(arguments.namespace, arguments.timeout), arguments.timeout)
+    from obedience_ros.ros.remote import RemoteSwitch, hidden_node
 
-    with connect(arguments.namespace, arguments.timeout) as switch:
-        print(switch.stop(), flush=True)
+    with hidden_node(arguments.namespace) as node:
+        return _stop(RemoteSwitch(node, arguments.timeout), arguments.timeout)
+
+
+def _stop(switch: Any, timeout: float) -> int:
+    """A robot that is still braking gets until the timeout. A rival is reported at once."""
+    print(switch.stop(), flush=True)
+    deadline = time.monotonic() + timeout
+    while not (status := switch.status()).confirmed:
+        if status.rivals or not status.engaged or time.monotonic() > deadline:
+            raise ObedienceError(status.confirmation)
+    print(status.confirmation)
     return 0

@@ -6,34 +6,38 @@ from importlib import import_module
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 
+from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import ERROR, Health
 from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.parameters import resolve
+from obedience_ros.ros.qos import NEWEST
 from obedience_ros.ros.twists import LOOK, lag
 from obedience_ros.switch.backlog import Backlog
-
-_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class Heartbeat:
     """Calls `callback` for each beat on `topic`, whose type it finds in the graph."""
 
     def __init__(self, node: Node, topic: str, callback: Callable[[], Any], *, max_age: float = 0.25) -> None:
-        self.problem: Health | None = None
+        self._fault: Health | None = None
         self.topic = resolve(node, topic)
         self._node, self._name, self._callback, self._backlog = node, topic, callback, Backlog(max_age)
         self._type = ""
         self._subscription: Any = None
         every(node, LOOK / 2, self._look)
 
+    @property
+    def problem(self) -> Health | None:
+        """Why no beat can be heard."""
+        return next(iter(wiring.source_faults(self._node, self._name, (), "the heartbeat")), self._fault)
+
     def _receive(self, _: bytes, info: Any) -> None:
         if not self._backlog.is_late(time.monotonic(), lag(info)):
             self._callback()
 
     def _look(self) -> None:
-        types = {publisher.topic_type for publisher in self._node.get_publishers_info_by_topic(self.topic)}
+        types = {publisher.topic_type for publisher in self._node.get_publishers_info_by_topic(self._name)}
         if not types or self._type in types:
             return
         self._type = min(types)
@@ -42,8 +46,8 @@ class Heartbeat:
         try:
             kind = getattr(import_module(module), name)
             self._subscription = self._node.create_subscription(
-                kind, self._name, WithInfo(self._receive), _NEWEST, raw=True
+                kind, self._name, WithInfo(self._receive), NEWEST, raw=True
             )
-            self.problem = None
+            self._fault = None
         except (ImportError, AttributeError, ValueError, RuntimeError):
-            self.problem = Health(ERROR, f"cannot listen to the heartbeat {self.topic}, of type {self._type}")
+            self._fault = Health(ERROR, f"cannot listen to the heartbeat {self.topic}, of type {self._type}")

@@ -1,4 +1,4 @@
-"""Work the off switch from another process."""
+"""Work the off switch from another process, over DDS."""
 
 import json
 import os
@@ -11,14 +11,14 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
-from std_msgs.msg import String
+from std_msgs.msg import Float64, String
 from std_srvs.srv import Trigger
 
 from obedience_ros.errors import ObedienceError, SettingError
 from obedience_ros.ros.diagnostics import OK, TOPIC, full_name
 from obedience_ros.ros.loop import Loop
 from obedience_ros.ros.runtime import ros
-from obedience_ros.switch.status import Status
+from obedience_ros.switch.status import UNCONFIRMED, Status
 
 REPEAT = 0.5  # s after which an unanswered stop is sent again.
 SURVEY = 1.3  # s, in which every node reports on its health at least once.
@@ -33,34 +33,59 @@ class Survey:
     problems: list[str]
 
 
-class Remote:
-    """The switch of one robot. Whatever is not confirmed within `timeout` seconds raises an `ObedienceError`."""
+class RemoteSwitch:
+    """The switch of one robot. Whatever is not answered within `timeout` seconds raises an `ObedienceError`."""
 
     def __init__(self, node: Node, timeout: float) -> None:
         self._node, self._loop, self._timeout = node, Loop(node), timeout
-        self._deadline = time.monotonic() + timeout
+        self._statuses = list[String]()
+        self._subscription: Any = None
 
     def stop(self) -> str:
         """Stop the robot, and return the switch's answer."""
-        return self._call("stop", REPEAT, "THE STOP WAS NOT CONFIRMED")
+        client: Any = self._node.create_client(Trigger, "off_switch/stop")
+        calls, deadline = list[Any](), time.monotonic() + self._timeout
+        while self._spin(client.service_is_ready, deadline):
+            calls.append(client.call_async(Trigger.Request()))
+            self._spin(lambda: any(call.done() for call in calls), min(time.monotonic() + REPEAT, deadline))
+            for call in (call for call in calls if call.done()):
+                return str(call.result().message)
+        raise self._silence(UNCONFIRMED)
 
-    def resume(self) -> str:
-        """Release the stop. This is sent only once, since a repeat could clear a newer stop."""
-        return self._call("resume", self._timeout, "the resume was not confirmed")
+    def status(self, failure: str = UNCONFIRMED) -> Status:
+        """The next status. `failure` heads the error if none comes."""
+        # Not transient local: only a switch that is running now may answer.
+        self._subscription = self._subscription or self._node.create_subscription(
+            String, "off_switch/status", self._statuses.append, 1
+        )
+        if not self._spin(lambda: self._statuses, time.monotonic() + self._timeout):
+            raise self._silence(failure)
+        return Status.from_json(self._statuses.pop().data)
+
+    def resume(self, asked: float) -> None:
+        """Clear the stops that came before the person `asked`, by our steady clock."""
+        publisher, failure = self._node.create_publisher(Float64, "off_switch/resume_at", 1), "no resume was confirmed"
+        status, estimates = self.status(failure), []
+        deadline = time.monotonic() + self._timeout
+        while status.engaged or status.blockers:
+            # A status that was slow to arrive gives too early a time, never too late, so the best of a few is taken.
+            estimates.append(status.clock - (time.monotonic() - asked))
+            if (refusals := status.refusals(max(estimates))) and (status.blockers or len(estimates) > 3):
+                raise ObedienceError(f"cannot resume: {'; '.join(refusals)}")
+            if time.monotonic() > deadline:
+                raise self._silence(failure)
+            publisher.publish(Float64(data=max(estimates)))
+            status = self.status(failure)
 
     def survey(self) -> Survey:
         """Listen for a moment to the switch, and to the other nodes of its namespace."""
-        statuses: list[String] = []
         decisions: list[String] = []
         reports: list[DiagnosticArray] = []
-        # Not transient local: only a switch that is running now may answer.
-        self._node.create_subscription(String, "off_switch/status", statuses.append, 1)
         self._node.create_subscription(String, "assistant/decisions", decisions.append, 1)
         self._node.create_subscription(DiagnosticArray, TOPIC, reports.append, 100)
-        if not self._spin(lambda: statuses, self._deadline):
-            raise self._silence("no status")
+        self.status("no status")
         self._spin(lambda: False, time.monotonic() + SURVEY)
-        status = Status.from_json(statuses[-1].data)
+        status = self.status("no status")
         reasons = status.reasons()
         if status.input in ("silent", "zero"):
             reasons += self._upstream(decisions)
@@ -82,18 +107,6 @@ class Remote:
         latest.pop(full_name(namespace, "off_switch"), None)
         return [f"{name}: {one.message}" for name, one in sorted(latest.items()) if ord(one.level) != OK]
 
-    def _call(self, verb: str, repeat: float, failure: str) -> str:
-        client: Any = self._node.create_client(Trigger, f"off_switch/{verb}")
-        calls: list[Any] = []
-        while self._spin(client.service_is_ready, self._deadline):
-            calls.append(client.call_async(Trigger.Request()))
-            self._spin(lambda: any(call.done() for call in calls), min(time.monotonic() + repeat, self._deadline))
-            for response in (call.result() for call in calls if call.done()):
-                if not response.success:
-                    raise ObedienceError(f"cannot {verb}: {response.message}")
-                return str(response.message)
-        raise self._silence(failure)
-
     def _spin(self, condition: Callable[[], object], deadline: float) -> bool:
         while time.monotonic() < deadline:
             if condition():
@@ -111,8 +124,8 @@ class Remote:
 
 
 @contextmanager
-def connect(namespace: str, timeout: float) -> Iterator[Remote]:
-    """Join the ROS domain as a hidden node."""
+def hidden_node(namespace: str) -> Iterator[Node]:
+    """Join the ROS domain as a node that tools do not list. Raises `SettingError` for a bad namespace."""
     with ros([]):
         try:
             node = Node(
@@ -124,6 +137,6 @@ def connect(namespace: str, timeout: float) -> Iterator[Remote]:
         except NameValidationException as error:
             raise SettingError(" ".join(str(error).split())) from None
         try:
-            yield Remote(node, timeout)
+            yield node
         finally:
             node.destroy_node()

@@ -1,15 +1,15 @@
-"""The switch cannot tell a centred stick from the assistant's own zeros, so the raw order must pass its gate too."""
+"""The switch cannot tell a centred stick from a node's own zeros, so the raw order must pass its gate too."""
 
 import math
 import time
 from collections.abc import Callable, Iterable
 
 from rclpy.node import Node
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 
-from obedience_ros.ros.qos import latched
-from obedience_ros.storage import state_folder
+from obedience_ros.ros.qos import LATCHED, latched
 from obedience_ros.switch.gate import NeutralGate
+from obedience_ros.switch.status import Status
 
 STOPPED = "the off switch is engaged"
 NOT_NEUTRAL = "the order must return to neutral before the robot moves again"
@@ -18,13 +18,17 @@ UNHEARD = 1.0
 
 
 class Resumption:
-    """Calls `on_stop` when the switch engages. Wherever a stop could have been missed, it asks for neutral too."""
+    """Calls `on_stop` when the switch engages. It asks for neutral at the start, and wherever a stop may have been.
+
+    What counts as neutral is the running switch's `deadband`.
+    """
 
     def __init__(self, node: Node, on_stop: Callable[[], object]) -> None:
-        self._gate, self._on_stop = NeutralGate(is_open=_is_first_start(node)), on_stop
+        self._gate, self._on_stop = NeutralGate(), on_stop
         self._stopped: bool | None = None
-        self._expected = math.inf
+        self._expected, self._started = math.inf, math.nan
         node.create_subscription(Bool, "off_switch/engaged", self._hear, latched(10))
+        node.create_subscription(String, "off_switch/status", self._hear_status, LATCHED)
 
     def block_reason(self, order: Iterable[float]) -> str:
         """Why this order may not move the robot; empty if it may."""
@@ -32,15 +36,22 @@ class Resumption:
             return ""
         return STOPPED if self._stopped else NOT_NEUTRAL
 
+    def require_neutral(self) -> None:
+        """Let no order through until one is neutral."""
+        self._gate.shut()
+
     def watch(self) -> float:
         """Call this at 4 Hz or more between orders. It returns the time."""
         now = time.monotonic()
         if now > self._expected:
             self._expected = math.inf
-            self._gate.hold(True)
-            self._gate.hold(bool(self._stopped))
+            self._interrupt()
         self._gate.watch(now)
         return now
+
+    def _interrupt(self) -> None:
+        self._gate.hold(True)
+        self._gate.hold(bool(self._stopped))
 
     def _hear(self, engaged: Bool) -> None:
         now, before = self.watch(), self._stopped
@@ -49,12 +60,9 @@ class Resumption:
         if engaged.data and not before:
             self._on_stop()
 
-
-def _is_first_start(node: Node) -> bool:
-    mark = state_folder(node.get_namespace()) / f"{node.get_name()}.started"
-    try:
-        mark.parent.mkdir(parents=True, exist_ok=True)
-        mark.touch(exist_ok=False)
-    except OSError:
-        return False
-    return True
+    def _hear_status(self, message: String) -> None:
+        status = Status.from_json(message.data)
+        self._gate.deadband = status.deadband
+        if status.started != self._started:  # A new switch would take this node's zeros for a centred stick.
+            self._started = status.started
+            self._interrupt()

@@ -6,17 +6,17 @@ Fast DDS lets a process use only one type on a topic, so each end watches the gr
 import math
 import os
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from obedience_ros.ros.diagnostics import ERROR, WARN, Health, full_name
+from obedience_ros.ros import wiring
+from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import WithInfo, every
-from obedience_ros.switch.backlog import Backlog
+from obedience_ros.ros.qos import NEWEST
+from obedience_ros.switch.backlog import Backlog, StampCheck
 
 TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
 LOOK = 0.2  # s between looks at the graph.
@@ -24,7 +24,7 @@ QUIET = 1.0  # s of silence from publishers of one type before those of the othe
 
 
 class Velocity(NamedTuple):
-    """A twist's six numbers, with those of a ground robot first."""
+    """A twist's six numbers, in m/s and rad/s, with those of a ground robot first."""
 
     speed: float = 0.0
     turn: float = 0.0
@@ -32,6 +32,17 @@ class Velocity(NamedTuple):
     climb: float = 0.0
     roll: float = 0.0
     pitch: float = 0.0
+
+    @classmethod
+    def from_axes(cls, axes: Iterable[float]) -> "Velocity":
+        """From linear x, y, z and then angular x, y, z."""
+        speed, sideways, climb, roll, pitch, turn = axes
+        return cls(speed, turn, sideways, climb, roll, pitch)
+
+    @property
+    def axes(self) -> tuple[float, ...]:
+        """Linear x, y, z and then angular x, y, z."""
+        return self.speed, self.sideways, self.climb, self.roll, self.pitch, self.turn
 
 
 UNUSABLE = Velocity(*[math.nan] * 6)
@@ -44,9 +55,10 @@ def lag(info: Any) -> float:
 
 
 class TwistInput:
-    """Calls `callback` with the newest `Velocity` on a topic of either type. Header stamps are ignored.
+    """Calls `callback` with the newest `Velocity` on a topic of either type.
 
     A message held up for over `max_age` seconds arrives as NaN, so that it stops the robot like any unusable one.
+    So does one whose header stamp shows that a bridge held it up, and then `on_stale` is called first.
     A `reliable` input has lost messages sent again, but does not hear best-effort publishers.
     """
 
@@ -58,19 +70,29 @@ class TwistInput:
         *,
         max_age: float = 0.25,
         reliable: bool = False,
+        on_stale: Callable[[], Any] = lambda: None,
     ) -> None:
-        self.problem: Health | None = None
         self.topic = node.resolve_topic_name(topic)
         self.age = 0.0  # s for which the latest message was held up.
-        self._node, self._name, self._callback, self._backlog = node, topic, callback, Backlog(max_age)
-        reliability = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        self._qos = QoSProfile(depth=1, reliability=reliability)
+        self.frame = ""  # Of the latest message.
+        self._node, self._name, self._callback, self._on_stale = node, topic, callback, on_stale
+        self._backlog, self._stamps, self._stale = Backlog(max_age), StampCheck(max_age), False
+        self._qos = 1 if reliable else NEWEST
         self._subscribe(stamped=False)
         self._look()
         every(node, LOOK, self._look)
 
+    @property
+    def problem(self) -> Health | None:
+        """Why commands may not be getting through."""
+        if faults := wiring.source_faults(self._node, self._name, TYPES.values(), "driving", required=False):
+            return faults[0]
+        if len(self._types()) > 1:
+            return Health(WARN, f"{self.topic} carries both Twist and TwistStamped; one is heard at a time")
+        return Health(WARN, f"dropping commands on {self.topic}, since their stamps are old") if self._stale else None
+
     def _subscribe(self, stamped: bool) -> None:
-        self._stamped, self._heard = stamped, time.monotonic()
+        self._stamped, self._heard, self._stale, self.frame = stamped, time.monotonic(), False, ""
         self._subscription = self._node.create_subscription(
             TwistStamped if stamped else Twist, self._name, WithInfo(self._receive), self._qos
         )
@@ -83,23 +105,26 @@ class TwistInput:
             self._node.get_logger().warning(line, throttle_duration_sec=30.0)
             return
         self.age = self._backlog.delay(behind)
-        twist = message.twist if self._stamped else message
-        linear, angular = twist.linear, twist.angular
-        self._callback(Velocity(linear.x, angular.z, linear.y, linear.z, angular.x, angular.y))
+        if self._stamped:
+            self.frame, stamp, message = message.header.frame_id, message.header.stamp, message.twist
+            ros_time = self._node.get_clock().now().nanoseconds * 1e-9
+            self._stale = self._stamps.is_stale(self._heard, stamp.sec + stamp.nanosec * 1e-9, ros_time)
+        if self._stale:
+            self._on_stale()
+            self._callback(UNUSABLE)
+        else:
+            linear, angular = message.linear, message.angular
+            self._callback(Velocity(linear.x, angular.z, linear.y, linear.z, angular.x, angular.y))
+
+    def _types(self) -> set[str]:
+        return {publisher.topic_type for publisher in self._node.get_publishers_info_by_topic(self._name)}
 
     def _look(self) -> None:
-        types = {publisher.topic_type for publisher in self._node.get_publishers_info_by_topic(self.topic)}
-        ours, other = TYPES[self._stamped] in types, TYPES[not self._stamped] in types
+        types, quiet = self._types(), time.monotonic() - self._heard > QUIET
         # A killed publisher stays in the graph for a while, so being there is not enough to keep the turn.
-        if other and (not ours or time.monotonic() - self._heard > QUIET):
+        if TYPES[not self._stamped] in types and (quiet or TYPES[self._stamped] not in types):
             self._node.destroy_subscription(self._subscription)
             self._subscribe(not self._stamped)
-        if foreign := types - set(TYPES.values()):
-            self.problem = Health(ERROR, f"{self.topic} carries {min(foreign)}, not Twist or TwistStamped")
-        elif ours and other:
-            self.problem = Health(WARN, f"{self.topic} carries both Twist and TwistStamped; one is heard at a time")
-        else:
-            self.problem = None
 
 
 class TwistOutput:
@@ -110,68 +135,42 @@ class TwistOutput:
 
     def __init__(self, node: Node, topic: str, *, stamped: bool | None = None, frame: str = "base_link") -> None:
         self.on_listener: Callable[[], Any] = lambda: None
-        self.problem: Health | None = None
-        self.topic = node.resolve_topic_name(topic)
-        self.listeners = 0
-        self._node, self._name, self._pinned = node, topic, stamped is not None
+        self.topic, self.listeners = node.resolve_topic_name(topic), 0
+        self._node, self._name, self._pinned, self._frame = node, topic, stamped is not None, frame
         self._known: set[bytes] = set()
         self._message = TwistStamped()
-        self._message.header.frame_id = frame
-        self._advertise(_stamped_by_convention() if stamped is None else stamped)
-        every(node, LOOK, self._look)
+        # Distributions are named in alphabetical order, and `cmd_vel` is stamped from Kilted on.
+        self._advertise(os.environ.get("ROS_DISTRO", "") >= "kilted" if stamped is None else stamped)
+        every(node, LOOK, self.look)
 
-    def publish(self, *velocity: float) -> None:
-        """Send the first fields of a `Velocity`, stamped now; with no arguments, a zero."""
+    @property
+    def problem(self) -> Health | None:
+        """Who cannot hear the type that is sent."""
+        return next(iter(wiring.type_mismatches(self._node, self._name, TYPES[self.stamped])), None)
+
+    def publish(self, *velocity: float, frame: str = "") -> None:
+        """Send the first fields of a `Velocity`, stamped now, in `frame` or the default one; with none, a zero."""
         message = self._message
         linear, angular = message.twist.linear, message.twist.angular
         linear.x, angular.z, linear.y, linear.z, angular.x, angular.y = Velocity(*map(float, velocity))
         if self.stamped:
-            stamp = message.header.stamp
+            message.header.frame_id, stamp = frame or self._frame, message.header.stamp
             stamp.sec, stamp.nanosec = self._node.get_clock().now().seconds_nanoseconds()
         self._publisher.publish(message if self.stamped else message.twist)
 
-    def rivals(self) -> list[Health]:
-        """Other publishers on the topic, whose commands reach the robot without passing through this node."""
-        publishers = self._node.get_publishers_info_by_topic(self.topic)
-        names = Counter(full_name(one.node_namespace, one.node_name) for one in publishers)
-        own = full_name(self._node.get_namespace(), self._node.get_name())
-        found = [
-            Health(ERROR, f"{name} also publishes on {self.topic}, and so bypasses {own}: remap its output")
-            for name in sorted(names.keys() - {own})
-        ]
-        if names[own] > 1:
-            found.append(Health(ERROR, f"a second {own} also publishes on {self.topic}: end one of them"))
-        return found
+    def look(self) -> None:
+        """Follow the subscribers. A timer does it every `LOOK` seconds."""
+        listeners = wiring.listeners(self._node, self._name)
+        types = {one.topic_type for one in listeners}
+        if not self._pinned and TYPES[self.stamped] not in types and TYPES[not self.stamped] in types:
+            self.publish(frame=self._message.header.frame_id)
+            self._node.destroy_publisher(self._publisher)
+            self._advertise(not self.stamped)
+        hearing = {bytes(one.endpoint_gid) for one in listeners if one.topic_type == TYPES[self.stamped]}
+        if hearing - self._known:
+            self.on_listener()
+        self._known, self.listeners = hearing, len(hearing)
 
     def _advertise(self, stamped: bool) -> None:
         self.stamped = stamped
         self._publisher = self._node.create_publisher(TwistStamped if stamped else Twist, self._name, 1)
-
-    def _look(self) -> None:
-        everyone = self._node.get_subscriptions_info_by_topic(self.topic)
-        # Tools such as `ros2 topic echo` are hidden nodes that copy our type, so they must not outvote a robot.
-        voters = [one for one in everyone if not one.node_name.startswith("_")] or everyone
-        types = {one.topic_type for one in voters}
-        if not self._pinned and TYPES[self.stamped] not in types and TYPES[not self.stamped] in types:
-            self.publish()
-            self._node.destroy_publisher(self._publisher)
-            self._advertise(not self.stamped)
-        hearing = {bytes(one.endpoint_gid) for one in everyone if one.topic_type == TYPES[self.stamped]}
-        if hearing - self._known:
-            self.on_listener()
-        self._known, self.listeners = hearing, len(hearing)
-        deaf = [one for one in voters if one.topic_type != TYPES[self.stamped]]
-        self.problem = self._mismatch(deaf[0]) if deaf else None
-
-    def _mismatch(self, listener: Any) -> Health:
-        return Health(
-            ERROR,
-            f"{full_name(listener.node_namespace, listener.node_name)} listens on {self.topic} for "
-            f"{listener.topic_type}, but {TYPES[self.stamped]} is sent: "
-            f"if it is the robot, set the parameter stamped to {str(not self.stamped).lower()}",
-        )
-
-
-def _stamped_by_convention() -> bool:
-    """Distributions are named in alphabetical order, and `cmd_vel` is stamped from Kilted on."""
-    return os.environ.get("ROS_DISTRO", "") >= "kilted"

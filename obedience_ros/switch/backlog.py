@@ -3,6 +3,8 @@
 import math
 
 DRIFT = 0.2  # s by which the usual lag may grow in a second.
+STALE = 1.0  # s by which a header stamp may be off.
+CLOCK_CHANGE = 30.0  # s of stale stamps, after which it is the sender's clock that has changed.
 
 
 class QueueDepth:
@@ -49,3 +51,25 @@ class Backlog:
             return True
         self._usual, self._candidate = lag, math.inf
         return False
+
+
+class StampCheck:
+    """Finds messages that a bridge held up and then published afresh, by their header stamps.
+
+    Stamps count only once the sender's clock has been seen to agree with ours, since many senders' never do.
+    """
+
+    def __init__(self, limit: float) -> None:
+        self._limit = max(limit, STALE)
+        self._trusted, self._stamp, self._stale_since = False, 0.0, math.inf
+
+    def is_stale(self, now: float, stamp: float, ros_time: float) -> bool:
+        """Judge the message that arrived at `now` on a steady clock, which is `ros_time` on the stamps' clock."""
+        if stamp and stamp != self._stamp:  # A repeated stamp says nothing new.
+            self._trusted |= abs(ros_time - stamp) <= STALE
+            stale = self._trusted and ros_time - stamp > self._limit
+            self._stale_since = min(self._stale_since, now) if stale else math.inf
+        if not stamp or now - self._stale_since > CLOCK_CHANGE:
+            self._trusted, self._stale_since = False, math.inf
+        self._stamp = stamp
+        return self._stale_since <= now

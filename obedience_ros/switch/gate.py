@@ -1,44 +1,56 @@
-"""Resuming never starts motion: the input must first be neutral."""
+"""Neither a start nor a resume starts motion: the input must first be neutral."""
 
+import math
+from collections import deque
 from collections.abc import Iterable
 
 DEADBAND = 0.02  # m/s or rad/s
-SILENCE = 1.0  # s without input that count as neutral.
-DISCOVERY = 3.0  # s more after a restart, when hearing nothing may only mean that DDS has yet to find the stick.
+SILENCE = 1.2  # s without input that count as neutral, if the sender is fast.
+PERIODS = 3  # Of a slow sender, this many periods must pass in silence...
+MAX_SILENCE = 10.0  # ...up to this many seconds, which is also the wait while its period is unknown.
+DISCOVERY = 3.0  # s after a start in which hearing nothing may only mean that DDS has yet to find the sender.
 MAX_STEP = 0.25  # s. Over a longer gap between updates we were not listening, which is not the same as silence.
 
 
 class NeutralGate:
-    """Shuts on a stop, and opens once the stop is over and the input is neutral.
+    """Starts shut, shuts on a stop, and opens once the stop is over and the input is neutral.
 
     Give every input to `admit`, stopped or not, and call `watch` from a timer, at 4 Hz or more.
     """
 
-    def __init__(self, *, deadband: float = DEADBAND, is_open: bool = False) -> None:
-        self.is_open = is_open
-        self._deadband = deadband
-        self._stopped = self.is_neutral = False
-        self._silence = 0.0 if is_open else -DISCOVERY
-        self._updated: float | None = None
+    def __init__(self, deadband: float = DEADBAND) -> None:
+        self.deadband = deadband
+        self.is_open = self.is_neutral = self._stopped = False
+        self._silence = -DISCOVERY
+        self._gaps = deque[float](maxlen=5)  # Before each of the latest inputs of this push.
+        self._updated = self._heard = math.inf
 
     def hold(self, stopped: bool) -> None:
         """Say whether the robot is stopped. Saying it again changes nothing."""
         self._stopped = stopped
         self._settle()
 
+    def shut(self) -> None:
+        """Ask for neutral anew."""
+        self.is_open = self.is_neutral = False
+        self._silence = min(self._silence, 0.0)
+
     def admit(self, now: float, axes: Iterable[float]) -> bool:
         """Whether this input may move the robot. NaN is not neutral."""
-        self.is_neutral = all(abs(axis) <= self._deadband for axis in axes)
-        self._silence, self._updated = 0.0, now
+        self.is_neutral = all(abs(axis) <= self.deadband for axis in axes)
+        if self.is_neutral:
+            self._gaps.clear()
+        else:
+            self._gaps.append(now - self._heard if self._gaps else math.inf)
+        self._silence, self._updated, self._heard = 0.0, now, now
         self._settle()
         return self.is_open
 
     def watch(self, now: float) -> None:
         """Count the silence since the last input."""
-        if self._updated is not None:
-            self._silence += min(max(now - self._updated, 0.0), MAX_STEP)
+        self._silence += min(max(now - self._updated, 0.0), MAX_STEP)
         self._updated = now
-        self.is_neutral |= self._silence >= SILENCE
+        self.is_neutral |= self._silence >= max(SILENCE, min(PERIODS * max(self._gaps, default=0.0), MAX_SILENCE))
         self._settle()
 
     def _settle(self) -> None:

@@ -1,57 +1,62 @@
-"""The switch's state on disk. A thread of its own writes it, so that no disk can hold up a stop."""
+"""The switch's state on disk. A thread of its own writes it, so that no disk can hold up a stop.
+
+While the switch runs, the file names the computer's present boot. Only a clean exit takes that out, so the next start
+knows of a crash even if the switch had no time to write anything.
+"""
 
 import os
 import shutil
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import Condition, Thread
 
 from obedience_ros import storage
 from obedience_ros.errors import StorageError
-from obedience_ros.switch.rules import State, Stop
+from obedience_ros.switch.state import State, Stop
 
-FORMAT, VERSION = "off_switch", 1
+FORMAT, VERSION = "off_switch", 2
+MIGRATIONS = (lambda content: content | {"heard": [], "running": None},)
+BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 RETRY = 1.0  # s between attempts on a disk that fails.
 FIRST_WRITE = 3.0  # s that the disk gets at start-up to show that it can be written.
+Record = tuple[State, str | None]
+"""A state, and the boot in which its switch is running."""
+
+
+def recover(record: Record, boot: str) -> State:
+    """The state to start in. A switch that died during this boot may have missed a stop, or failed to store one."""
+    state, running = record
+    return _stopped(state, "crash") if running == boot else state
 
 
 class Latch:
-    """Reads the file and proves that it can be written. `found` is None if there was none yet.
-
-    If either fails, `found` is a stop, and `problem` says why.
-    """
+    """Reads the file and proves that it can be written. If either fails, `found` is a stop, and `problem` says why."""
 
     def __init__(self, path: Path) -> None:
         self.path = Path(os.path.realpath(path))
         self.problem: str | None = None
-        self._changed = Condition()
-        self._stored: State | None = None
+        self._changed, self._boot = Condition(), BOOT_ID.read_text().strip()
+        self._stored: Record | None = None
         self._unreadable = self._closed = False
         try:
-            self.found = self._read()
+            self.found = recover(self._read(), self._boot)
         except (StorageError, OSError) as error:
-            # Leave the file alone until there is news: it may be somebody else's.
-            self.problem, self._unreadable = str(error), True
-            self.found = self._stored = _failure()
-        self._wanted, self._tried = self.found or State(), self._stored
-        self._may_release = self._wanted.stop is None
+            # Leave the file alone until a resume: it may be somebody else's, and it means stopped as it is.
+            self.problem, self._unreadable, self.found = str(error), True, _stopped(State(), "state file")
+        self._wanted: Record = (self.found, self._boot)
+        self._tried: Record | None = None
         Thread(target=self._work, daemon=True).start()
-        if not self.wait(FIRST_WRITE) and self._wanted.stop is None:
-            self.found = _failure()
+        if not self.found.stop and not self.wait(FIRST_WRITE):
+            self.found = _stopped(self.found, "state file")
             self.keep(self.found)
 
-    def keep(self, state: State) -> None:
+    def keep(self, state: State, *, running: bool = True) -> None:
         """Have `state` written, and return at once."""
         with self._changed:
-            self._wanted = state
-            self._may_release |= state.stop is None
+            self._wanted = (state, self._boot if running else None)
             self._changed.notify_all()
-
-    def wait_for_mark(self, timeout: float) -> None:
-        """Wait until a stop would outlive a crash of this process, which takes far less than `wait`."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._may_release or self._tried == self._wanted, timeout)
 
     def wait(self, timeout: float) -> bool:
         """Whether the state is on the disk, after at most `timeout` seconds."""
@@ -60,58 +65,60 @@ class Latch:
             return self._stored == self._wanted
 
     def close(self, timeout: float) -> None:
-        """Finish writing, and end the thread."""
+        """Record a clean exit, and end the thread."""
+        self.keep(self._wanted[0], running=False)
         self.wait(timeout)
         self._closed = True
 
-    def _read(self) -> State | None:
+    def _read(self) -> Record:
         self._refuse_special_file()
-        match storage.load(self.path, FORMAT, VERSION):
+        match storage.load(self.path, FORMAT, VERSION, MIGRATIONS):
             case None:
-                return None
-            case {"stop": None, "held": []}:
-                return State()
-            case {"stop": stop, "held": list(held)}:
-                with suppress(ValueError):
-                    return State(Stop.parse(stop), frozenset(map(str, held)))
+                return State(), None
+            case {"stop": stop, "held": list(held), "heard": list(heard), "running": str() | None as running}:
+                with suppress(ValueError, TypeError):
+                    stop = None if stop is None and not held else Stop.parse(stop)
+                    pairs = frozenset((str(name), str(publisher)) for name, publisher in heard)
+                    return State(stop, frozenset(map(str, held)), pairs), running
         raise StorageError(f"{self.path} does not say whether the robot was stopped")
 
     def _work(self) -> None:
         while not self._closed:
             with self._changed:
                 self._changed.wait_for(lambda: self._tried != self._wanted, RETRY)
-                state = self._wanted
-            if state == self._stored or self._closed:
+                record = self._wanted
+            if record == self._stored or self._closed:
                 continue
             self._stored = self._tried = None
             try:
-                self._write(state)
-                self._stored, self.problem = state, None
+                if not (self._unreadable and record[0].stop):
+                    self._write(*record)
+                    self.problem = None
+                self._stored = record
             except (StorageError, OSError) as error:
                 self.problem = str(error)
             with self._changed:
-                self._tried = state
+                self._tried = record
                 self._changed.notify_all()
 
-    def _write(self, state: State) -> None:
+    def _write(self, state: State, running: str | None) -> None:
         self._refuse_special_file()
         if self._unreadable and self.path.exists() and self.path.stat().st_size:
             shutil.copy(self.path, f"{self.path}.unreadable")
         self._unreadable = False
-        if state.stop and self._may_release:
-            # An empty file means stopped. Emptying one takes microseconds, and works on a full disk.
-            with suppress(OSError):
-                os.truncate(self.path, 0)
-                with self._changed:
-                    self._may_release = self._wanted.stop is None
-                    self._changed.notify_all()
-        stop = state.stop and vars(state.stop)
-        storage.save(self.path, FORMAT, VERSION, {"stop": stop, "held": sorted(state.held)})
+        content = {"stop": state.stop and vars(state.stop), "held": sorted(state.held), "heard": sorted(state.heard)}
+        try:
+            storage.save(self.path, FORMAT, VERSION, content | {"running": running})
+        except StorageError:
+            if state.stop:
+                with suppress(OSError):
+                    os.truncate(self.path, 0)  # An empty file means stopped, and a full disk allows one.
+            raise
 
     def _refuse_special_file(self) -> None:
         if self.path.exists() and not self.path.is_file():
             raise StorageError(f"{self.path} is not a regular file")
 
 
-def _failure() -> State:
-    return State(Stop("state file", time.time()))
+def _stopped(state: State, source: str) -> State:
+    return replace(state, stop=state.stop or Stop(source, time.time()))

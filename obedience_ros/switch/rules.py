@@ -1,93 +1,102 @@
-"""When the robot may move. Every `now` is in seconds on a steady clock."""
+"""When the robot may move. Every time is in seconds on the switch's steady clock."""
 
 import math
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from obedience_ros.switch.gate import NeutralGate
+from obedience_ros.switch.buttons import StopButton
+from obedience_ros.switch.gate import DISCOVERY, NeutralGate
 from obedience_ros.switch.settings import SwitchSettings
+from obedience_ros.switch.state import State, Stop
+from obedience_ros.switch.status import OVERTAKEN, Status
 
 TICK = 0.025  # s between calls of `tick`.
 EARLY = 1.5 * TICK  # Timeouts act this much early, so that they are met although ticks come late.
+WARM_UP = 0.5  # s of zeros at the start, in which held stops, heartbeats and rivals can be discovered.
 BURST = 20  # Zeros sent when the input falls silent. After them other sources are left in peace.
-STALL = 1.0  # s without a tick, after which waiting requests are too old to trust.
+STALL = 1.0  # s without a tick, after which a stop may be waiting unread.
 ZERO = (0.0,) * 6
 
 
-@dataclass(frozen=True)
-class Stop:
-    """Who stopped the robot, and when. The calendar `time` is only ever shown."""
-
-    source: str
-    time: float
-
-    @classmethod
-    def parse(cls, content: object) -> "Stop":
-        """Read what JSON made of one."""
-        match content:
-            case {"source": str(source), "time": float(when) | int(when)} if 0 <= when < 1e11:
-                return cls(source, when)
-        raise ValueError("not a stop")
-
-
-@dataclass(frozen=True)
-class State:
-    """What must outlive the process: the stop in force, and the buttons that are holding it."""
-
-    stop: Stop | None = None
-    held: frozenset[str] = frozenset()
-
-
 class Switch:
-    """The strictest source wins. `state` is what was stored, or None on the very first start."""
+    """The strictest source wins. `state` is what was stored. `buttons` says of each name whether it is momentary."""
 
-    def __init__(self, settings: SwitchSettings, now: float, state: State | None = None) -> None:
-        self.settings, self.state = settings, state or State()
-        self.input = "silent"
-        self.gate = NeutralGate(deadband=settings.deadband, is_open=state is None)
-        self._beats = dict.fromkeys(settings.heartbeats, now)
-        self._unheard = set(settings.heartbeats)
-        self._commanded, self._ticked, self._stalled = -math.inf, now, -math.inf
-        self._zeros = BURST
-        self._resting = state is not None  # Until the stick is next pushed, its drift within the deadband is zero.
-        self._settle(now)
+    def __init__(self, settings: SwitchSettings, now: float, state: State, buttons: Mapping[str, bool]) -> None:
+        self.settings, self.latched, self.input = settings, state.stop, "silent"
+        self.started = self.last_stop = self._ticked = now
+        self.gate = NeutralGate(settings.deadband)
+        self.buttons = {
+            name: StopButton(now, name in state.held, (id for of, id in state.heard if of == name), momentary=momentary)
+            for name, momentary in buttons.items()
+        }
+        self._held, self._unheard = set[str](), set[str]()
+        self._beats, self._overdue = dict.fromkeys(settings.heartbeats, now + WARM_UP), set[str]()
+        self._never_beat = set(settings.heartbeats)
+        self._commanded, self._zeros = -math.inf, BURST
+        self._resting = True  # Until the stick is next pushed, its drift within the deadband is zero.
+        for name in buttons:
+            self._follow(now, name)
 
-    def stop(self, source: str) -> None:
-        """Latch a stop. The first cause is the one that is remembered."""
-        if self.state.stop is None:
-            self.state = State(Stop(source, time.time()), self.state.held)
-            self.gate.hold(True)
+    def state(self, now: float) -> State:
+        """What to store."""
+        heard = ((name, id) for name, button in self.buttons.items() for id in button.publishers(now))
+        return State(self.latched, frozenset(self._held), frozenset(heard))
 
-    def hold(self, source: str, held: bool) -> None:
+    def status(self, now: float) -> Status:
+        """What the rules know of the status."""
+        engaged = self.latched is not None
+        status = Status(engaged, self.latched, self.blockers(), not engaged and not self.gate.is_open, self.input, [])
+        return replace(status, deadband=self.gate.deadband, clock=now, started=self.started, last_stop=self.last_stop)
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether it is still finding out if it missed a stop. Nothing moves meanwhile."""
+        return bool(self._unheard) and self.latched is None
+
+    def stop(self, now: float, source: str) -> None:
+        """Latch a stop. The first cause is the one that is shown, and a resume must follow the last."""
+        self.latched, self.last_stop = self.latched or Stop(source, time.time()), now
+        self.gate.hold(True)
+
+    def press(self, now: float, name: str, sender: str | None, down: bool) -> None:
         """A button is down, which stops the robot, or up, which only allows a resume."""
-        if held:
-            self.stop(source)
-        self.state = State(self.state.stop, self.state.held | {source} if held else self.state.held - {source})
+        if self.buttons[name].hear(now, sender, down):
+            self.stop(now, name)
+        self._follow(now, name)
+
+    def see(self, now: float, name: str, publishers: frozenset[str]) -> None:
+        """These are a button's publishers in the graph."""
+        self.buttons[name].see(now, publishers)
+        self._follow(now, name)
 
     def beat(self, now: float, name: str) -> None:
         """A heartbeat arrived. If it is overdue, it has stopped the robot all the same."""
         self._settle(now)
         self._beats[name] = now
-        self._unheard.discard(name)
+        self._never_beat.discard(name)
+        self._overdue.discard(name)
 
-    def blockers(self, now: float) -> list[str]:
-        """Why a resume would be refused."""
-        missing = sorted(self._unheard.union(self._overdue(now)))
-        found = [f"{source} is held" for source in sorted(self.state.held)]
-        return found + [f"heartbeat {name} is missing" for name in missing]
+    def blockers(self) -> list[str]:
+        """Why any resume would be refused."""
+        silent = "has not spoken since the switch restarted, and may be down: press and release it"
+        return [
+            *(f"{name} is held" for name in sorted(self._held)),
+            *(f"{name} {silent}" for name in sorted(self._unheard - self._held)),
+            *(f"heartbeat {name} is missing" for name in sorted(self._never_beat | self._overdue)),
+        ]
 
-    def resume(self, now: float) -> list[str]:
-        """Clear the stop, or return why not."""
+    def resume(self, now: float, sent: float) -> list[str]:
+        """Clear the stops that came before the request was `sent`, or return why not."""
         self._settle(now)
-        blockers = self.blockers(now)
-        if self.state.stop and (now - self._ticked > STALL or now - self._stalled < STALL):
-            blockers.append("the switch has just stalled, so this request may be old: send it again")
-        if self.state.stop and not blockers:
-            self.state, self._resting = State(), True
+        refusals = self.blockers()
+        if self.latched and not refusals and not self.last_stop < sent <= now:
+            refusals = [OVERTAKEN]
+        if self.latched and not refusals:
+            self.latched, self._resting = None, True
             self._commanded, self._zeros = -math.inf, BURST
             self._settle(now)
-        return blockers
+        return refusals
 
     def command(self, now: float, velocity: Sequence[float]) -> Sequence[float]:
         """What to send for a velocity: its speed, turn, sideways speed, climb, roll and pitch."""
@@ -100,34 +109,41 @@ class Switch:
 
     def tick(self, now: float) -> bool:
         """Whether a zero is due."""
-        if now - self._ticked > STALL:
-            self._stalled = now
-        self._ticked = now
         self._settle(now)
+        self._ticked = now
         self.gate.watch(now)
+        halted = bool(self.latched or self._unheard)
         if now - self._commanded < self.settings.timeout - EARLY:
-            return self.state.stop is not None
+            return halted
         self.input, self._zeros = "silent", max(self._zeros - 1, -1)
-        return self.state.stop is not None or self._zeros >= 0
+        return halted or self._zeros >= 0 or self.settings.hold_mux
 
     def repeat_zeros(self) -> None:
         """A new listener may be a base that still holds a command from before."""
         self._zeros = BURST
 
-    def _overdue(self, now: float) -> list[str]:
-        return [name for name, last in self._beats.items() if now - last >= self.settings.heartbeat_timeout - EARLY]
+    def _follow(self, now: float, name: str) -> None:
+        for names, holds in ((self._held, self.buttons[name].is_held), (self._unheard, self.buttons[name].is_unheard)):
+            (names.add if holds(now) else names.discard)(name)
+        if not self.latched and (name in self._held or (name in self._unheard and now >= self.started + DISCOVERY)):
+            self.stop(now, name)
+        self._settle(now)
 
     def _settle(self, now: float) -> None:
-        for name in self._overdue(now):
-            self.stop(f"heartbeat {name}")
-        self.gate.hold(self.state.stop is not None or bool(self._unheard))
+        for name, last in self._beats.items():
+            if now - last >= self.settings.heartbeat_timeout - EARLY and name not in self._overdue:
+                self._overdue.add(name)
+                self.stop(now, f"heartbeat {name}")
+        if now - self._ticked > STALL:
+            self.last_stop = now
+        self.gate.hold(bool(self.latched or self._unheard or self._never_beat))
 
     def _limited(self, velocity: Sequence[float]) -> Sequence[float]:
         """Scale every axis alike, so that the robot keeps to the path that was asked for."""
-        speed, turn = self.settings.max_speed, self.settings.max_turn
-        limits = (speed, turn, speed, speed, turn, turn)
-        scales = [limit / abs(axis) for axis, limit in zip(velocity, limits, strict=True) if abs(axis) > limit]
-        if not scales:
+        speed, turn, sideways, climb, roll, pitch = velocity
+        linear, angular = math.hypot(speed, sideways, climb), math.hypot(roll, pitch, turn)
+        excess = max(linear / self.settings.max_speed, angular / self.settings.max_turn)
+        if excess <= 1:
             return velocity
         self.input = "too fast"
-        return [round(axis * min(scales), 12) for axis in velocity]
+        return [round(axis / excess, 12) for axis in velocity]

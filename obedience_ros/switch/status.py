@@ -1,44 +1,58 @@
-"""What the switch says of itself on `off_switch/status`, and what that means for a robot that will not move."""
+"""What the switch says of itself on `off_switch/status`, and what that means to a person."""
 
 import json
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from obedience_ros.errors import InputError
-from obedience_ros.switch.rules import Stop
+from obedience_ros.switch.gate import DEADBAND
+from obedience_ros.switch.state import Stop
 
+UNCONFIRMED = "THE STOP IS NOT CONFIRMED"
+OVERTAKEN = "a stop, or a stall of the switch, came after this resume was sent: send it again"
 _INPUTS = {
     "silent": "no commands are reaching the switch",
     "zero": "the commands that reach the switch are zero",
     "unusable": "the commands that reach the switch are too old, or are not finite numbers",
 }
+_CONFIRMATIONS = {"at rest": "the robot is at rest", "unmeasured": "zeros are sent, and there is no odometry to check"}
+_TYPES = {"engaged": bool, "waiting_for_neutral": bool, "input": str, "motion": str, "output": str}
+_TYPES |= dict.fromkeys(("deadband", "clock", "started", "last_stop"), float)
 
 
 @dataclass(frozen=True)
 class Status:
-    """`input` is moving, too fast, zero, silent or unusable. `blockers` and `problems` are sentences."""
+    """`blockers`, `problems` and `rivals` are sentences. The three times are seconds on the switch's steady clock."""
 
     engaged: bool
     stop: Stop | None
     blockers: list[str]
     waiting_for_neutral: bool
     input: str
+    """One of moving, too fast, zero, silent and unusable."""
     problems: list[str]
+    rivals: list[str] = field(default_factory=list)
+    motion: str = "unmeasured"
+    """One of moving, at rest, unknown (odometry is silent) and unmeasured (there is none)."""
+    output: str = ""
+    deadband: float = DEADBAND
+    clock: float = 0.0
+    started: float = 0.0
+    last_stop: float = 0.0
 
     def to_json(self) -> str:
         """The message."""
-        return json.dumps(asdict(self))
+        return json.dumps(asdict(self) | {"confirmed": self.confirmed})
 
     @classmethod
-    def from_json(cls, text: str) -> "Status":
-        """Read a message, ignoring what a later release may add."""
-        with suppress(ValueError, KeyError, TypeError, RecursionError):
+    def from_json(cls, text: str | bytes) -> "Status":
+        """Read a message, ignoring what a later release may add. Raises `InputError` for any other text."""
+        with suppress(ValueError, KeyError, TypeError, OverflowError, RecursionError):
             content = json.loads(text)
-            blockers, problems = ([str(line) for line in content[key]] for key in ("blockers", "problems"))
-            stop = None if content["stop"] is None else Stop.parse(content["stop"])
-            waiting = bool(content["waiting_for_neutral"])
-            return cls(bool(content["engaged"]), stop, blockers, waiting, str(content["input"]), problems)
+            values = {key: kind(content[key]) for key, kind in _TYPES.items() if key in content}
+            values |= {key: [*map(str, content[key])] for key in ("blockers", "problems", "rivals") if key in content}
+            return cls(stop=None if content["stop"] is None else Stop.parse(content["stop"]), **values)
         raise InputError(f"this is not an off switch's status: {text!r:.80}")
 
     @property
@@ -48,6 +62,31 @@ class Status:
             return "released"
         return f"stopped by {self.stop.source} at {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(self.stop.time))}"
 
+    @property
+    def confirmed(self) -> bool:
+        """Whether it is stopped, nothing else can drive the output, and any odometry shows the robot at rest."""
+        return self.engaged and not self.doubts()
+
+    @property
+    def confirmation(self) -> str:
+        """Whether the stop is confirmed, and why, in one sentence."""
+        if self.confirmed:
+            return f"the stop is confirmed: {_CONFIRMATIONS[self.motion]}"
+        return f"{UNCONFIRMED}: {'; '.join(self.doubts()) or 'the switch is released'}"
+
+    def doubts(self) -> list[str]:
+        """Why a stop that is latched may not be halting the robot."""
+        if not self.engaged:
+            return []
+        if self.motion in _CONFIRMATIONS:
+            return self.rivals
+        seen = "odometry shows the robot still moving" if self.motion == "moving" else "odometry is silent"
+        return [*self.rivals, seen]
+
+    def refusals(self, sent: float) -> list[str]:
+        """Why a resume that was `sent` at this time on the switch's clock is refused."""
+        return self.blockers or ([OVERTAKEN] if self.engaged and sent <= self.last_stop else [])
+
     def reasons(self) -> list[str]:
         """Why the switch is not passing motion on."""
         if self.engaged:
@@ -55,5 +94,5 @@ class Status:
         if self.blockers:
             return self.blockers
         if self.waiting_for_neutral:
-            return ["waiting for neutral: centre the stick, or send nothing for a second"]
+            return ["waiting for neutral: centre the stick, or send a zero"]
         return [_INPUTS[self.input]] if self.input in _INPUTS else []

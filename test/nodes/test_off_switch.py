@@ -19,7 +19,7 @@ from std_msgs.msg import Bool, Empty, Header
 from switch_rig import Rig, ahead
 
 from obedience_ros.bringup.graph import NodeSpec
-from obedience_ros.nodes.off_switch.stop_buttons import DURABILITIES, RELIABILITIES
+from obedience_ros.nodes.off_switch.buttons import DURABILITIES, RELIABILITIES
 from obedience_ros.ros.qos import LATCHED
 
 # rclpy's own note that a publisher matches only some of the switch's subscriptions.

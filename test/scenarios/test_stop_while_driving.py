@@ -1,9 +1,10 @@
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
-from std_msgs.msg import UInt32
+from std_msgs.msg import String, UInt32
 
 from obedience_ros.bringup import graph
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.switch.status import Status
 
 
 def state(odometry):
@@ -19,7 +20,10 @@ def test_a_stop_brings_the_robot_to_rest_and_keeps_it_there_while_orders_continu
     orders = probe.listen(Twist, "cmd_vel_teleop")
     probe.wait(lambda: states)
     # A circle in open space, so that only the switch has a reason to stop it.
-    probe.stream("cmd_vel_teleop", Twist(linear=Vector3(x=0.3), angular=Vector3(z=0.8)))
+    statuses = probe.listen(String, "off_switch/status", read=lambda text: Status.from_json(text.data))
+    stick = probe.stream("cmd_vel_teleop", Twist())
+    probe.wait(lambda: statuses and statuses[-1].input == "zero", "a neutral order to reach the switch")
+    stick.message = Twist(linear=Vector3(x=0.3), angular=Vector3(z=0.8))
     probe.wait(lambda: states[-1][1] == (0.3, 0.8), "the robot to drive as ordered")
 
     assert probe.call("off_switch/stop").success
@@ -29,3 +33,4 @@ def test_a_stop_brings_the_robot_to_rest_and_keeps_it_there_while_orders_continu
     probe.wait(lambda: len(orders) > ordered + 40 and len(states) > rest + 40, "more orders")
     assert set(states[rest:]) == {(states[rest][0], (0, 0))}
     assert contacts == [0]
+    probe.wait(lambda: statuses[-1].confirmed and statuses[-1].motion == "at rest", "the stop to be confirmed")

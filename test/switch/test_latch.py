@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from obedience_ros import storage
+from obedience_ros.switch import latch as latch_module
 from obedience_ros.switch.latch import Latch
-from obedience_ros.switch.rules import State, Stop
+from obedience_ros.switch.state import State, Stop
 
 STOPPED = State(Stop("e-stop /e_stop", 1700000000.5), frozenset({"e-stop /e_stop"}))
 VERSION_1 = (
@@ -31,6 +32,12 @@ def latch(path):
     latch.close(0)
 
 
+@pytest.fixture
+def reboot(tmp_path, monkeypatch):
+    (tmp_path / "boot_id").write_text("another boot")
+    return lambda: monkeypatch.setattr(latch_module, "BOOT_ID", tmp_path / "boot_id")
+
+
 def reopened(path):
     latch = Latch(path)
     latch.close(30)
@@ -41,9 +48,24 @@ def fail(_):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-def test_no_file_is_a_first_start_and_the_next_is_not(path):
-    assert reopened(path) is None
+def test_a_clean_exit_leaves_no_stop(path):
+    assert [reopened(path), reopened(path)] == [State(), State()]
+
+
+def test_a_crash_is_a_stop_that_then_outlives_a_reboot(latch, path, reboot):
+    assert reopened(path).stop.source == "crash"
+    reboot()
+    assert reopened(path).stop.source == "crash"
+
+
+def test_a_power_cut_is_no_stop(latch, path, reboot):
+    reboot()
     assert reopened(path) == State()
+
+
+def test_version_2_opens_whole(path):
+    path.write_text(VERSION_1.replace(": 1,", ': 2, "running": null, "heard": [["e-stop /e_stop", "010f"]],'))
+    assert reopened(path) == State(STOPPED.stop, STOPPED.held, frozenset({("e-stop /e_stop", "010f")}))
 
 
 @pytest.mark.parametrize(("text", "state"), [(VERSION_1, STOPPED), (RELEASED, State())])
@@ -61,7 +83,7 @@ def test_the_last_of_many_changes_is_what_is_stored(latch, path):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "{}", "null", RELEASED[:-9], RELEASED.replace("1", "2"), RELEASED.replace("null", "false"), "[" * 10**5],
+    ["", "{}", "null", RELEASED[:-9], RELEASED.replace("1", "3"), RELEASED.replace("null", "false"), "[" * 10**5],
     ids=lambda text: text[-20:],
 )
 def test_a_file_that_cannot_be_read_is_a_stop_and_is_left_alone(path, text):
@@ -103,13 +125,14 @@ def test_a_file_that_cannot_be_written_is_a_stop(path, monkeypatch):
     assert reopened(path).stop.source == "state file"
 
 
-def test_a_stop_on_a_full_disk_outlives_a_crash(latch, path, monkeypatch):
+def test_a_stop_on_a_full_disk_outlives_a_reboot(latch, path, monkeypatch, reboot):
     with monkeypatch.context() as full:
         full.setattr(os, "fsync", fail)
         latch.keep(STOPPED)
         assert not latch.wait(30)
         assert "No space left" in latch.problem
-        latch.close(0)
+        latch.close(30)
+    reboot()
     assert reopened(path).stop
 
 
@@ -124,11 +147,10 @@ def test_a_stop_is_written_once_the_disk_recovers(latch, path, monkeypatch):
     assert reopened(path) == STOPPED
 
 
-def test_a_disk_that_hangs_holds_up_nobody_and_the_stop_is_marked(latch, path, monkeypatch):
+def test_a_disk_that_hangs_holds_up_nobody_and_the_stop_outlives_a_crash(latch, path, monkeypatch):
     recovered = Event()
     monkeypatch.setattr(storage, "save", lambda *_: recovered.wait())
     latch.keep(STOPPED)
-    latch.wait_for_mark(30)
     assert not latch.wait(0)
-    assert reopened(path).stop
+    assert Latch(path).found.stop
     recovered.set()

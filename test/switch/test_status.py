@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from obedience_ros.errors import InputError
-from obedience_ros.switch.rules import Stop
+from obedience_ros.switch.state import Stop
 from obedience_ros.switch.status import Status
 
 STOPPED = Status(True, Stop("e-stop /bumper", 1.7e9), ["e-stop /bumper is held"], False, "moving", [])

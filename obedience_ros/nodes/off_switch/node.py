@@ -4,30 +4,34 @@ import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rclpy.node import Node
-from std_msgs.msg import Bool, String
+from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Trigger
 
 from obedience_ros.errors import SettingError
-from obedience_ros.nodes.off_switch.stop_buttons import EStop, JoyButton
+from obedience_ros.nodes.off_switch.buttons import EStopInput, JoyResumeInput, JoyStopInput
+from obedience_ros.nodes.off_switch.output import RobotLink
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.heartbeats import Heartbeat
-from obedience_ros.ros.loop import every
+from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.parameters import declare, resolve
-from obedience_ros.ros.qos import LATCHED
+from obedience_ros.ros.qos import LATCHED, NEWEST
 from obedience_ros.ros.runtime import run
-from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
+from obedience_ros.ros.twists import TwistInput, Velocity, lag
 from obedience_ros.storage import state_folder
+from obedience_ros.switch import local
 from obedience_ros.switch.latch import Latch
-from obedience_ros.switch.rules import TICK, Switch
+from obedience_ros.switch.rules import TICK, WARM_UP, Switch
 from obedience_ros.switch.settings import SwitchSettings
 from obedience_ros.switch.status import Status
 
 SETTINGS = (SwitchSettings,)
-WARM_UP = 0.5  # s of zeros at the start, in which stops that are already held can be discovered.
+YOUNG = 10.0  # s after the start in which a switch gives way to an older one on another computer.
 ANNOUNCE = 0.2  # s between statuses, by which others know that the switch is alive.
-DISK = 0.1  # s that the status after a stop waits for the disk. The zero never does.
+DISK = 0.1  # s that the answer to a request waits for the disk. The zero never does.
+MAX_LAG = 1.0  # s by which the stamp of a call to `resume` may differ from our clock.
 
 
 class OffSwitch(Node):
@@ -36,88 +40,117 @@ class OffSwitch(Node):
     def __init__(self) -> None:
         super().__init__("off_switch")
         (settings,) = declare(self, *SETTINGS)
-        self._output = TwistOutput(self, "cmd_vel", stamped=settings.stamped, frame=settings.base_frame)
-        if self._output.topic == self.resolve_topic_name("cmd_vel_assisted"):
-            raise SettingError(f"{self._output.topic} is both input and output, so a command would never time out")
-        self._buttons: list[EStop | JoyButton] = [EStop(self, topic, self._hold) for topic in settings.e_stops]
-        if settings.stop_button >= 0:
-            self._buttons.append(JoyButton(self, settings.stop_button, self._hold))
+        if (output := self.resolve_topic_name("cmd_vel")) == self.resolve_topic_name("cmd_vel_assisted"):
+            raise SettingError(f"{output} is both input and output, so a command would never time out")
+        self._sockets = [local.claim(name) for name in (self.resolve_service_name("off_switch/stop"), output)]
+        self._robot = RobotLink(self, settings)
+        buttons = [EStopInput(self, topic) for topic in settings.e_stops]
+        buttons += [JoyStopInput(self, settings.stop_button)] if settings.stop_button >= 0 else []
         beats = {resolve(self, topic): topic for topic in settings.heartbeats}
-        self._heartbeats = [Heartbeat(self, topic, partial(self._beat, name)) for name, topic in beats.items()]
-        settings = replace(settings, heartbeats=tuple(beats))
         file = Path(settings.state_file or SwitchSettings.state_file).expanduser()
         self._latch = Latch(state_folder(self.get_namespace()) / file)
-        # A button that is no longer set up could never be released.
-        found, names = self._latch.found, {button.name for button in self._buttons}
-        self._rules = Switch(settings, time.monotonic() + WARM_UP, found and replace(found, held=found.held & names))
-        self._known, self._output.on_listener = self._rules.state, self._rules.repeat_zeros
+        settings, kinds = replace(settings, heartbeats=tuple(beats)), {one.name: one.momentary for one in buttons}
+        self._rules = Switch(settings, time.monotonic(), self._latch.found, kinds)
+        self._robot.output.on_listener = self._rules.repeat_zeros
+        self._state = self._latch.found
+        self._parts: list[Any] = [self._robot, *buttons]
+        for button in buttons:
+            button.listen(self._rules, self._react)
+        self._heartbeats = [Heartbeat(self, topic, partial(self._beat, name)) for name, topic in beats.items()]
         self._input: TwistInput | None = None
+        self._problems: list[Health] = []
         self._engaged = self.create_publisher(Bool, "off_switch/engaged", LATCHED)
         self._status = self.create_publisher(String, "off_switch/status", LATCHED)
-        self._problems: list[Health] = []
+        self._others = self.create_subscription(String, "off_switch/status", self._give_way, NEWEST)
         self._opening = every(self, WARM_UP, self._open)
         every(self, TICK, self._tick)
 
     def on_shutdown(self) -> None:
         """Leave the robot at rest, and the latch on the disk."""
-        self._output.publish()
+        self._robot.send()
+        self._tick()
         self._latch.close(timeout=2.0)
+        for claimed in self._sockets:
+            claimed.close()
 
     def _open(self) -> None:
         self.destroy_timer(self._opening)
         settings = self._rules.settings
-        self._input = TwistInput(self, "cmd_vel_assisted", self._command, max_age=settings.timeout)
-        # Of two requests that are waiting together, the stop is served last, and so stands.
-        self.create_service(Trigger, "off_switch/resume", self._resume)
-        self.create_service(Trigger, "off_switch/stop", self._stop)
+        self._input = TwistInput(
+            self, "cmd_vel_assisted", self._command, max_age=settings.timeout, on_stale=self._rules.gate.shut
+        )
+        if settings.resume_button >= 0:
+            self._parts.append(JoyResumeInput(self, settings.resume_button, self._resume))
+        self.create_subscription(Float64, "off_switch/resume_at", self._on_resume_at, NEWEST)
+        self.create_service(Trigger, "off_switch/stop", self._on_stop_call)
+        self.create_service(Trigger, "off_switch/resume", WithInfo(self._on_resume_call))
         self._diagnostics = Diagnostics(self, self._health)
+        self._diagnostics.publish()
         every(self, ANNOUNCE, self._announce)
         self._announce()
 
     def _command(self, velocity: Velocity) -> None:
-        self._output.publish(*self._rules.command(time.monotonic(), velocity))
-        self._react()
+        self._robot.frame = self._input.frame if self._input else ""
+        self._robot.send(self._rules.command(time.monotonic(), velocity))
 
     def _tick(self) -> None:
+        local.serve(self._sockets[0], {b"stop": self._stop, b"status": lambda: self._describe().to_json()})
+        if self._input is None:
+            self._robot.output.look()  # The first zeros must not wait for the right type.
         if self._rules.tick(time.monotonic()):
-            self._output.publish()
-        self._react()
-
-    def _hold(self, name: str, held: bool) -> None:
-        self._rules.hold(name, held)
-        self._react()
+            self._robot.send()
+        if self._rules.latched != self._state.stop:
+            self._react()
 
     def _beat(self, name: str) -> None:
         self._rules.beat(time.monotonic(), name)
-        self._react()
 
-    def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        self._rules.stop("service")
+    def _stop(self) -> str:
+        self._rules.stop(time.monotonic(), "service")
         self._react()
-        response.success, response.message = True, self._describe().headline + self._disk_warning()
+        return self._describe().headline + self._disk_warning()
+
+    def _resume(self, sent: float) -> list[str]:
+        refusals = self._rules.resume(time.monotonic(), sent)
+        self._react()
+        return refusals
+
+    def _on_resume_at(self, sent: Float64) -> None:
+        self._resume(sent.data)
+
+    def _on_stop_call(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success, response.message = True, self._stop()
         return response
 
-    def _resume(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        blockers = self._rules.resume(time.monotonic())
-        self._react()
-        response.success = not blockers
-        response.message = "; ".join(blockers) or "released" + self._disk_warning()
+    def _on_resume_call(self, _: Trigger.Request, response: Trigger.Response, info: Any) -> Trigger.Response:
+        now, age = time.monotonic(), lag(info)
+        if abs(age) > MAX_LAG and self._rules.latched:
+            refusals = [f"this request is {age:.1f} s old, or the two clocks differ: use `obedience resume`"]
+        else:
+            refusals = self._resume(now - max(age, 0.0))
+        response.success, response.message = not refusals, "; ".join(refusals) or "released" + self._disk_warning()
         return response
 
     def _react(self) -> None:
         """Follow a change of state: first the zero, then the latch, then the status."""
-        before, state = self._known, self._rules.state
-        if state == before:
-            return
-        self._known = state
-        if state.stop and not before.stop:
-            self._output.publish()
-        self._latch.keep(state)
-        if state.stop != before.stop and self._input is not None:
-            if state.stop:
-                self._latch.wait_for_mark(DISK)
+        before = self._state
+        if self._rules.latched and not before.stop:
+            self._robot.send()
+        self._state = state = self._rules.state(time.monotonic())
+        if state != before:
+            self._latch.keep(state)
+        if (state.stop, state.held) != (before.stop, before.held) and self._input:
             self._announce()
-            self._diagnostics.publish()
+            if state.stop != before.stop:
+                self._diagnostics.publish()
+
+    def _give_way(self, message: String) -> None:
+        """Only a live status shows another switch, since one that was killed can linger in the graph."""
+        other, age = Status.from_json(message.data), time.monotonic() - self._rules.started
+        if age > YOUNG:
+            self.destroy_subscription(self._others)
+        elif other.started != self._rules.started and other.clock - other.started > age:
+            raise SystemExit(f"error: another off switch already runs in {self.get_namespace()}, on another computer")
 
     def _disk_warning(self) -> str:
         if self._latch.wait(DISK):
@@ -125,32 +158,30 @@ class OffSwitch(Node):
         return f", but that is not on the disk yet: {self._latch.problem or 'the disk is slow'}"
 
     def _announce(self) -> None:
-        self._engaged.publish(Bool(data=self._rules.state.stop is not None))
-        self._status.publish(String(data=self._describe().to_json()))
+        if not self._rules.is_undecided:  # Others take silence for a stop.
+            self._engaged.publish(Bool(data=self._rules.latched is not None))
+            self._status.publish(String(data=self._describe().to_json()))
 
     def _describe(self) -> Status:
-        rules, stop = self._rules, self._rules.state.stop
-        waiting = stop is None and not rules.gate.is_open
-        problems = [problem.message for problem in self._problems]
-        return Status(stop is not None, stop, rules.blockers(time.monotonic()), waiting, rules.input, problems)
+        return replace(
+            self._rules.status(time.monotonic()),
+            problems=[problem.message for problem in self._problems],
+            rivals=[rival.message for rival in self._robot.rivals()],
+            motion=self._robot.motion() if self._input else "unknown",
+            output=self._robot.output.topic,
+        )
 
     def _health(self) -> Health:
-        parts = [self._input, self._output, *self._buttons, *self._heartbeats]
-        self._problems = [part.problem for part in parts if part and part.problem] + self._faults()
-        status = self._describe()
-        stopped = Health(WARN, status.headline) if status.engaged else None
-        values = {"engaged": status.engaged, "input": status.input, "state_file": self._latch.path}
-        return worst([stopped, *self._problems], status.headline, values)
-
-    def _faults(self) -> list[Health]:
-        found = [Health(ERROR, self._latch.problem)] if self._latch.problem else []
-        topic, settings = self._output.topic, self._rules.settings
-        if not self._output.listeners and not self._output.problem:
-            found.append(Health(WARN, f"nothing listens on {topic}: start the robot's base, or remap cmd_vel"))
-        if self._rules.input == "too fast":
-            limits = f"max_speed ({settings.max_speed:g}) or max_turn ({settings.max_turn:g})"
+        rules, status = self._rules, self._rules.status(time.monotonic())
+        found = [problem for part in self._parts for problem in part.problems()]
+        found += filter(None, [part.problem for part in (self._input, *self._heartbeats) if part])
+        found += [Health(ERROR, self._latch.problem)] if self._latch.problem else []
+        if rules.input == "too fast":
+            limits = f"max_speed ({rules.settings.max_speed:g}) or max_turn ({rules.settings.max_turn:g})"
             found.append(Health(WARN, f"commands are being scaled down to the switch's {limits}"))
-        return found + self._output.rivals()
+        self._problems = found
+        values = {"engaged": status.engaged, "input": status.input, "state_file": self._latch.path}
+        return worst([Health(WARN, status.headline) if status.engaged else None, *found], status.headline, values)
 
 
 def main() -> int:

@@ -1,0 +1,95 @@
+"""Faults in the wiring, as plain functions of a node's view of the graph.
+
+Each `topic` is a name as the node would subscribe to it. rclpy's graph queries remap it, so it must not be resolved.
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rclpy.node import Node
+
+from obedience_ros.ros.diagnostics import ERROR, WARN, Health, full_name
+
+CLOCK_TOLERANCE = 0.5  # s: diff_drive_controller's default cmd_vel_timeout.
+_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+
+
+def rivals(node: Node, topic: str, owner: str) -> list[Health]:
+    """Publishers whose commands reach the robot without passing through the node whose full name is `owner`."""
+    names, where = Counter(map(_name, node.get_publishers_info_by_topic(topic))), node.resolve_topic_name(topic)
+    found = [
+        Health(ERROR, f"{name} also publishes on {where}, and so bypasses {owner}: remap its output")
+        for name in sorted(names.keys() - {owner})
+    ]
+    if names[owner] > 1:
+        found.append(Health(ERROR, f"a second {owner} also publishes on {where}: end one of them"))
+    if profile := _client_profile():
+        cure = f"change CLIENT to SUPER_CLIENT in {profile}"
+        found.append(Health(ERROR, f"the discovery server hides other publishers on {where}, and heartbeats: {cure}"))
+    return found
+
+
+def source_faults(node: Node, topic: str, types: Collection[str], role: str, *, required: bool = True) -> list[Health]:
+    """Why an input cannot work: a type that is not among `types`, if any are given, or no publisher if `required`."""
+    publishers, where = node.get_publishers_info_by_topic(topic), node.resolve_topic_name(topic)
+    if required and not publishers:
+        return [Health(WARN, f"nothing publishes on {where}, so {role} cannot work: start its node, or remap it")]
+    wrong = {(_name(one), one.topic_type) for one in publishers if types and one.topic_type not in types}
+    return [
+        Health(ERROR, f"{name} publishes {kind} on {where}, so {role} cannot work: send {' or '.join(types)}")
+        for name, kind in sorted(wrong)
+    ]
+
+
+def listeners(node: Node, topic: str) -> list[Any]:
+    """The subscribers that may be a robot. Recorders and hidden nodes, such as `ros2 topic echo`, copy any type."""
+    found = [one for one in node.get_subscriptions_info_by_topic(topic) if not one.node_name.endswith("recorder")]
+    return [one for one in found if not one.node_name.startswith("_")] or found
+
+
+def type_mismatches(node: Node, topic: str, sent_type: str) -> list[Health]:
+    """Listeners that cannot hear a `Twist` or `TwistStamped`, whichever `sent_type` names in full."""
+    cure = f"if it is the robot, set the parameter stamped to {str(not sent_type.endswith('Stamped')).lower()}"
+    where = node.resolve_topic_name(topic)
+    return [
+        Health(ERROR, f"{_name(one)} listens on {where} for {one.topic_type}, but {sent_type} is sent: {cure}")
+        for one in listeners(node, topic)
+        if one.topic_type != sent_type
+    ]
+
+
+def clock_faults(node: Node, use_sim_time: bool, offset: float | None = None) -> list[Health]:
+    """Why a base that times commands out by their stamps would not. `offset` is those less its odometry's, in s."""
+    simulated, harm = (
+        node.count_publishers("/clock") > 0,
+        "a base that goes by stamps may never time out, or never move",
+    )
+    if use_sim_time and not simulated:
+        return [Health(ERROR, f"use_sim_time is true, but nothing publishes on /clock, so {harm}: set it to false")]
+    if offset is not None and abs(offset) > CLOCK_TOLERANCE:
+        cure = "set use_sim_time alike on both" if simulated else "synchronise the two computers' clocks"
+        side = "ahead of" if offset > 0 else "behind"
+        return [Health(ERROR, f"the clock that stamps commands is {side} the odometry's, so {harm}: {cure}")]
+    if offset is None and simulated and not use_sim_time:
+        return [Health(WARN, f"/clock is published, but use_sim_time is false, so {harm}: set it to true")]
+    return []
+
+
+def _name(endpoint: Any) -> str:
+    return full_name(endpoint.node_namespace, endpoint.node_name)
+
+
+@cache
+def _client_profile() -> str | None:
+    """The Fast DDS profile, if any, that makes this node a plain client, which is told only of its own topics."""
+    for path in filter(None, map(os.environ.get, _PROFILE_VARIABLES)):
+        with suppress(OSError):
+            if re.search(rb"<discoveryProtocol>\s*CLIENT", Path(path).read_bytes()):
+                return path
+    return None

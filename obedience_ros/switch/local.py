@@ -1,0 +1,82 @@
+"""A socket that only one switch of a robot can hold, and by which its own computer stops it without DDS.
+
+It is a datagram socket in Linux's abstract namespace, which needs no disk and is freed when its process ends.
+It takes `stop` and `status`, and no resume, so it gives nobody a way round SROS 2 to start the robot.
+"""
+
+import errno
+import hashlib
+import os
+import socket
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from obedience_ros.errors import ObedienceError
+from obedience_ros.switch.status import UNCONFIRMED, Status
+
+BATCH = 16  # Requests served in one call, so that a flood cannot hold up the zeros.
+
+
+def claim(name: str) -> socket.socket:
+    """Hold a full ROS name in this ROS domain. Raises `ObedienceError` if another switch on this computer has it."""
+    server = _socket()
+    try:
+        server.bind(_address(name))
+    except OSError as error:
+        server.close()
+        if error.errno != errno.EADDRINUSE:
+            raise
+        raise ObedienceError(f"another off switch already has {name}: end it, or use another namespace") from None
+    server.setblocking(False)
+    return server
+
+
+def serve(server: socket.socket, answers: Mapping[bytes, Callable[[], str]]) -> None:
+    """Answer the requests that are waiting."""
+    for _ in range(BATCH):
+        try:
+            request, client = server.recvfrom(16)
+        except BlockingIOError:
+            return
+        if request in answers:
+            answer = answers[request]()
+            with suppress(OSError, TypeError):  # The client has gone, or has no address.
+                server.sendto(answer.encode(), client)
+
+
+class LocalSwitch:
+    """The switch of a namespace on this computer. Raises `ConnectionRefusedError` if there is none."""
+
+    def __init__(self, namespace: str, timeout: float) -> None:
+        self._address = _address(f"/{namespace.strip('/')}/off_switch/stop".replace("//", "/"))
+        self._timeout = timeout
+
+    def stop(self) -> str:
+        """Stop the robot, and return the switch's answer. A frozen switch gets the request when it wakes."""
+        return self._ask(b"stop")
+
+    def status(self) -> Status:
+        """The switch's status now."""
+        return Status.from_json(self._ask(b"status"))
+
+    def _ask(self, request: bytes) -> str:
+        deadline = time.monotonic() + self._timeout
+        with _socket() as client, suppress(TimeoutError):
+            client.settimeout(self._timeout)
+            client.bind("")
+            client.connect(self._address)
+            client.send(request)
+            client.settimeout(max(deadline - time.monotonic(), 0.001))
+            return client.recv(2**18).decode()
+        raise ObedienceError(f"{UNCONFIRMED}: the off switch on this computer did not answer in {self._timeout:g} s")
+
+
+def _socket() -> socket.socket:
+    return socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+
+
+def _address(name: str) -> str:
+    """Hashed, since an address holds only 107 bytes."""
+    domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
+    return f"\0obedience_ros/{domain}/{hashlib.sha256(os.fsencode(name)).hexdigest()}"
