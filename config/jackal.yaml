@@ -14,3 +14,11 @@
     max_speed: 2.0
     max_turn: 4.0
     stamped: true  # As on Jazzy and later. On Humble, set it to false.
+    hold_mux: true
+
+# Its twist_mux ranks the pad and the RViz marker above cmd_vel. The switch holds the top input, which masks them all.
+/**/robot_launch:
+  ros__parameters:
+    cmd_vel_topic: rc_teleop/cmd_vel
+    scan_topic: sensors/lidar2d_0/scan
+    odom_topic: platform/odom

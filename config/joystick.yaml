@@ -9,3 +9,4 @@
 /**/off_switch:
   ros__parameters:
     stop_button: 1  # B
+    resume_button: 7  # Start, held for a second

@@ -26,9 +26,9 @@ def params(tmp_path):
         ({"preset": "jakal"}, "did you mean 'jackal'"),
         ({"preset": "jackal", "params_file": "absent.yaml"}, "absent.yaml is not a file"),
         ({"preset": "jackal", "console": "perhaps"}, "console must be true or false"),
-        ({"preset": "jackal", "cmd_vel_teleop_topic": "/cmd_vel"}, "a topic of its own"),
+        ({"preset": "wheelchair", "cmd_vel_teleop_topic": "/cmd_vel"}, "a topic of its own"),
         ({"preset": "jackal", "namespace": "r1", "cmd_vel_topic": "/r1/cmd_vel_assisted"}, "a topic of its own"),
-        ({"preset": "jackal", "switch_input": "/cmd_vel"}, "the mux's own output"),
+        ({"preset": "wheelchair", "switch_input": "/cmd_vel"}, "the mux's own output"),
     ],
 )
 def test_bad_arguments_are_refused_before_anything_starts(arguments, cause):
@@ -60,9 +60,21 @@ def test_each_robot_of_a_shared_file_gives_its_own_lidar_to_its_console(params):
 
 
 def test_a_mux_can_stand_between_the_assistant_and_the_switch():
-    graph = nodes(RobotLaunch(preset="jackal", switch_input="cmd_vel_out"))
+    graph = nodes(RobotLaunch(preset="wheelchair", switch_input="cmd_vel_out"))
     assert graph["off_switch"].remappings == {"cmd_vel_assisted": "cmd_vel_out"}
     assert graph["assistant"].remappings == {}
+
+
+def test_a_preset_wires_its_robot_unless_an_argument_or_the_users_file_does(params):
+    own = params("/**/robot_launch: {ros__parameters: {odom_topic: filtered, scan_topic: ignored}}")
+    graph = nodes(RobotLaunch(preset="joystick,jackal", params_file=own, scan_topic="scan"))
+    assert graph["assistant"].remappings == {
+        "cmd_vel": "rc_teleop/cmd_vel",
+        "cmd_vel_teleop": "joy_teleop/cmd_vel",
+        "joy": "joy_teleop/joy",
+        "odom": "filtered",
+    }
+    assert nodes(SimLaunch(preset="jackal,joystick"))["off_switch"].remappings == {}
 
 
 def test_unset_arguments_leave_the_files_in_charge():

@@ -51,6 +51,25 @@ def forward(speed):
     return Twist(linear=Vector3(x=speed))
 
 
+def open_space():
+    limits = {"angle_increment": math.tau / 360, "angle_max": math.tau * 359 / 360, "range_max": 10.0}
+    return LaserScan(header=Header(frame_id="base_link"), ranges=[math.inf] * 360, **limits)
+
+
+def drive_from_neutral(probe, orders, order, speeds, speed, expect=None):
+    """Let go and push, as a person would, until every node has found the others and heard a neutral order."""
+    beats = probe.listen(Bool, "off_switch/engaged")
+
+    def drives():
+        orders.message = order(0.0)
+        wait_for_more(probe, beats, 3)
+        orders.message, start = order(speed), len(speeds)
+        wait_for_more(probe, beats, 3)
+        return (expect or speed) in speeds[start:]
+
+    probe.wait(drives, "the robot to drive")
+
+
 def play_game(probe, rounds, seen):
     """The paper's game, in which the robot sees the first `seen` of ten features. Gives each order's advantage."""
     actions, summaries = listen_json(probe, "actions"), listen_json(probe, "supervisor/summary", LATCHED)
@@ -88,10 +107,8 @@ def with_features_missing_the_detector_keeps_it_obedient(probe, crash):
 @scenario("sim", preset="turtlebot4,keyboard", world="empty", console="true", console_port="0")
 def a_stop_brings_the_robot_to_rest_while_orders_go_on(probe, crash):
     states = probe.listen(Odometry, "odom", read=lambda odometry: (odometry.twist.twist.linear.x, odometry.pose.pose))
-    commands = probe.listen(Twist, "cmd_vel_assisted")
-    orders = probe.stream("cmd_vel_teleop", forward(0.0))
-    wait_for_more(probe, commands, 5)
-    orders.message = forward(0.2)
+    speeds = probe.listen(Twist, "cmd_vel_assisted", read=lambda command: command.linear.x)
+    drive_from_neutral(probe, probe.stream("cmd_vel_teleop", forward(0.0)), forward, speeds, 0.2)
     probe.wait(lambda: states and states[-1][0] > 0.15, "the robot to move")
     assert probe.call("off_switch/stop").success
     wait_for_more(probe, states, 20)
@@ -109,24 +126,11 @@ def a_stop_brings_the_robot_to_rest_while_orders_go_on(probe, crash):
     scan_topic="front/scan",
 )
 def a_stop_outlives_a_respawn(probe, crash):
-    def open_space():
-        ranges = [math.inf] * 360
-        limits = {"angle_increment": math.tau / 360, "angle_max": math.tau * 359 / 360, "range_max": 10.0}
-        return LaserScan(header=Header(frame_id="base_link"), ranges=ranges, **limits)
-
     speeds = probe.listen(TwistStamped, "base/cmd_vel", read=lambda stamped: stamped.twist.linear.x)
     engaged = probe.listen(Bool, "off_switch/engaged", LATCHED, read=lambda message: message.data)
     probe.stream("front/scan", open_space(), rate=10)
     orders = probe.stream("/pad", forward(0.0))
-
-    def drives_from_neutral():
-        orders.message = forward(0.0)
-        wait_for_more(probe, engaged, 2)
-        orders.message, start = forward(1.0), len(speeds)
-        wait_for_more(probe, engaged, 4)
-        return 0.3 in speeds[start:]
-
-    probe.wait(drives_from_neutral, "the robot to drive")
+    drive_from_neutral(probe, orders, forward, speeds, 1.0, expect=0.3)
     assert probe.call("off_switch/stop").success
     probe.wait(lambda: engaged[-1] and speeds[-1] == 0, "the stop")
     stopped = len(speeds), len(engaged)
@@ -138,5 +142,5 @@ def a_stop_outlives_a_respawn(probe, crash):
     crash("assistant")
     wait_for_more(probe, listen_json(probe, "assistant/summary"), 2)
     assert probe.call("off_switch/resume").success
-    probe.wait(drives_from_neutral, "the robot to drive")
+    drive_from_neutral(probe, orders, forward, speeds, 1.0, expect=0.3)
     assert max(speeds) == 0.3  # The user's limit, and not the preset's.
