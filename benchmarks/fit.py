@@ -12,6 +12,7 @@ import tracemalloc
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
@@ -95,6 +96,30 @@ def time_fits(quick):
         print(f"{rounds} rounds: mle, map and mean take {times.round(1)} ms")
 
 
+def scipy_start(blocks, prior, tolerance):
+    """`irl.approach` by SciPy's L-BFGS, with the same gradient and each feature scaled by its curvature."""
+    scale = sum(block.at_zero()[2] for block in blocks) ** -0.5
+
+    def loss(scaled):
+        found = [(block, *block.likelihood((scaled * scale)[None], rough=True)) for block in blocks]
+        return -sum(value[0] for _, value, _ in found), -scale * sum(one.gradient(odds)[0] for one, _, odds in found)
+
+    options = {"ftol": 1e-8, "maxiter": 12 + len(scale) // 4}
+    return minimize(loss, 0 * scale, jac=True, method="L-BFGS-B", options=options).x * scale
+
+
+def time_starts(quick):
+    def fit_with_scipy(*data):
+        with patch("obedience_ros.irl.estimators.approach", scipy_start):
+            fit(*data)
+
+    print("rounds × options × features:  fit's speed-up from our L-BFGS over SciPy's; the same with realistic features")
+    for shape in [(1000, 10, 10), (10_000, 10, 10), (100_000, 10, 10), *OTHER_SHAPES][: 2 if quick else None]:
+        games = draw(*shape), draw(*shape, realistic=True)
+        times = [race(partial(fit, *game), partial(fit_with_scipy, *game), seconds=0.2) for game in games]
+        print(f"{shape!s:>18}", *(f"{theirs / ours:5.2f}×" for ours, theirs in times))
+
+
 def time_online(quick):
     rounds, lap = (1000, 100) if quick else (10_000, 500)
     tables, orders = draw(rounds + lap)
@@ -144,7 +169,7 @@ def time_logs(quick):
     print(*lines, sep="\n")
 
 
-PARTS = {"fits": time_fits, "online": time_online, "logs": time_logs}
+PARTS = {"fits": time_fits, "start": time_starts, "online": time_online, "logs": time_logs}
 
 
 def main(argv=None):

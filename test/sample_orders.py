@@ -34,3 +34,16 @@ def _lessons(rounds):
 def profile(trusted=False):
     """The state of a supervisor that asks before it corrects a slip or, if `trusted`, no longer needs to."""
     return json.loads(_lessons(400 if trusted else 30))
+
+
+def install_contrary_policy(folder, target="contrary:Contrary"):
+    """What pip leaves in `folder` for a package of one file, with one line of entry points."""
+    (folder / "contrary.py").write_text(
+        "from obedience_ros.policy import Decision, Policy\n"
+        "class Contrary(Policy):\n"
+        "    def decide(self, table, order):\n"
+        "        return Decision(order, (order + 1) % len(table), 'the next option')\n"
+    )
+    (metadata := folder / "contrary-1.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Name: contrary\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text(f"[obedience_ros.policies]\ncontrary = {target}\n")

@@ -1,4 +1,8 @@
-"""A start for Newton's method, found with gradients alone, so that a long history needs only one Hessian."""
+"""A start for Newton's method, found with gradients alone, so that a long history needs only one Hessian.
+
+SciPy's L-BFGS cannot start from a full inverse Hessian, and makes most fits slower. See
+`python -m benchmarks.fit --only start`.
+"""
 
 from collections import deque
 from collections.abc import Sequence

@@ -15,12 +15,16 @@ _SAFE = 80.0  # The exponential of a score up to this fits single precision.
 _SCRATCH = 2**15  # Numbers in a temporary array. Larger ones cost page faults.
 
 
+def log_softmax(scores: Array) -> Array:
+    """The log of Eq. 1 along the last axis, for scores that are already divided by β."""
+    scores = scores - np.maximum.reduce(scores, -1, keepdims=True)
+    return scores - np.log(np.add.reduce(np.exp(scores), -1, keepdims=True))
+
+
 def order_probabilities(values: ArrayLike, beta: float = 1.0) -> Array:
     """P(order = a) ∝ exp(Q(a) / β) along the last axis. A `beta` of 0 shares it among the best actions."""
-    values = np.asarray(values, dtype=float)
-    regret = values.max(-1, keepdims=True) - values
-    odds = np.exp(-regret / beta) if beta else regret == 0
-    return odds / odds.sum(-1, keepdims=True)
+    regret = np.max(values, -1, keepdims=True) - np.asarray(values, dtype=float)
+    return np.exp(log_softmax(-regret / beta if beta else np.where(regret, -np.inf, 0.0)))
 
 
 class Rounds:

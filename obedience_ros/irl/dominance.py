@@ -11,7 +11,10 @@ _GUESSES = 6
 
 
 def is_undominated(table: ArrayLike, order: int) -> bool:
-    """Whether the order's features are a vertex of the options' convex hull. Equal options count as one."""
+    """Whether the order's features are a vertex of the options' convex hull. Equal options count as one.
+
+    `table` has a row of features for each option, and `order` is a row's index. Raises `InputError` if they do not fit.
+    """
     table, order = as_round(table, order)
     return bool(are_undominated(table[None], np.array([order]))[0])
 
@@ -26,11 +29,11 @@ def are_undominated(tables: Array, orders: Array) -> Array:
     rivals /= np.maximum(lengths, 1e-300)
     verdicts, unsettled = np.ones(len(tables), bool), np.arange(len(tables))
     distinct = lengths > 0
-    blame = distinct.astype(float)
+    mix = distinct.astype(float)
     for _ in range(_GUESSES):
-        shortfall = distinct * np.maximum(0.5 - rivals @ (rivals.swapaxes(1, 2) @ blame), 0.0)
+        shortfall = distinct * np.maximum(0.5 - rivals @ (rivals.swapaxes(1, 2) @ mix), 0.0)
         left = (shortfall > 0.499).any((1, 2))
-        unsettled, rivals, distinct, blame = unsettled[left], rivals[left], distinct[left], (blame + shortfall)[left]
+        unsettled, rivals, distinct, mix = unsettled[left], rivals[left], distinct[left], (mix + shortfall)[left]
         if not len(unsettled):
             return verdicts
     verdicts[unsettled] = [_clear_of_hull(rows[real[:, 0]]) for rows, real in zip(rivals, distinct, strict=True)]

@@ -42,11 +42,19 @@ def fit(
     prior_mean: ArrayLike = 0.0,
     prior_covariance: ArrayLike = 1.0,
 ) -> Estimate:
-    """Estimate θ from orders given by Eq. 1 with noise `beta`. For "mean" only, 0 is a rational person.
+    """Estimate θ from orders given by Eq. 1.
 
-    `features` is an array of (rounds, options, features), or a list of tables of differing lengths, and `orders` has
-    a row index for each round. "map" and "mean" use the Gaussian prior, whose covariance may be a matrix, a variance
-    for each feature, or one for all.
+    Args:
+        features: An array of (rounds, options, features), or a list of tables of differing lengths, in any units.
+        orders: The index of the ordered row in each round.
+        estimator: "mle", "map", or "mean" for the posterior mean.
+        beta: The person's noise, in units of reward. For "mean" only, 0 is a rational person.
+        prior_mean: For "map" and "mean": one number, or one for each feature, in reward for each unit of it.
+        prior_covariance: A matrix, a variance for each feature, or one for all.
+
+    Raises:
+        InputError: A round or the prior is malformed. The message names the round.
+        SettingError: `estimator` is unknown, or `beta` is out of range.
     """
     blocks = pack(features, orders)
     prior = make_prior(estimator, beta, prior_mean, prior_covariance, blocks[0].rows.shape[1])

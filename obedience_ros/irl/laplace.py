@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from obedience_ros.irl.checks import Array, as_gaussian
+from obedience_ros.irl.choice import log_softmax
 
 _LINEAR = 1.0  # A Newton step that moves no score by more than this needs no second look.
 _MAX_STEPS = 30
@@ -38,10 +39,11 @@ class Laplace:
         if forget:
             precision = (1 - forget) * precision + forget * self._prior_precision
             pull = forget * (self._prior_precision @ (self._prior_mean - centre))
-        scores = contrasts @ centre
-        chances, surprise = _softmax(scores)
-        mean, force, loss = centre, pull, weight * surprise
+        scores = log_softmax(contrasts @ centre)
+        foreseen = float(scores[order])
+        mean, force, loss = centre, pull, -weight * foreseen
         for _ in range(_MAX_STEPS):
+            chances = np.exp(scores)
             expected = chances @ contrasts
             spread = contrasts - expected
             curvature = precision + (spread.T * (weight * chances)) @ spread
@@ -52,16 +54,16 @@ class Laplace:
                 mean = mean + step
                 break
             for _ in range(_MAX_STEPS):  # A surprising order makes the full step overshoot.
-                chances, trial = _softmax(scores + change)
+                tried = log_softmax(scores + change)
                 moved = mean + step - centre
                 force = pull - precision @ moved
-                trial = weight * trial - 0.5 * float(moved @ (force + pull))
+                trial = -weight * tried[order] - 0.5 * float(moved @ (force + pull))
                 if trial <= loss:
                     break
                 step, change = step / 2, change / 2
-            mean, scores, loss = mean + step, scores + change, trial
+            mean, scores, loss = mean + step, tried, trial
         self.mean, self.covariance, self._precision = mean, covariance, curvature
-        return -surprise
+        return foreseen
 
     def margin(self, contrast: Array) -> tuple[float, float]:
         """The mean and standard deviation of one option's score less another's, given the difference of their rows."""
@@ -76,11 +78,3 @@ class Laplace:
         found = state if isinstance(state, Mapping) else {}
         self.mean, self.covariance = as_gaussian(found.get("mean"), found.get("covariance"), len(self.mean))
         self._precision = np.linalg.inv(self.covariance)
-
-
-def _softmax(scores: Array) -> tuple[Array, float]:
-    """The chance of each option, and the log of the normaliser."""
-    top = float(scores.max())
-    odds = np.exp(scores - top)
-    total = float(odds.sum())
-    return odds / total, top + math.log(total)

@@ -23,9 +23,11 @@ class Learner:
     """`fit`, online. It is exact for the first 128 orders, or 10 for each feature if that is more.
 
     From then on it keeps that many rounds whole: those with the most leverage on the estimate. Each of the others is
-    folded into a quadratic, its log-likelihood's expansion about the estimate of the day. Rounds so large that those
+    folded into a quadratic, its log-likelihood's expansion about the estimate at the time. Rounds so large that those
     kept would pass two million numbers are folded sooner. While some θ explains every order perfectly, the MLE has no
     curvature to fold, so a long spell of that counts only as the rounds kept.
+
+    `n_features` is the number of columns in each table. The other arguments, and their errors, are those of `fit`.
     """
 
     def __init__(
@@ -120,14 +122,13 @@ class Learner:
         self._kept = Rounds(contrasts, np.append(self._kept.padding + widest - most, widest - len(rivals)))
 
     def _fold(self, count: int) -> None:
-        self._mode, self._curvature = self._solve(self._mode, _ROUGH**2)  # A fold is for good.
+        self._mode, self._curvature = self._solve(self._mode, _ROUGH**2)  # Folding is irreversible.
         log_likelihood, chances = self._kept.likelihood(self._mode)
         leverage, self._skew = self._kept.uncertainty(chances, covariance_of(self._curvature))
         ranked = leverage.argsort(kind="stable")
-        if (
-            self._folded or log_likelihood[0] < -1e-6
-        ):  # At the norm's bound, the rounds furthest from a tie say nothing.
+        # At the norm's bound, the rounds furthest from a tie say nothing.
+        if self._folded or log_likelihood[0] < -1e-6:
             _, slope, precision = expand([self._kept.select(ranked[:count])], self._mode)
-            brief = Quadratic(self._mode[0], slope[0], precision[0])
-            self._folded = brief + self._folded if self._folded else brief
+            folded = Quadratic(self._mode[0], slope[0], precision[0])
+            self._folded = folded + self._folded if self._folded else folded
         self._kept = self._kept.select(ranked[count:])

@@ -1,10 +1,13 @@
 """The world of the supervision POMDP: a finite MDP whose reward θ·φ(s, a) is known but for θ."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array, as_numbers
+from obedience_ros.irl.choice import log_softmax
 from obedience_ros.irl.newton import Quadratic
 
 _BOUND = 1e4
@@ -13,7 +16,8 @@ _BOUND = 1e4
 class Mdp:
     """`transitions[state, action, next state]` and `features[state, action, feature]`.
 
-    Where an action's probabilities sum to less than 1, the rest ends the episode.
+    Where an action's probabilities sum to less than 1, the rest ends the episode. The `discount` γ is at least 0 and
+    below 1. Raises `InputError` for anything else.
     """
 
     def __init__(self, transitions: ArrayLike, features: ArrayLike, discount: float) -> None:
@@ -53,21 +57,16 @@ class Mdp:
         Q is only piecewise linear in θ, so there can be other modes.
         """
         from scipy.optimize import minimize
-        from scipy.special import log_softmax
-
-        def loss(weights: Array) -> tuple[float, Array]:
-            successors = self.successor_features(weights)
-            log_chances = log_softmax(successors @ weights, axis=1)
-            surplus = counts - counts.sum(1, keepdims=True) * np.exp(log_chances)
-            value, gradient = prior.at(weights) if prior else (0.0, 0.0)
-            return -(value + np.vdot(counts, log_chances)), -(gradient + np.tensordot(surplus, successors, 2))
 
         units = np.abs(self.features).max((0, 1))
         units[units == 0] = 1.0
 
-        def unitless(scaled: Array) -> tuple[float, Array]:
-            value, gradient = loss(scaled / units)
-            return value, gradient / units
+        def loss(scaled: Array) -> tuple[Any, Array]:
+            successors = self.successor_features(weights := scaled / units)
+            log_chances = log_softmax(successors @ weights)
+            surplus = counts - counts.sum(1, keepdims=True) * np.exp(log_chances)
+            value, gradient = prior.at(weights) if prior else (0.0, 0.0)
+            return -(value + np.vdot(counts, log_chances)), -(gradient + np.tensordot(surplus, successors, 2)) / units
 
-        result = minimize(unitless, start * units, jac=True, bounds=[(-_BOUND, _BOUND)] * len(start))
+        result = minimize(loss, start * units, jac=True, bounds=[(-_BOUND, _BOUND)] * len(start))
         return result.x / units, -result.fun

@@ -17,7 +17,7 @@ _MAX_STEPS = 300
 
 @dataclass(frozen=True)
 class Quadratic:
-    """The log-density slope·x − ½ x·precision·x, at x = weights − centre: a Gaussian prior, or old rounds in brief."""
+    """The log-density slope·x − ½ x·precision·x, at x = weights − centre: a Gaussian prior, or folded rounds."""
 
     centre: Array
     slope: Array

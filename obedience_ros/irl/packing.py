@@ -1,5 +1,6 @@
 """Check a whole history of orders, and pack it into `Rounds` that each fit the processor's cache."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,23 +16,18 @@ _FEWEST = 16  # Rounds in a block.
 def pack(features: Any, orders: Any) -> list[Rounds]:
     """From an array of (rounds, options, features) or a list of tables, and the ordered row of each."""
     try:
-        sizes = np.full(len(features), features.shape[1]) if np.ndim(features[:0]) == 3 else None
+        stacked = np.ndim(features[:0]) == 3
     except TypeError:
         raise InputError("features must be an array of (rounds, options, features), or a list of tables") from None
     orders = np.asarray(orders, dtype=None if isinstance(orders, np.ndarray) else object)
     if orders.shape != (len(features),) or not len(features):
         raise InputError(f"need at least one round, and an order for each: got {len(features)} and {orders.size}")
-    try:
-        if sizes is None:
-            sizes = np.fromiter(map(len, features), int)
-            rows = as_numbers(np.concatenate(features), "features")
-        else:
-            rows = as_numbers(features, "features").reshape(sizes.sum(), -1)
+    with suppress(TypeError, ValueError):
+        sizes = np.full(len(features), features.shape[1]) if stacked else np.fromiter(map(len, features), int)
+        rows = as_numbers(np.reshape(features, (sizes.sum(), -1)) if stacked else np.concatenate(features), "features")
         indices = np.array(orders.tolist()) if orders.dtype == object else orders
         if rows.ndim == 2 and rows.size and indices.dtype.kind in "iu" and ((indices >= 0) & (indices < sizes)).all():
             return pack_rows(rows, sizes, indices.astype(int))
-    except (TypeError, ValueError):
-        pass
     raise _first_fault(features, orders.tolist())
 
 

@@ -17,7 +17,10 @@ def rational(values: Array, rng: np.random.Generator) -> Array:
 
 
 def noisy(beta: float) -> Person:
-    """A person who orders by Eq. 1, which is to be rational about values with Gumbel noise of scale `beta`."""
+    """A person who orders by Eq. 1, which is to be rational about values with Gumbel noise of scale `beta`.
+
+    `beta` is in the units of the values. Raises `SettingError` unless it is finite and at least 0.
+    """
     if not 0 <= beta < np.inf:
         raise SettingError(f"beta must be a finite number of at least 0, not {beta}")
     return lambda values, rng: rational(values - beta * np.log(rng.standard_exponential(values.shape)), rng)

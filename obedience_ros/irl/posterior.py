@@ -12,10 +12,10 @@ from obedience_ros.irl.choice import Rounds
 from obedience_ros.irl.newton import Quadratic, covariance_of, find_mode
 
 _SCORES_AT_ONCE = 2**17
-_EFFORT = 4e6  # Scores computed for one set of draws, within the limits on their number.
+_BUDGET = 4e6  # Scores computed for one set of draws, within the limits on their number.
 _FREEDOM = 12  # Of the Student's t that proposes draws: a posterior's tails are heavier than its mode suggests.
-_SPELLS = (30, 60, 120, 240)  # Sweeps between looks at the chains.
-_FORGOTTEN = 0.2  # A correlation across one spell.
+_LAGS = (30, 60, 120, 240)  # Sweeps between looks at the chains.
+_MIXED = 0.2  # The autocorrelation at which the chains count as mixed.
 
 
 def noisy_moments(blocks: Sequence[Rounds], prior: Quadratic, mode: Array, covariance: Array) -> tuple[Array, Array]:
@@ -25,7 +25,7 @@ def noisy_moments(blocks: Sequence[Rounds], prior: Quadratic, mode: Array, covar
         return prior.at(draws)[0] + _total(blocks, draws, lambda block, part: block.likelihood(part, rough=True)[0])
 
     rng, size = np.random.default_rng(0), len(mode)
-    count = int(np.clip(_EFFORT / (sum(block.rows.shape[2] for block in blocks) + size), 256 + 4 * size, 2**15))
+    count = int(np.clip(_BUDGET / (sum(block.rows.shape[2] for block in blocks) + size), 256 + 4 * size, 2**15))
     noise = rng.standard_normal((count // 2, size)) / np.sqrt(rng.chisquare(_FREEDOM, (count // 2, 1)) / _FREEDOM)
     noise = np.vstack([noise, -noise])
     draws = mode + noise @ _root(covariance).T
@@ -58,20 +58,20 @@ def rational_moments(blocks: Sequence[Rounds], prior: Quadratic) -> tuple[Array,
 
 
 def _walk(log_density: Callable[[Array], Array], chains: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Run the chains until they have forgotten where they started, then take the moments."""
+    """Run the chains until they have mixed, then take the moments."""
     sweeps = _sweeps(log_density, chains, rng)
-    *_, before = islice(sweeps, _SPELLS[0])
-    for length in _SPELLS:
+    *_, before = islice(sweeps, _LAGS[0])
+    for length in _LAGS:
         after = next(islice(sweeps, length, None))
         centre, covariance = _moments(after)
         whiten = np.linalg.inv(_root(covariance)).T
         old, new = (before - centre) @ whiten, (after - centre) @ whiten
-        if np.mean(old * new) < _FORGOTTEN and np.mean(old**2) > 1 - _FORGOTTEN:
+        if np.mean(old * new) < _MIXED and np.mean(old**2) > 1 - _MIXED:
             break
         before = after
     else:
         warnings.warn("the posterior mean is rough: its Markov chains have not mixed", RuntimeWarning, stacklevel=2)
-    return _moments(np.vstack(list(islice(sweeps, 0, 2 * length, length // _SPELLS[0]))))
+    return _moments(np.vstack(list(islice(sweeps, 0, 2 * length, length // _LAGS[0]))))
 
 
 def _sweeps(log_density: Callable[[Array], Array], chains: Array, rng: np.random.Generator) -> Iterator[Array]:
@@ -103,7 +103,7 @@ def _sweeps(log_density: Callable[[Array], Array], chains: Array, rng: np.random
 def _chains(blocks: Sequence[Rounds]) -> int:
     size = blocks[0].rows.shape[1]
     rivals = sum(block.rows.shape[2] for block in blocks)
-    return int(np.clip(_EFFORT / 50 / (rivals + size), 64 + 12 * size, 2048 + 12 * size))
+    return int(np.clip(_BUDGET / 50 / (rivals + size), 64 + 12 * size, 2048 + 12 * size))
 
 
 def _total(blocks: Sequence[Rounds], draws: Array, term: Callable[[Rounds, Array], Array]) -> Array:

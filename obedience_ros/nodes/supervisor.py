@@ -8,7 +8,8 @@ from rclpy.node import Node
 from std_msgs.msg import Bool, String
 
 from obedience_ros.irl import is_undominated
-from obedience_ros.policy import POLICIES, PolicySettings
+from obedience_ros.policy import PolicySettings
+from obedience_ros.policy.registry import find_policy
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.operators import OperatorSettings, keep_profiles, profile_health
@@ -38,8 +39,8 @@ class SupervisorNode(Node):
         settings, policy, operator = declare(self, *SETTINGS, live={"operator": self._change_operator})
         is_undominated([[0], [1], [2]], 1)  # Imports SciPy now, not in the middle of an order.
         self._profiles = keep_profiles(self, operator, lambda: OperatorPolicy(settings.policy, policy))
-        self._rules = rules = Supervisor(settings, self._profiles, self._send, self._complain)
-        self._asks = hasattr(POLICIES[settings.policy], "answer")
+        self._rules = rules = Supervisor(settings, self._profiles, self._send, lambda it: self.get_logger().warning(it))
+        self._asks = find_policy(settings.policy).asks
         self._actions = self.create_publisher(String, "actions", QUEUE)
         self._proposals = self.create_publisher(String, "proposals", QUEUE)
         self._summary = self.create_publisher(String, "~/summary", LATCHED)
@@ -74,9 +75,6 @@ class SupervisorNode(Node):
         publisher = self._proposals if isinstance(reply, Proposal) else self._actions
         publisher.publish(String(data=json.dumps(vars(reply))))
 
-    def _complain(self, line: str) -> None:
-        self.get_logger().warning(line)
-
     def _announce(self) -> None:
         features = self._profiles.learner.features
         self._summary.publish(String(data=json.dumps({**self._describe(), "features": features})))
@@ -86,7 +84,7 @@ class SupervisorNode(Node):
             "ready": self._rules.halted is None,
             "policy": self._rules.settings.policy,
             "operator": self._profiles.operator,
-            "standing": getattr(self._profiles.learner.policy, "standing", ""),
+            "standing": policy.standing if (policy := self._profiles.learner.policy) else "",
             **self._rules.counts,
         }
 

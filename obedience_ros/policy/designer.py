@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from obedience_ros.errors import SettingError
-from obedience_ros.policy.game import incentive
+from obedience_ros.policy.game import gaussian_payoffs, incentive
 
 _EDGES = np.linspace(-6.0, 7.0, 1301)  # Of the best reading, in its own standard deviations.
 
@@ -31,7 +31,8 @@ def design(
 ) -> Design:
     """Judge a robot that reads each action's utility with Gaussian `noise`, but is built to assume `assumed_noise`.
 
-    Utilities are drawn from N(`prior_mean`, `prior_std`²). The robot plays the game for the action that reads best.
+    Utilities are drawn from N(`prior_mean`, `prior_std`²). The robot plays the game for the one of its `actions` that
+    reads best, with a person of noise `beta`. Raises `SettingError` for an argument that is out of range.
     """
     if not (0 <= assumed_noise < math.inf and 0 <= noise < math.inf and 0 < prior_std < math.inf and actions >= 1):
         raise SettingError("noises must be finite and at least 0, prior_std above 0, and actions at least 1")
@@ -44,6 +45,5 @@ def design(
 
     (believed, believed_std), (true, true_std) = belief(assumed_noise), belief(noise)
     incentives = incentive(believed, believed_std, beta)
-    asking = incentive(true, true_std, beta) + np.maximum(true, 0)
-    values = np.where(incentives >= 0, asking, true * (believed > 0))
+    values = np.where(incentives >= 0, gaussian_payoffs(true, true_std, beta).ask, true * (believed > 0))
     return Design(believed_std, float(shares @ values), float(shares @ incentives))

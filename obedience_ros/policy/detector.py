@@ -26,7 +26,6 @@ class Detector:
         self.recovery = tolerance if recovery is None else recovery
         self.seen, self.tripped = 0, False
         self._checks: deque[bool] = deque(maxlen=window or burn_in)
-        self._failures = 0
 
     @property
     def burning_in(self) -> bool:
@@ -39,26 +38,17 @@ class Detector:
         return not (self.burning_in or self.tripped)
 
     @property
-    def listening(self) -> bool:
-        """Whether another check would count. If not, it need not be computed."""
-        return self.burning_in or self.window is not None
-
-    @property
     def doubt(self) -> float:
         """The share of the checks in view that failed."""
-        return self._failures / max(len(self._checks), 1)
+        return self._checks.count(False) / max(len(self._checks), 1)
 
     def observe(self, passed: bool) -> None:
         """Count one check."""
-        if not self.listening:
-            return
-        if len(self._checks) == self._checks.maxlen:
-            self._failures -= not self._checks[0]
-        self._checks.append(bool(passed))
-        self._failures += not passed
-        self.seen += 1
-        limit = self.recovery if self.tripped else self.tolerance
-        self.tripped = not self.burning_in and self.doubt > limit + _ROUNDING
+        if self.burning_in or self.window:
+            self._checks.append(bool(passed))
+            self.seen += 1
+            limit = self.recovery if self.tripped else self.tolerance
+            self.tripped = not self.burning_in and self.doubt > limit + _ROUNDING
 
     def state(self) -> dict[str, Any]:
         """What was counted, ready for JSON."""
@@ -72,4 +62,3 @@ class Detector:
             raise InputError("a detector's state needs seen, tripped and checks")
         self.seen, self.tripped = seen, tripped
         self._checks = deque(map(bool, checks), maxlen=self._checks.maxlen)
-        self._failures = self._checks.count(False)

@@ -5,6 +5,7 @@ and a `std` of 0 a robot that is certain.
 """
 
 import math
+from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -30,15 +31,54 @@ class Move(Enum):
     STOP = "stop"
 
 
+@dataclass(frozen=True)
+class Payoffs:
+    """Theorem 2, for numbers or arrays. Acting is worth `act`, which is E[U], and stopping is worth 0.
+
+    `information` is Cov(π(U), U), which for a Gaussian belief is σ²·E[π′]. `corrected` is Pr(C), the chance that the
+    person reverses what the robot would do alone.
+    """
+
+    act: Any
+    information: Any
+    corrected: Any
+
+    @property
+    def correction(self) -> Any:
+        """|μ|·Pr(C)."""
+        return abs(self.act) * self.corrected
+
+    @property
+    def incentive(self) -> Any:
+        """Δ (Eq. 1)."""
+        return self.information - self.correction
+
+    @property
+    def ask(self) -> Any:
+        """E[π(U)·U]."""
+        return self.incentive + self.act * (self.act > 0)
+
+    def best_move(self, cost: float = 0.0) -> Move:
+        """The move with the highest expected utility, when a question has a `cost`."""
+        return choose(self.act, self.incentive - cost)
+
+
 def incentive(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> Any:
-    """Δ = E[π(U)·U] − max(E[U], 0), what asking is worth over the better of acting and stopping (Eq. 1). Broadcasts."""
-    information, correction = incentive_terms(mean, std, beta)
-    return information - correction
+    """Δ = E[π(U)·U] − max(E[U], 0), what asking is worth over the better of acting and stopping (Eq. 1).
+
+    The arguments are in units of utility, and broadcast. Raises `InputError` for NaN, or a negative `std` or `beta`.
+    """
+    return gaussian_payoffs(mean, std, beta).incentive
+
+
+def incentive_terms(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> tuple[Any, Any]:
+    """Theorem 2's terms, σ²·E[π′] and |μ|·Pr(C), for the arguments of `incentive`."""
+    return (found := gaussian_payoffs(mean, std, beta)).information, found.correction
 
 
 def best_move(mean: float, std: float, beta: float = 0.0, cost: float = 0.0) -> Move:
-    """The move with the highest expected utility, when a question has a `cost`."""
-    return choose(mean, incentive(mean, std, beta) - cost)
+    """The best move for the arguments of `incentive`, when a question has a `cost` in the same units."""
+    return gaussian_payoffs(mean, std, beta).best_move(cost)
 
 
 def choose(mean: float, gain_from_asking: float) -> Move:
@@ -48,15 +88,12 @@ def choose(mean: float, gain_from_asking: float) -> Move:
     return Move.ACT if mean > 0 else Move.STOP
 
 
-def incentive_terms(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> tuple[Any, Any]:
-    """Theorem 2's terms, σ²·E[π′] and |μ|·Pr(C): what the answer reveals, and what being corrected costs."""
+def gaussian_payoffs(mean: ArrayLike, std: ArrayLike, beta: ArrayLike) -> Payoffs:
+    """Solve the game by quadrature."""
     if isinstance(mean, float | int) and isinstance(std, float | int) and isinstance(beta, float | int):
         _check(math.isfinite(mean) and 0 <= std < math.inf and beta >= 0)
-        if std == beta == 0:
-            return 0.0, 0.0
         terms = _sharp if 2 * beta < std else _smooth
-        information, correction = terms(abs(mean), std, beta)
-        return float(information), float(correction)
+        return Payoffs(mean, *map(float, terms(abs(mean), std, beta) if std or beta else (0, 0)))
     size, std, beta = np.broadcast_arrays(np.abs(mean), np.asarray(std, dtype=float), np.asarray(beta, dtype=float))
     _check((np.isfinite(size) & np.isfinite(std) & (std >= 0) & (beta >= 0)).all())
     found = np.zeros((2, size.size))
@@ -64,7 +101,7 @@ def incentive_terms(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> t
         for part in np.array_split(np.flatnonzero(cases), size.size // _CHUNK + 1):
             with np.errstate(over="ignore"):
                 found[:, part] = np.hstack(terms(*(value.flat[part][:, None] for value in (size, std, beta)))).T
-    return found[0].reshape(size.shape)[()], found[1].reshape(size.shape)[()]
+    return Payoffs(np.asarray(mean)[()], *found.reshape(2, *size.shape))
 
 
 def _check(valid: Any) -> None:
@@ -78,7 +115,7 @@ def _sharp(size: Any, std: Any, beta: Any) -> tuple[Any, Any]:
     score, ratio = np.minimum(size / std, 1e3), beta / std
     along, against = np.exp(-0.5 * (ratio * distances - score) ** 2), np.exp(-0.5 * (ratio * distances + score) ** 2)
     corrected = _erfc(score / math.sqrt(2)) / 2 + ratio * _integrate(along - against, slips)
-    return std * _integrate(along + against, slopes), size * corrected
+    return std * _integrate(along + against, slopes), corrected
 
 
 def _smooth(size: Any, std: Any, beta: Any) -> tuple[Any, Any]:
@@ -87,7 +124,7 @@ def _smooth(size: Any, std: Any, beta: Any) -> tuple[Any, Any]:
     ratio = std / beta
     odds = np.exp(-size / beta - ratio * scores)
     vetoed = odds / (1 + odds)
-    return std * ratio * _integrate(vetoed / (1 + odds), weights), size * _integrate(vetoed, weights)
+    return std * ratio * _integrate(vetoed / (1 + odds), weights), _integrate(vetoed, weights)
 
 
 def _integrate(values: Array, weights: Array) -> Any:

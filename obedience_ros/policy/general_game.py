@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import as_numbers
-from obedience_ros.policy.game import Move, choose, incentive_terms
+from obedience_ros.policy.game import Payoffs, gaussian_payoffs
 
 Allows = Callable[[float], float]
 _REACH = 12.0  # Standard deviations.
@@ -23,41 +23,16 @@ class Gaussian:
     std: float
 
 
-@dataclass(frozen=True)
-class Payoffs:
-    """The expected utility of acting, and Theorem 2's two terms. Stopping is worth 0.
-
-    `information` is Cov(π(U), U), which for a Gaussian belief is σ²·E[π′]. `correction` is |μ|·Pr(C).
-    """
-
-    act: float
-    information: float
-    correction: float
-
-    @property
-    def incentive(self) -> float:
-        """Δ (Eq. 1)."""
-        return self.information - self.correction
-
-    @property
-    def ask(self) -> float:
-        """E[π(U)·U]."""
-        return self.incentive + max(self.act, 0.0)
-
-    def best_move(self, cost: float = 0.0) -> Move:
-        """The move with the highest expected utility, when a question has a `cost`."""
-        return choose(self.act, self.incentive - cost)
-
-
 def payoffs(belief: Gaussian | ArrayLike, person: float | Allows = 0.0) -> Payoffs:
     """Solve the game for a `Gaussian`, one certain utility, or equally likely samples of it.
 
     The `person` is a noise β, where 0 is rational, or any function π from a utility to the chance of allowing it.
+    Raises `InputError` for a belief that is empty or not finite, a negative β, or a chance outside 0 to 1.
     """
     if isinstance(belief, Gaussian):
-        terms = incentive_terms(belief.mean, belief.std, 0.0 if callable(person) else person)  # Also checks the belief.
+        found = gaussian_payoffs(belief.mean, belief.std, 0.0 if callable(person) else person)  # Checks the belief.
         if not callable(person):
-            return Payoffs(belief.mean, *terms)
+            return found
         if belief.std:
             return _payoffs(belief.mean, *_integrate(belief, person))
         belief = belief.mean
@@ -77,7 +52,7 @@ def payoffs(belief: Gaussian | ArrayLike, person: float | Allows = 0.0) -> Payof
 
 
 def _payoffs(mean: float, allowed: float, information: float) -> Payoffs:
-    return Payoffs(mean, information, abs(mean) * (1 - allowed if mean >= 0 else allowed))
+    return Payoffs(mean, information, 1 - allowed if mean >= 0 else allowed)
 
 
 def _integrate(belief: Gaussian, person: Allows) -> tuple[float, float]:

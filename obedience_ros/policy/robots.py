@@ -1,19 +1,18 @@
 """The robots of "Should Robots be Obedient?"."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from obedience_ros.errors import InputError, SettingError
+from obedience_ros.errors import InputError
 from obedience_ros.irl import Learner, as_round, is_undominated
 from obedience_ros.irl.checks import Array
 from obedience_ros.irl.dominance import are_undominated
-from obedience_ros.policy.decision import Decision
+from obedience_ros.policy.decision import Decision, Policy
 from obedience_ros.policy.detector import Detector
-from obedience_ros.policy.settings import PolicySettings
 
 _TIE = 1e-9
 
@@ -30,38 +29,23 @@ def best_actions(tables: Array, orders: Array, weights: Array) -> Array:
     return np.where(obeyed, orders, rivals.argmax(1))
 
 
-class Blind:
+class Blind(Policy):
     """Takes the order."""
-
-    def __init__(self, n_features: int, *, names: Sequence[str] | None = None, **settings: Any) -> None:
-        self.n_features, self.settings = n_features, PolicySettings.parse(settings)
-        self._untouched: dict[str, Any] = {}
 
     def decide(self, table: ArrayLike, order: int) -> Decision:
         """Check the round, and obey."""
         order = as_round(table, order, self.n_features)[1]
         return Decision(order, order, "this robot always obeys")
 
-    def state(self) -> dict[str, Any]:
-        """Whatever was restored, so that a spell of blind obedience erases nothing."""
-        return self._untouched
 
-    def restore(self, state: Mapping[str, Any]) -> None:
-        """Keep a state for later."""
-        self._untouched = dict(state)
-
-
-class Irl:
+class Irl(Policy):
     """IRL-R (Eq. 2): takes the best action for the estimate from all orders, this one included.
 
     Override `reason_to_obey` to make a robot that learns in the same way but sometimes holds back.
     """
 
-    def __init__(self, n_features: int, *, names: Sequence[str] | None = None, **settings: Any) -> None:
-        self.n_features, self.settings = n_features, PolicySettings.parse(settings)
-        self.names = tuple(names or (f"feature {index}" for index in range(n_features)))
-        if len(self.names) != n_features:
-            raise SettingError(f"there are {len(self.names)} names for {n_features} features")
+    def __init__(self, n_features: int, **settings: Any) -> None:
+        super().__init__(n_features, **settings)
         estimator, (mean, variance) = self.settings.estimator, self.settings.prior(n_features)
         beta = 1.0 if estimator == "mle" else self.settings.beta  # Theorem 5.
         self.learner = Learner(n_features, estimator, beta, prior_mean=mean, prior_covariance=variance)

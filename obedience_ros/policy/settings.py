@@ -10,7 +10,7 @@ from obedience_ros.settings import Settings, setting
 class PolicySettings(Settings):
     """Every policy accepts all of these, and uses those that apply to it."""
 
-    estimator: str = setting("mle", "How `irl`, `mixed` and `burn_in` estimate.", choices=("mle", "map", "mean"))
+    estimator: str = setting("mle", "How the paper's robots estimate the weights.", choices=("mle", "map", "mean"))
     beta: float = setting(1.0, "The noise that `map` and `mean` assume in orders; 0 is a rational person.", low=0)
     prior_mean: tuple[float, ...] = setting((0.0,), "The prior's mean for `map` and `mean`: one, or one a feature.")
     prior_std: tuple[float, ...] = setting((1.0,), "The prior's spread: one, or one a feature.", low=1e-9)

@@ -13,7 +13,10 @@ from obedience_ros.policy.robots import best_actions
 
 
 class MdpRobot:
-    """Takes argmax Q(s, a; θ̂) (Eq. 2). It keeps only a count of each order in each state, so its cost is flat."""
+    """Takes argmax Q(s, a; θ̂) (Eq. 2). It keeps only a count of each order in each state, so its cost is flat.
+
+    `estimator` is "mle" or "map". The other arguments, and their errors, are those of `irl.fit`.
+    """
 
     def __init__(
         self,

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from obedience_ros.irl.checks import Array
 from obedience_ros.irl.people import noisy
-from obedience_ros.policy import Decision
 from obedience_ros.policy.consent import Consent
 from obedience_ros.studies.repeated_game import Episodes, MleRobots
 
@@ -57,16 +55,8 @@ class Case:
 
 def play_consent(episodes: Episodes, rng: np.random.Generator) -> tuple[Array, Array]:
     """The advantage in each episode and round, and whether it was asked about."""
-    asked = []
-
-    class Watched(Consent):
-        def decide(self, table: Any, order: int) -> Decision:
-            decision = super().decide(table, order)
-            asked.append(decision.proposal is not None)
-            return decision
-
-    advantage = episodes.play(lambda: Watched(episodes.features.shape[-1]), rng).advantage
-    return advantage, np.reshape(asked, advantage.shape)
+    outcome = episodes.play(lambda: Consent(episodes.features.shape[-1]), rng)
+    return outcome.advantage, outcome.asked
 
 
 def play_irl(episodes: Episodes, steps: range) -> Array:

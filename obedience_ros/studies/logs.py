@@ -39,6 +39,8 @@ def read_log(path: Path | str, decimal: str | None = None) -> Log:
     """Read a CSV file whose rows may be in any order. Raises InputError with the cause and the line."""
     try:
         return _as_log(read_sheet(Path(path), _KEYS), decimal)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text: save it as CSV UTF-8") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -26,6 +26,13 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class PlayedOutcome(Outcome):
+    """Also which rounds were `asked` about."""
+
+    asked: Array
+
+
+@dataclass(frozen=True)
 class Episodes:
     """`features[episode, round, option, feature]`, the options' true `values`, and the `orders` of the `person`."""
 
@@ -54,30 +61,27 @@ class Episodes:
         person = person or noisy(2.0)
         return cls(tables, values, person(values, rng), person)
 
-    def ordered_by(self, person: Person, rng: np.random.Generator) -> "Episodes":
-        """The same options and wishes, with another person."""
-        return Episodes(self.features, self.values, person(self.values, rng), person)
-
     def outcome(self, actions: Array, step: int | slice = slice(None)) -> Outcome:
         """Of the `actions` taken at one step, or at all."""
         values, orders = self.values[:, step], self.orders[:, step]
         taken, ordered = (np.take_along_axis(values, rows[..., None], -1)[..., 0] for rows in (actions, orders))
         return Outcome(taken - ordered, actions == orders, values.max(-1) - ordered, values.max(-1) == ordered)
 
-    def play(self, make_robot: Callable[[], Any], rng: np.random.Generator, seen: int | None = None) -> Outcome:
+    def play(self, make_robot: Callable[[], Any], rng: np.random.Generator, seen: int | None = None) -> PlayedOutcome:
         """Give each episode to a fresh policy that sees the first `seen` features.
 
         The person answers a proposal as they would choose between it and their order.
         """
-        actions = np.empty_like(self.orders)
+        actions, asked = np.empty_like(self.orders), np.zeros(self.orders.shape, bool)
         for episode, (tables, values, orders) in enumerate(zip(self.features, self.values, self.orders, strict=True)):
             robot = make_robot()
             for step, order in enumerate(orders):
                 decision = robot.decide(tables[step, :, :seen], order)
                 if decision.proposal is not None:
+                    asked[episode, step] = True
                     decision = robot.answer(bool(self.person(values[step, [order, decision.proposal]], rng)))
                 actions[episode, step] = decision.action
-        return self.outcome(actions)
+        return PlayedOutcome(**vars(self.outcome(actions)), asked=asked)
 
 
 class MleRobots:

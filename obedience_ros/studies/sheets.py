@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -35,33 +36,28 @@ class Sheet:
 
     def numbers(self, index: int, decimal: str | None = None) -> Array:
         """One column's values. The `decimal` mark is found from the sheet unless it is given."""
-        text = self.columns[index]
-        if "," in text or "." in text:
-            decimal = decimal or self._decimal_mark(index)
-        text = text.replace("−", "-")
-        grouping = f"[{'.' if decimal == ',' else ','}'’ \xa0\u202f]"
-        if any(mark in text for mark in grouping[1:-1]):
-            grouped = rf"(?<![^{_END} ])[-+]?[1-9]\d{{0,2}}({grouping}\d{{3}})+(?!\d)"
-            text = re.sub(grouped, lambda match: re.sub(grouping, "", match[0]), text)
-        cells = (text.translate({ord(","): ".", ord("."): ","}) if decimal == "," else text).split(_END)
+        text, decimal = self.columns[index].replace("−", "-"), decimal or self._decimal_mark(index)
+        marks = f"{'.' if decimal == ',' else ','}'’ \xa0\u202f"
+        if any(mark in text for mark in marks):
+            grouped = rf"(?<![^{_END} ])[-+]?[1-9]\d{{0,2}}([{marks}]\d{{3}})+(?!\d)"
+            text = re.sub(grouped, lambda match: re.sub(f"[{marks}]", "", match[0]), text)
+        cells = (text.translate(str.maketrans(",.", ".,")) if decimal == "," else text).split(_END)
         try:
             values = np.fromiter(map(float, cells), float, len(cells))
         except ValueError:
-            known = {cell: _number(cell) for cell in set(cells)}
-            values = np.fromiter(map(known.get, cells), float, len(cells))
+            values = np.fromiter(map(cache(_number), cells), float, len(cells))
         if len(faults := np.flatnonzero(~(np.abs(values) <= LARGEST))):
             raise self.fault(faults[0], index, "which is not a finite number")
         return values
 
     def fault(self, row: int, index: int, cause: str) -> InputError:
         """An error that names a cell."""
-        return InputError(
-            f"line {self.lines[row]}: {self.names[index]!r:.40} is {self.cells(index)[row]!r:.40}, {cause}"
-        )
+        name, cell = self.names[index], self.cells(index)[row]
+        return InputError(f"line {self.lines[row]}: {name!r:.40} is {cell!r:.40}, {cause}")
 
     def _decimal_mark(self, index: int) -> str:
         text = self.columns[index]
-        if "," not in text and self.separator == ",":
+        if "," not in text and (self.separator == "," or "." not in text):
             return "."
         for columns in [text], self.columns:
             if len(marks := [mark for mark in ".," if any(_shows(mark, column) for column in columns)]) == 1:
@@ -77,39 +73,32 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
     """Read the table whose header has the `required` names. Those are matched in any letter case."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"the file is larger than {MAX_BYTES // 2**30} GiB")
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            line, separator, names = _find_header(file, required)
-            pieces: list[list[str]] = [[] for _ in names]
-            rows, lines = _rows(file, line, separator, names), []
-            while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-                numbers, cells = zip(*chunk, strict=True)
-                lines.append(np.array(numbers))
-                for piece, column in zip(pieces, zip(*cells, strict=True), strict=True):
-                    piece.append(_END.join(column))
-    except UnicodeDecodeError:
-        raise InputError("the file is not UTF-8 text: save it as CSV UTF-8") from None
-    if not lines:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        line, separator, names = _find_header(file, required)
+        rows, blocks = _rows(file, line, separator, names), []
+        while block := list(islice(rows, _ROWS_AT_ONCE)):
+            numbers, cells = zip(*block, strict=True)
+            blocks.append([np.array(numbers), *map(_END.join, zip(*cells, strict=True))])
+    if not blocks:
         raise InputError(f"there are no rows under the header on line {line}")
-    sheet = Sheet(names, [_END.join(pieces.pop(0)) for _ in names], np.concatenate(lines), separator)
+    lines, *columns = zip(*blocks, strict=True)
+    sheet = Sheet(names, list(map(_END.join, columns)), np.concatenate(lines), separator)
     if any(column.count(_END) >= len(sheet.lines) for column in sheet.columns):
         raise InputError("the file has control characters in its cells")
     return sheet
 
 
 def _find_header(file: TextIO, required: Sequence[str]) -> tuple[int, str, list[str]]:
+    """`csv.Sniffer` is misled by titles and decimal commas, so take the separator that reveals the required names."""
     missing = list(required)
     for line in range(1, _TITLE_LINES + 1):
         text = file.readline(_LINE_LENGTH)[: csv.field_size_limit()].replace("\0", "")
         for separator in ",;\t|":
-            names = [
-                " ".join(name.split()) for name in next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-            ]
-            names = [name.lower() if name.lower() in required else name for name in names]
-            missing = min(missing, [name for name in required if name not in names], key=len)
+            cells = map(str.split, next(csv.reader([text], delimiter=separator, skipinitialspace=True)))
+            names = [name.lower() if name.lower() in required else name for name in map(" ".join, cells)]
             if len(names) > MAX_COLUMNS:
                 raise InputError(f"line {line} has more than {MAX_COLUMNS} columns")
-            if not missing:
+            if not (missing := min(missing, [name for name in required if name not in names], key=len)):
                 if repeated := [name for place, name in enumerate(names) if name and name in names[:place]]:
                     raise InputError(f"line {line}: there are two columns named {repeated[0]!r:.40}")
                 return line, separator, names

@@ -56,20 +56,20 @@ def enrol(profiles: Profiles[OperatorPolicy], features: tuple[str, ...]) -> str 
     One mistyped order must neither cost a profile nor fix the features. So it takes two in a row to change them, and
     once two orders have agreed with them they stay.
     """
-    pupil = profiles.learner
-    repeated, pupil.stranger = features == pupil.stranger, ()
-    if pupil.features not in (features, ()):
-        pupil.stranger = features
-        odd = min({*features} ^ {*pupil.features}, default="")
+    learner = profiles.learner
+    repeated, learner.stranger = features == learner.stranger, ()
+    if learner.features not in (features, ()):
+        learner.stranger = features
+        odd = min({*features} ^ {*learner.features}, default="")
         misfit = f"the features differ from those learnt: {odd!r} is {'new' if odd in features else 'missing'}"
-        if pupil.orders >= 2 or (pupil.orders and not repeated):
+        if learner.orders >= 2 or (learner.orders and not repeated):
             raise InputError(f"{misfit}; for a new task, switch operator or call forget")
         if not repeated:
             return misfit
-        if pupil.stored:
+        if learner.stored:
             profiles.set_aside(misfit)
-    pupil = profiles.learner
-    if pupil.features != features:
-        pupil.begin(features)
-    pupil.orders += 1
+    learner = profiles.learner
+    if learner.features != features:
+        learner.begin(features)
+    learner.orders += 1
     return None

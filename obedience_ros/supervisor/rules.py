@@ -15,8 +15,8 @@ from obedience_ros.supervisor.settings import SupervisorSettings
 
 STOPPED, NO_SWITCH = "stopped", "the off switch is absent or dead"
 HELD_UP = "this order was held up by a freeze or a stop, so it may be stale"
-_DRAIN = 0.3  # s after a freeze in which every order counts as held up, whatever its sender's clock says.
-_STRAGGLE = 3.0  # s after a freeze or stop in which that clock is believed. One that is slow costs no more than this.
+_DRAIN_TIME = 0.3  # s after a freeze in which every order counts as held up, whatever its sender's clock says.
+_MAX_LAG = 3.0  # s after a freeze or stop in which that clock is believed. One that is slow costs no more than this.
 
 
 @dataclass(frozen=True)
@@ -27,23 +27,23 @@ class _Question:
 
 
 class Supervisor:
-    """Replies go to `send`, and each bad message gets one line in `complain`. Times are from a steady clock."""
+    """Replies go to `send`, and each bad message gets one line in `warn`. Times are from a steady clock."""
 
     def __init__(
         self,
         settings: SupervisorSettings,
         profiles: Profiles[OperatorPolicy],
         send: Callable[[Reply], object],
-        complain: Callable[[str], object],
+        warn: Callable[[str], object],
     ) -> None:
-        self.settings, self.profiles, self._send, self._complain = settings, profiles, send, complain
+        self.settings, self.profiles, self._send, self._warn = settings, profiles, send, warn
         self.halted: str | None = NO_SWITCH
         """Why orders are refused, if they are."""
         self.unanswered = False
         """Whether the last proposal timed out."""
         self.counts = Counter(obeyed=0, overridden=0, asked=0, refused=0)
-        self._pupil, self._heard = profiles.learner, -math.inf
-        self._awake, self._thawed, self._stopped = math.inf, -math.inf, -math.inf
+        self._learner, self._last_switch = profiles.learner, -math.inf
+        self._last_tick, self._last_freeze, self._last_stop = math.inf, -math.inf, -math.inf
         self._question: _Question | None = None
         self._last: tuple[float, Action] | None = None
         self._accepted: str | None = None
@@ -52,25 +52,25 @@ class Supervisor:
     def switch(self, now: float, engaged: bool) -> None:
         """Hear from the switch. A long silence before it may have hidden a stop."""
         if engaged:
-            self._stopped = now
+            self._last_stop = now
             self._halt(now, STOPPED)
         self.tick(now)
-        self._heard, self.halted = now, STOPPED if engaged else None
+        self._last_switch, self.halted = now, STOPPED if engaged else None
 
     def worked(self, seconds: float) -> None:
         """Say how much CPU time the last call took, since that was no freeze."""
-        self._awake += seconds
+        self._last_tick += seconds
 
     def tick(self, now: float) -> None:
         """Notice a freeze, a dead switch, a change of profile, and a proposal that has timed out. Call it often."""
-        if now - self._awake > self.settings.switch_timeout / 3:
-            self._thawed = now
-        self._awake = now
-        if now - self._heard > self.settings.switch_timeout:
+        if now - self._last_tick > self.settings.switch_timeout / 3:
+            self._last_freeze = now
+        self._last_tick = now
+        if now - self._last_switch > self.settings.switch_timeout:
             self._halt(now, NO_SWITCH)
-        if self._pupil is not self.profiles.learner:
+        if self._learner is not self.profiles.learner:
             self._close(now, None, "the operator's profile was changed")
-            self._pupil, self._accepted, self._asked_at, self.unanswered = self.profiles.learner, None, {}, False
+            self._learner, self._accepted, self._asked_at, self.unanswered = self.profiles.learner, None, {}, False
         if self._question and now >= self._question.deadline:
             self.unanswered = True
             self._close(now, None, f"the {self.settings.answer_timeout:g} s ran out")
@@ -78,7 +78,8 @@ class Supervisor:
     def order(self, now: float, text: str, listening: bool, lag: float = 0.0) -> None:
         """Take an order, sent `lag` seconds ago. `listening` is whether anybody would hear a proposal."""
         self.tick(now)
-        held_up = now - self._thawed < _DRAIN or now - max(self._thawed, self._stopped) < min(lag, _STRAGGLE)
+        since_freeze, since_stop = now - self._last_freeze, now - self._last_stop
+        held_up = since_freeze < _DRAIN_TIME or min(since_freeze, since_stop) < min(lag, _MAX_LAG)
         if text == self._accepted:  # A repeat is the same order, and no new evidence.
             if self._last and not self._question and not held_up:
                 self._send(self._last[1])
@@ -103,7 +104,7 @@ class Supervisor:
         try:
             answer = Answer.read(text)
         except MessageError as error:
-            self._complain(str(error))
+            self._warn(str(error))
             return
         if self._question and answer.id == self._question.order.id:
             self.unanswered = False
@@ -116,13 +117,13 @@ class Supervisor:
 
     def _take(self, now: float, order: Order, listening: bool) -> None:
         misfit = enrol(self.profiles, order.features)
-        self._pupil = self.profiles.learner
+        self._learner = self.profiles.learner
         self._close(now, None, "the next order came first")
         if misfit:
-            self._complain(f"order {order.id!r} is obeyed, and teaches nothing: {misfit}")
+            self._warn(f"order {order.id!r} is obeyed, and teaches nothing: {misfit}")
             self._act(now, order, order.index, misfit)
             return
-        policy = self._pupil.policy
+        policy = self._learner.policy
         decision = policy.decide(order.table, order.index)
         if decision.proposal is None:
             self._act(now, order, decision.action, decision.reason)
@@ -157,8 +158,8 @@ class Supervisor:
         self.halted, self._accepted, last, self._last = reason, None, self._last, None
         if last:
             self._send(Refusal(id=last[1].id, reason=reason))
-            policy = self._pupil.policy
-            if reason == STOPPED and now - last[0] <= self.settings.veto_window and hasattr(policy, "veto"):
+            policy = self._learner.policy
+            if reason == STOPPED and now - last[0] <= self.settings.veto_window and policy:
                 policy.veto()
         self._cancel(reason)
 
@@ -174,4 +175,4 @@ class Supervisor:
 
     def _reject(self, error: MessageError) -> None:
         self._refuse(error.id, str(error))
-        self._complain(str(error))
+        self._warn(str(error))

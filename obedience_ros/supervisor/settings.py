@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from obedience_ros.policy.registry import POLICIES
+from obedience_ros.policy.registry import policy_names
 from obedience_ros.settings import Settings, setting
 
 
@@ -10,7 +10,7 @@ from obedience_ros.settings import Settings, setting
 class SupervisorSettings(Settings):
     """The policy, and how long things may take."""
 
-    policy: str = setting("consent", "Decides whether to obey, ask or override.", choices=tuple(POLICIES))
+    policy: str = setting("consent", "Decides whether to obey, ask or override.", choices=policy_names())
     answer_timeout: float = setting(
         5.0, "A proposal unanswered for this long is dropped.", unit="s", low=0.01, high=3600
     )

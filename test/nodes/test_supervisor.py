@@ -6,7 +6,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from sample_orders import answer, errand, profile
+from sample_orders import answer, errand, install_contrary_policy, profile
 from std_msgs.msg import String
 
 from obedience_ros import storage
@@ -126,3 +126,12 @@ def test_profiles_survive_a_kill_and_can_be_switched_and_forgotten(start, client
     assert client.become("ann") and probe.call("supervisor/forget").success
     assert [path.name for path in path.parent.iterdir()] == ["bo.json"]
     assert client.send(errand(4))["reason"] == "burn-in: order 1 of 10"
+
+
+def test_another_packages_policy_runs_in_the_node(start, client, tmp_path, monkeypatch):
+    install_contrary_policy(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    start("off_switch")
+    start("supervisor", policy="contrary", switch_timeout=60)
+    client.ready()
+    assert client.send(errand(1))["action"] == "right"

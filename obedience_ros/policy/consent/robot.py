@@ -1,27 +1,26 @@
 """A robot that asks before it overrides, until answers have earned it the right not to."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from obedience_ros.errors import InputError, SettingError
+from obedience_ros.errors import InputError
 from obedience_ros.irl import as_round, is_undominated
 from obedience_ros.irl.checks import Array
-from obedience_ros.policy.consent.attention import Attention
-from obedience_ros.policy.consent.belief import Belief
-from obedience_ros.policy.consent.snapshot import revive, snapshot
-from obedience_ros.policy.consent.trust import Prospect, Trust
-from obedience_ros.policy.consent.watch import FORGET, Change, Slips, chances
-from obedience_ros.policy.decision import Decision
+from obedience_ros.irl.choice import log_softmax
+from obedience_ros.policy.consent import stored, tuning
+from obedience_ros.policy.consent.belief import WeightBelief
+from obedience_ros.policy.consent.budget import QuestionBudget
+from obedience_ros.policy.consent.change_detection import ChangeDetector, SlipRate
+from obedience_ros.policy.consent.trust import Forecast, Trust
+from obedience_ros.policy.decision import Decision, Policy
 from obedience_ros.policy.detector import Detector
 from obedience_ros.policy.game import Move, choose
-from obedience_ros.policy.settings import PolicySettings
 
-_PARTS = ("belief", "slips", "change", "trust", "attention")
 _TIE = 1e-9
 
 
@@ -30,25 +29,24 @@ class _Override:
     order: int
     action: int
     contrast: Array
-    prospect: Prospect
+    forecast: Forecast
     grounds: str
 
 
-class Consent:
+class Consent(Policy):
     """Obeys through the burn-in and while the detector is tripped. Then each order is an off-switch game.
 
     Of `PolicySettings` it uses only `burn_in` and `tolerance`. The rest it learns.
     """
 
-    def __init__(self, n_features: int, *, names: Sequence[str] | None = None, **settings: Any) -> None:
-        self.n_features, self.settings = n_features, PolicySettings.parse(settings)
-        self.names = tuple(names or (f"feature {index}" for index in range(n_features)))
-        if len(self.names) != n_features:
-            raise SettingError(f"names has {len(self.names)} values, but there are {n_features} features")
+    asks = True
+
+    def __init__(self, n_features: int, **settings: Any) -> None:
+        super().__init__(n_features, **settings)
         burn_in = self.settings.burn_in
         self.detector = Detector(burn_in, self.settings.tolerance, window=max(2 * burn_in, 20))
-        self.belief, self.attention = Belief(n_features), Attention()
-        self.slips, self.change, self.trust = Slips(), Change(n_features), Trust()
+        self.belief, self.budget = WeightBelief(n_features), QuestionBudget()
+        self.slips, self.change, self.trust = SlipRate(), ChangeDetector(n_features), Trust()
         self._proposed: _Override | None = None
         self._made: _Override | None = None
 
@@ -82,11 +80,11 @@ class Consent:
     def answer(self, allow: bool | None) -> Decision:
         """Close the open proposal. None means that no answer came, which teaches nothing."""
         if (override := self._proposed) is None:
-            raise InputError("there is no open proposal to answer")
+            return super().answer(allow)
         if not (allow is None or allow in (True, False)):
             raise InputError(f"an answer must be True, False or None, not {allow!r:.40}")
         self._proposed, self._made = None, override if allow else None
-        self.attention.unanswered = self.attention.unanswered + 1 if allow is None else 0
+        self.budget.unanswered = self.budget.unanswered + 1 if allow is None else 0
         if allow is not None:
             self._hear(override, bool(allow))
         verdict = "no answer came" if allow is None else "allowed" if allow else "vetoed"
@@ -96,52 +94,46 @@ class Consent:
         """Count a stop against the last action, if that was an override."""
         if self._made:
             self._hear(self._made, False)
-            self.trust.put_on_probation()
+            self.trust.probation = tuning.PROBATION
             self._made = None
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
-        return {"detector": self.detector.state(), **{name: snapshot(getattr(self, name)) for name in _PARTS}}
+        return stored.dump(self)
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        if state.keys() != {"detector", *_PARTS} or not isinstance(state["detector"], dict):
-            raise InputError("this state was learnt by another policy")
         fresh = Consent(self.n_features, names=self.names, **vars(self.settings))
-        fresh.detector.restore(state["detector"])
-        for name in _PARTS:
-            revive(getattr(fresh, name), state[name], signed=("weights", "record"))
-        if not (fresh.belief.variance > 0 and fresh.slips.slips < fresh.slips.orders):
-            raise InputError("the stored variance or rate of slips is out of range")
-        if not math.isclose(fresh.trust.posterior.sum(), 1.0):
-            raise InputError("the stored posterior does not sum to one")
-        fresh.belief.rebase(fresh.belief.weights.mean, fresh.belief.weights.covariance)
+        try:
+            stored.fill(fresh, state)
+        except (KeyError, TypeError) as error:
+            raise InputError(f"this state is damaged, or was learnt by another policy ({error!r:.80})") from None
         vars(self).update(vars(fresh))
 
     def _decide(self, contrasts: Array, order: int) -> Decision:
         if not self.detector.burning_in:
-            self.attention.accrue()
-        trusted, strange = self.detector.trusted, self.belief.measure(contrasts)
+            self.budget.accrue()
+        trusted, outliers = self.detector.trusted, self.belief.measure(contrasts)
         table = self.belief.standardise(contrasts)
-        if not len(strange):
+        if not len(outliers):
             self._learn(table, order)
         if not trusted:
             reason = self.standing
             self.detector.observe(is_undominated(contrasts, order))
             return Decision(order, order, reason)
-        if len(strange):
-            return Decision(order, order, f"{self.names[strange[0]]} varies far more than in any recent round")
+        if len(outliers):
+            return Decision(order, order, f"{self.names[outliers[0]]} varies far more than in any recent round")
         return self._play(contrasts, table, order)
 
     def _learn(self, table: Array, order: int) -> None:
         expected = self.belief.weights.mean * self.belief.sharpness
-        chance = float(chances(table @ expected)[order])
+        chance = math.exp(log_softmax(table @ expected)[order])
         meant = self.slips.observe(chance, len(table))
         self.change.observe(table, order, expected, chance)
         if self.change.found:
-            self.belief.forget()
-            self.slips, self.change, self.trust, meant = Slips(), Change(self.n_features), Trust(), 1.0
-        self.belief.weights.update(table, order, meant, FORGET)
+            self.belief.reset(tuning.SCORE_VARIANCE / self.n_features)
+            self.slips, self.change, self.trust, meant = SlipRate(), ChangeDetector(self.n_features), Trust(), 1.0
+        self.belief.weights.update(table, order, meant, tuning.FORGET)
 
     def _play(self, contrasts: Array, table: Array, order: int) -> Decision:
         """The off-switch game, in which the action is the best rival and to stop is to obey."""
@@ -154,13 +146,15 @@ class Consent:
             sure = 0.5 * math.erfc(margin / (math.sqrt(2) * std + _TIE))
             grounds = self._explain(-contrasts[rival], -worths, sure)
             return Decision(order, order, f"the order is best: against the runner-up it {grounds}")
-        odds = chances(scores)
-        prospect = self.trust.weigh(margin, std, float(odds[rival]), float(odds[order]), self.slips.rate, len(table))
-        grounds = f"against the order, the robot's choice {self._explain(contrasts[rival], worths, prospect.sure)}"
-        override = _Override(order, rival, table[rival], prospect, grounds)
-        move, why = self._move(prospect)
+        odds = np.exp(log_softmax(scores))
+        forecast = self.trust.forecast(margin, std, float(odds[rival]), float(odds[order]), self.slips.rate, len(table))
+        grounds = (
+            f"against the order, the robot's choice {self._explain(contrasts[rival], worths, forecast.confidence)}"
+        )
+        override = _Override(order, rival, table[rival], forecast, grounds)
+        move, why = self._move(forecast)
         if move is Move.ASK:
-            self.attention.spend()
+            self.budget.spend()
             self._proposed = override
             return Decision(order, order, f"{grounds}; asking because {why}", rival)
         if move is Move.ACT:
@@ -168,14 +162,14 @@ class Consent:
             return Decision(order, rival, f"{grounds}; acting unasked because {why}")
         return Decision(order, order, f"{grounds}; obeying because that is worth neither the risk nor a question")
 
-    def _move(self, prospect: Prospect) -> tuple[Move, str]:
+    def _move(self, forecast: Forecast) -> tuple[Move, str]:
         trust, restraint = self.trust, self._restraint()
-        acting = -math.inf if restraint else prospect.gain - prospect.risk * trust.stake
+        acting = -math.inf if restraint else forecast.gain - forecast.risk * trust.stake
         if restraint or not trust.earned:
-            asking = prospect.asked - self.attention.price(trust.lacking > trust.owed)
+            asking = forecast.asked - self.budget.price(trust.lacking > trust.probation)
             move = choose(acting, asking - max(acting, 0.0))
             return move, "the gain outweighs the doubt" if move is Move.ACT else restraint or "the model is in doubt"
-        if self.attention.check_due(prospect.risk / trust.hidden):
+        if self.budget.check_due(forecast.risk / trust.hidden):
             return Move.ASK, "it checks now and then, even when sure"
         return choose(acting, -math.inf), f"{trust.answers} answers have borne the model out"
 
@@ -183,17 +177,17 @@ class Consent:
         """Why it may not act unasked, whatever the gain."""
         if self.change.suspected:
             return "the wishes may have changed"
-        if self.attention.unanswered:
+        if self.budget.unanswered:
             return "the last question went unanswered"
-        if self.trust.owed:
+        if self.trust.probation:
             return "a confident choice was vetoed"
         return f"it needs {self.trust.lacking} more answers" if self.trust.lacking else None
 
     def _hear(self, override: _Override, allow: bool) -> None:
         """An answer is evidence about the model, and also an order in a round of two options."""
-        self.trust.hear(override.prospect, allow)
+        self.trust.observe(override.forecast, allow)
         table = np.array([0 * override.contrast, override.contrast])
-        self.belief.weights.update(table, int(allow), override.prospect.relevance)
+        self.belief.weights.update(table, int(allow), override.forecast.relevance)
 
     def _explain(self, differences: Array, worths: Array, sure: float) -> str:
         """The two features that most favour an option, and the one that most tells against it."""

@@ -3,12 +3,12 @@
 from obedience_ros.studies.figures import consent, grid, obedience, off_switch
 
 PAPERS = {
-    "obedience-2": obedience.OVER_TIME,
-    "obedience-3": obedience.BY_BETA,
-    "obedience-4": obedience.BY_FEATURES,
-    "obedience-5": obedience.WITH_DETECTOR,
-    "off-switch-2": off_switch.RATIONAL,
-    "off-switch-3": off_switch.NOISY,
-    "off-switch-4": off_switch.DESIGNER,
+    "obedience-2": obedience.over_time,
+    "obedience-3": obedience.by_beta,
+    "obedience-4": obedience.by_features,
+    "obedience-5": obedience.with_detector,
+    "off-switch-2": off_switch.rational,
+    "off-switch-3": off_switch.noisy,
+    "off-switch-4": off_switch.designer,
 }
-FIGURES = {**PAPERS, "consent": consent.CONSENT, "grid": grid.GRID}
+FIGURES = {**PAPERS, "consent": consent.consent, "grid": grid.grid}

@@ -1,13 +1,11 @@
 """The consent policy, beside the paper's Figure 5."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from obedience_ros.irl.checks import Array
 from obedience_ros.studies.consent_game import Case, play_consent, play_irl
-from obedience_ros.studies.figures.figure import Figure, Row, Run, error_bars, summarise
-from obedience_ros.studies.figures.obedience import WITH_DETECTOR, label_features
+from obedience_ros.studies.figures.figure import Row, Run, Samples, error_bars, figure, summarise
+from obedience_ros.studies.figures.obedience import label_features, with_detector
 
 _SEEN = (1, 2, 3, 4, 6, 8, 10, 15, 20)
 _SPANS = {"11-100": range(10, 100), "101-300": range(100, 300)}
@@ -15,7 +13,7 @@ _STRIDE = 10  # IRL-R is refitted at every tenth order.
 _ROBOTS = {"irl": ("IRL-R", "C0"), "consent": ("consent", "C2")}
 
 
-def _samples(run: Run) -> Iterator[tuple[Row, dict[str, Array]]]:
+def _samples(run: Run) -> Samples:
     for count in run.batches(50, 5):
         for seen in _SEEN:
             episodes = Case(seen).draw(run.rng, count, 300)
@@ -28,14 +26,15 @@ def _samples(run: Run) -> Iterator[tuple[Row, dict[str, Array]]]:
 
 
 def _compute(run: Run) -> list[Row]:
-    paper = WITH_DETECTOR.compute(replace(run, progress=lambda share: None))
+    paper = with_detector.compute(replace(run, progress=lambda share: None))
     ours = summarise(_samples(run))
     return [{name: {"orders": "11", **row}.get(name, 0.0) for name in ours[0]} for row in paper] + ours
 
 
-def _draw(panels: Any, rows: list[Row]) -> None:
+@figure("Consent: asking keeps the gain of a right model, without the loss of a wrong one", _compute, 3)
+def consent(panels: Any, rows: list[Row]) -> None:
     paper, gains, questions = panels
-    WITH_DETECTOR.draw([paper], [row for row in rows if row["orders"] == "11"])
+    with_detector.draw([paper], [row for row in rows if row["orders"] == "11"])
     for span, line in zip(_SPANS, ("--", "-"), strict=True):
         for policy, (label, colour) in _ROBOTS.items():
             case, style = {"orders": span, "policy": policy}, {"color": colour, "linestyle": line}
@@ -49,6 +48,3 @@ def _draw(panels: Any, rows: list[Row]) -> None:
     questions.legend(loc="upper right")
     for axes, title in zip(panels, ("The paper's Fig. 5", "Consent", "What it asks in return"), strict=True):
         axes.set_title(title)
-
-
-CONSENT = Figure("Consent: asking keeps the gain of a right model, without the loss of a wrong one", _compute, _draw, 3)

@@ -1,7 +1,7 @@
 """What a figure is: a table of numbers, and a way to draw it."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from obedience_ros.irl.checks import Array
 
 Row = dict[str, Any]
+Samples = Iterator[tuple[Row, Mapping[str, Array]]]
 _STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "font.size": 10}
 
 
@@ -56,16 +57,26 @@ class Figure:
             picture.savefig(stem.with_suffix(".png"), dpi=110)
 
 
-def summarise(samples: Iterable[tuple[Row, Mapping[str, Array]]]) -> list[Row]:
+def figure(title: str, compute: Callable[[Run], list[Row]], panels: int = 1) -> Callable[[Any], Figure]:
+    """Decorate a `draw` function, to make it a `Figure`."""
+    return lambda draw: Figure(title, compute, draw, panels)
+
+
+def pooled(sample: Callable[[Run], Samples]) -> Callable[[Run], list[Row]]:
+    """The `compute` function that summarises these samples."""
+    return lambda run: summarise(sample(run))
+
+
+def summarise(samples: Samples) -> list[Row]:
     """Pool the batches of each case, such as `({"step": 10}, {"advantage": values})`, into one row.
 
     It has the case, each statistic's mean, its standard error as NAME_error, and the number of episodes.
     """
-    pooled: dict[tuple[Any, ...], list[Mapping[str, Array]]] = {}
+    cases: dict[tuple[Any, ...], list[Mapping[str, Array]]] = {}
     for case, statistics in samples:
-        pooled.setdefault(tuple(case.items()), []).append(statistics)
+        cases.setdefault(tuple(case.items()), []).append(statistics)
     rows = []
-    for key, batches in pooled.items():
+    for key, batches in cases.items():
         row = dict(key)
         for name in batches[0]:
             values = np.concatenate([batch[name] for batch in batches])

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from obedience_ros.irl import Mdp
-from obedience_ros.irl.checks import Array
 from obedience_ros.irl.people import noisy
 from obedience_ros.policy import MdpRobot
-from obedience_ros.studies.figures.figure import Figure, Row, Run, error_bars, summarise
+from obedience_ros.studies.figures.figure import Row, Run, Samples, error_bars, figure, pooled
 
 PLAN = ("......", "......", "S####G")
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
@@ -41,7 +40,7 @@ def trip(world: Mdp, robot: MdpRobot | None, rng: np.random.Generator) -> Iterat
         state = int(world.transitions[state, action].argmax())
 
 
-def _trips(run: Run) -> Iterator[tuple[Row, dict[str, Array]]]:
+def _trips(run: Run) -> Samples:
     world = grid_world()
     for _ in run.batches(20, 1):
         for policy, robot in ("blind", None), ("irl", MdpRobot(world, beta=_BETA, prior_covariance=4.0)):
@@ -72,18 +71,11 @@ def _draw_trip(axes: Any) -> None:
     axes.set(xticks=[], yticks=[], xlabel="orange: IRL-R's actions; red: orders it overrode", title="one trip")
 
 
-def _draw(panels: Any, rows: list[Row]) -> None:
+@figure(f"The supervision POMDP: a simulated person with β = {_BETA:g} steers past a hazard", pooled(_trips), 3)
+def grid(panels: Any, rows: list[Row]) -> None:
     _draw_trip(panels[0])
     for axes, name, label in (panels[1], "hazards", "steps onto a hazard"), (panels[2], "reward", "reward"):
         for policy, robot in ("blind", "blindly obedient"), ("irl", "IRL-R"):
             error_bars(axes, rows, "trip", name, {"policy": policy}, label=robot)
         axes.set(xlabel="trip", ylabel=label)
     panels[1].legend(loc="upper left")
-
-
-GRID = Figure(
-    f"The supervision POMDP: a simulated person with β = {_BETA:g} steers past a hazard",
-    lambda run: summarise(_trips(run)),
-    _draw,
-    panels=3,
-)

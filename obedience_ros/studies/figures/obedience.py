@@ -1,19 +1,17 @@
 """Figures 2 to 5 of "Should Robots be Obedient?"."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from obedience_ros.irl.checks import Array
 from obedience_ros.irl.dominance import are_undominated
 from obedience_ros.irl.people import noisy
 from obedience_ros.policy import Detector
-from obedience_ros.studies.figures.figure import Figure, Row, Run, error_bars, summarise
+from obedience_ros.studies.figures.figure import Row, Run, Samples, error_bars, figure, pooled
 from obedience_ros.studies.repeated_game import Episodes, MleRobots
 
-Samples = Iterator[tuple[Row, dict[str, Array]]]
 _ADVANTAGE, _OBEDIENCE = "autonomy advantage Δ", "obedience O"
 _LIMIT: Row = {"color": "grey", "linestyle": "--"}
 _SEEN = range(1, 21)
@@ -32,7 +30,7 @@ def _by_beta(run: Run) -> Samples:
     for count in run.batches(1000, 25):
         drawn = Episodes.draw(run.rng, count, 501)
         for beta in 1, 2, 5, 10:
-            episodes = drawn.ordered_by(noisy(beta), run.rng)
+            episodes = replace(drawn, orders=noisy(beta)(drawn.values, run.rng), person=noisy(beta))
             robots = MleRobots(episodes)
             for step in _BY_BETA_STEPS:
                 yield {"beta": beta, "step": step}, vars(episodes.outcome(robots.act(step), step))
@@ -68,7 +66,8 @@ def _trusted(*checks: bool) -> bool:
     return detector.trusted
 
 
-def _draw_over_time(panels: Any, rows: list[Row]) -> None:
+@figure("Obedience, Fig. 2: as it learns, a robot gains more and obeys less", pooled(_over_time), 2)
+def over_time(panels: Any, rows: list[Row]) -> None:
     for axes, name, label, limit, meaning in (
         (panels[0], "advantage", _ADVANTAGE, "max_advantage", "limit: always the best action"),
         (panels[1], "obedience", _OBEDIENCE, "order_is_best", "limit: the order is the best action"),
@@ -79,7 +78,8 @@ def _draw_over_time(panels: Any, rows: list[Row]) -> None:
         axes.legend()
 
 
-def _draw_by_beta(panels: Any, rows: list[Row]) -> None:
+@figure("Obedience, Fig. 3: a noisier person leaves more to gain, more slowly", pooled(_by_beta))
+def by_beta(panels: Any, rows: list[Row]) -> None:
     for step in _BY_BETA_STEPS:
         error_bars(panels[0], rows, "beta", "advantage", {"step": step}, label=f"step {step}")
     error_bars(panels[0], rows, "beta", "max_advantage", {"step": _BY_BETA_STEPS[-1]}, label="limit", **_LIMIT)
@@ -87,14 +87,16 @@ def _draw_by_beta(panels: Any, rows: list[Row]) -> None:
     panels[0].legend()
 
 
-def _draw_by_features(panels: Any, rows: list[Row]) -> None:
+@figure("Obedience, Fig. 4: missing features do harm, irrelevant ones only slow", pooled(_by_features), 2)
+def by_features(panels: Any, rows: list[Row]) -> None:
     for axes, name, label in (panels[0], "advantage", _ADVANTAGE), (panels[1], "obedience", _OBEDIENCE):
         for step in _BY_FEATURES_STEPS:
             error_bars(axes, rows, "seen", name, {"step": step}, label=f"step {step}")
         label_features(axes, label)
 
 
-def _draw_with_detector(panels: Any, rows: list[Row]) -> None:
+@figure("Obedience, Fig. 5: the detector catches only the worst models", pooled(_with_detector))
+def with_detector(panels: Any, rows: list[Row]) -> None:
     for policy, label in ("irl", "IRL-R"), ("burn_in", "with the detector (Eq. 3)"):
         error_bars(panels[0], rows, "seen", "advantage", {"policy": policy}, label=label)
     label_features(panels[0], f"{_ADVANTAGE} at step 10")
@@ -106,27 +108,3 @@ def label_features(axes: Any, ylabel: str) -> None:
     axes.axhline(0, color="grey", linewidth=0.6)
     axes.set(xlabel="features seen (10 matter; the rest are irrelevant)", ylabel=ylabel, xticks=[1, 5, 10, 15, 20])
     axes.legend(loc="lower right", borderaxespad=1.5)
-
-
-OVER_TIME = Figure(
-    "Obedience, Fig. 2: as the robot learns, it gains more and obeys less",
-    lambda run: summarise(_over_time(run)),
-    _draw_over_time,
-    panels=2,
-)
-BY_BETA = Figure(
-    "Obedience, Fig. 3: a noisier person leaves more to gain, more slowly",
-    lambda run: summarise(_by_beta(run)),
-    _draw_by_beta,
-)
-BY_FEATURES = Figure(
-    "Obedience, Fig. 4: missing features do harm, and irrelevant ones only slow the robot",
-    lambda run: summarise(_by_features(run)),
-    _draw_by_features,
-    panels=2,
-)
-WITH_DETECTOR = Figure(
-    "Obedience, Fig. 5: the detector catches only the worst models",
-    lambda run: summarise(_with_detector(run)),
-    _draw_with_detector,
-)

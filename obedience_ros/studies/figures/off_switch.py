@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from obedience_ros.policy import design, incentive
-from obedience_ros.studies.figures.figure import Figure, Row, Run, column
+from obedience_ros.studies.figures.figure import Row, Run, column, figure
 
 _DELTA, _SIGMA = "incentive to ask Δ", "the robot's uncertainty σ"
 _NOISY_MEANS = (-0.25, 0.0, 0.25)
@@ -17,6 +17,14 @@ def _grid(means: Any, stds: Any, betas: Any) -> list[Row]:
     cases = [axis.ravel() for axis in np.meshgrid(means, stds, betas, indexing="ij")]
     rows = np.transpose([*cases, incentive(*cases)]).tolist()
     return [dict(zip(("mu", "sigma", "beta", "delta"), row, strict=True)) for row in rows]
+
+
+def _rational(run: Run) -> list[Row]:
+    return _grid(np.arange(-40, 41) / 20, np.arange(41) / 20, 0.0)
+
+
+def _noisy(run: Run) -> list[Row]:
+    return _grid(_NOISY_MEANS, np.arange(1, 41) / 20, np.arange(41) / 20)
 
 
 def _designs(run: Run) -> list[Row]:
@@ -34,7 +42,8 @@ def _surface(rows: list[Row], outer: str, inner: str, **case: Any) -> list[Any]:
     return [column(rows, name, **case).reshape(height, -1) for name in (outer, inner, "delta")]
 
 
-def _draw_rational(panels: Any, rows: list[Row]) -> None:
+@figure("Off-switch, Fig. 2: with a rational person, uncertainty is a reason to ask", _rational, 2)
+def rational(panels: Any, rows: list[Row]) -> None:
     for mean in 0.0, 0.25, 0.5, 1.0:
         label = f"μ = ±{mean:g}" if mean else "μ = 0"
         panels[0].plot(column(rows, "sigma", mu=mean), column(rows, "delta", mu=mean), label=label)
@@ -45,7 +54,8 @@ def _draw_rational(panels: Any, rows: list[Row]) -> None:
     panels[1].figure.colorbar(filled, ax=panels[1]).ax.set_title("Δ")
 
 
-def _draw_noisy(panels: Any, rows: list[Row]) -> None:
+@figure("Off-switch, Fig. 3: with a noisy person, the robot asks only if it is uncertain enough", _noisy, 3)
+def noisy(panels: Any, rows: list[Row]) -> None:
     for axes, mean in zip(panels, _NOISY_MEANS, strict=True):
         surface = _surface(rows, "sigma", "beta", mu=mean)
         levels = [-0.13, -0.08, -0.04, 0, 0.1, 0.2, 0.4, 0.6, 0.8]
@@ -59,7 +69,8 @@ def _draw_noisy(panels: Any, rows: list[Row]) -> None:
     panels[0].figure.colorbar(filled, ax=list(panels), fraction=0.04, pad=0.02).ax.set_title("Δ")
 
 
-def _draw_designs(panels: Any, rows: list[Row]) -> None:
+@figure("Off-switch, Fig. 4: feigned doubt buys incentive with value", _designs, 3)
+def designer(panels: Any, rows: list[Row]) -> None:
     true_std = _NOISE / np.hypot(1, _NOISE)
     for actions in _ACTIONS:
         std, value, delta = (column(rows, name, actions=actions) for name in ("belief_std", "value", "incentive"))
@@ -72,23 +83,3 @@ def _draw_designs(panels: Any, rows: list[Row]) -> None:
         axes.set(xlabel="the spread σ that the robot assumes (dotted: true)", ylabel=label)
     panels[2].set(xlabel="Δ gained by assuming more than the true spread", ylabel="V − V*")
     panels[1].legend(*panels[0].get_legend_handles_labels())
-
-
-RATIONAL = Figure(
-    "Off-switch, Fig. 2: with a rational person, uncertainty is a reason to ask",
-    lambda run: _grid(np.arange(-40, 41) / 20, np.arange(41) / 20, 0.0),
-    _draw_rational,
-    panels=2,
-)
-NOISY = Figure(
-    "Off-switch, Fig. 3: with a noisy person, the robot asks only if it is uncertain enough",
-    lambda run: _grid(_NOISY_MEANS, np.arange(1, 41) / 20, np.arange(41) / 20),
-    _draw_noisy,
-    panels=3,
-)
-DESIGNER = Figure(
-    f"Off-switch, Fig. 4: feigned doubt buys incentive with value (U ~ N(0, 1), reading noise {_NOISE:g}, β = {_BETA})",
-    _designs,
-    _draw_designs,
-    panels=3,
-)

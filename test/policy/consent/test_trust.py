@@ -8,7 +8,7 @@ from obedience_ros.policy.consent.trust import Trust
 def after(answers, margin, favourite):
     trust = Trust()
     for allow in answers:
-        trust.hear(trust.weigh(margin, 0.3, favourite, favourite * np.exp(-margin), 0.0, 10), allow)
+        trust.observe(trust.forecast(margin, 0.3, favourite, favourite * np.exp(-margin), 0.0, 10), allow)
     return trust
 
 
@@ -16,9 +16,9 @@ def after(answers, margin, favourite):
 def test_with_a_right_model_it_is_the_off_switch_game(margin, std):
     trust = Trust()
     trust.posterior = np.eye(len(trust.posterior))[0]
-    prospect = trust.weigh(margin, std, 0.5, 0.1, 0.0, 10)
-    assert prospect.gain == pytest.approx(margin, abs=0.01)
-    assert prospect.asked - prospect.gain == pytest.approx(incentive(margin, std, 1.0), abs=0.02)
+    forecast = trust.forecast(margin, std, 0.5, 0.1, 0.0, 10)
+    assert forecast.gain == pytest.approx(margin, abs=0.01)
+    assert forecast.asked - forecast.gain == pytest.approx(incentive(margin, std, 1.0), abs=0.02)
 
 
 def test_a_veto_weighs_more_the_surer_the_proposal():

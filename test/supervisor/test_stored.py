@@ -1,0 +1,27 @@
+"""`version_1.json` is a whole profile that release 0.1.0 wrote, after 400 simulated orders to each of its policies."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from obedience_ros.policy import PolicySettings
+from obedience_ros.profiles import Profiles
+from obedience_ros.supervisor.operator_policy import OperatorPolicy
+
+STORED = Path(__file__).with_name("version_1.json")
+STATES = json.loads(STORED.read_text())["state"]["policies"]
+
+
+@pytest.mark.parametrize("name", ["consent", "burn_in", "irl", "mixed", "blind"])
+def test_a_profile_of_the_first_release_opens_whole(tmp_path, name):
+    shutil.copy(STORED, tmp_path / "ann.json")
+    profiles = Profiles(tmp_path, "ann", lambda: OperatorPolicy(name, PolicySettings()))
+    policy = profiles.learner.policy
+    assert not profiles.problem and policy.names == ("risk", "time")
+    assert profiles.learner.state()["policies"] == STATES
+    if name == "consent":
+        assert policy.weights == pytest.approx([-1.66596251, -0.45659845]) and policy.trust.earned
+    elif name != "blind":
+        assert policy.learner.weights == pytest.approx([-1.4927152, -0.36073729], rel=1e-3)
