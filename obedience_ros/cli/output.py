@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 
-def picture_path(text: str) -> Path:
+def picture_path(text: str, suffixes: tuple[str, ...] = (".png", ".svg", ".pdf")) -> Path:
     """An argument's type. Whatever is wrong with it is better said before the work than after."""
     path = Path(text).expanduser()
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ArgumentTypeError(f"must end in .png, .svg or .pdf, unlike {text}")
+    if path.suffix.lower() not in suffixes:
+        raise ArgumentTypeError(f"must end in {' or '.join(suffixes)}, unlike {text}")
     if path.is_dir() or not path.parent.is_dir() or not access(path if path.exists() else path.parent, W_OK):
         raise ArgumentTypeError(f"cannot write {path.absolute()}: its folder must exist and be writable")
     return path
