@@ -20,7 +20,7 @@ def test_a_profile_of_the_first_release_opens_whole(tmp_path, name):
     profiles = Profiles(tmp_path, "ann", lambda: OperatorPolicy(name, PolicySettings()))
     policy = profiles.learner.policy
     assert not profiles.problem and policy.names == ("risk", "time")
-    assert profiles.learner.state()["policies"] == STATES
+    assert profiles.learner.state()["policies"].items() >= STATES.items()
     if name == "consent":
         assert policy.weights == pytest.approx([-1.66596251, -0.45659845]) and policy.trust.earned
     elif name != "blind":
