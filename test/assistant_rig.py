@@ -39,9 +39,19 @@ class Rig:
         self._statuses = probe.listen(DiagnosticArray, "/diagnostics", read=lambda array: array.status[0])
         self.lidar = probe.stream(f"{prefix}/scan", laser_scan(OPEN), qos=qos_profile_sensor_data)
         self.stick = probe.stream(f"{prefix}/cmd_vel_teleop", stick or twist())
-        self.stick.message = stick
+        self.stick.message, self._centred = None, False
+        if stick:
+            self.centre(type(stick)())
+            self.stick.message = stick
+
+    def centre(self, zero=None):
+        """Send zeros until the node answers, since every start waits for neutral."""
+        self.stick.message, self._centred = zero or twist(), True
+        self.settles(ZERO, count=6)
 
     def push(self, *order):
+        if not self._centred:
+            self.centre()
         self.stick.message = twist(*order)
 
     def see(self, ranges, frame="base_link", **fields):

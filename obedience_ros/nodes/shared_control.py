@@ -62,7 +62,14 @@ class SharedControlNode(Node):
             )
         beat, patience = inputs.settings.order_heartbeat, min(inputs.settings.order_timeout, 1.0)
         self._heartbeat = Heartbeat(self, beat, lambda: inputs.heartbeat(now())) if beat else None
-        self.orders = TwistInput(self, "cmd_vel_teleop", self._on_order, max_age=patience, reliable=bool(beat))
+        self.orders = TwistInput(
+            self,
+            "cmd_vel_teleop",
+            self._on_order,
+            max_age=patience,
+            reliable=bool(beat),
+            on_stale=self.resumption.require_neutral,
+        )
 
     def read_order(self, velocity: Velocity) -> Any:
         """A twist, as the cache's kind of order."""

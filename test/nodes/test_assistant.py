@@ -1,5 +1,6 @@
 """Stopping, setting up, and what the assistant node shows."""
 
+import json
 import random
 import signal
 
@@ -9,7 +10,7 @@ from geometry_msgs.msg import Twist
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from scan_shapes import BOX, wall
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 from visualization_msgs.msg import MarkerArray
 
 from obedience_ros.bringup.graph import NodeSpec
@@ -18,9 +19,9 @@ from obedience_ros.ros.diagnostics import WARN
 from obedience_ros.ros.qos import LATCHED
 
 
-def set_parameter(probe, name, value):
+def set_parameter(probe, name, value, node="assistant"):
     request = SetParameters.Request(parameters=[Parameter(name, value=value).to_parameter_msg()])
-    return probe.call("assistant/set_parameters", request, SetParameters).results[0].successful
+    return probe.call(f"{node}/set_parameters", request, SetParameters).results[0].successful
 
 
 def test_a_stick_held_through_stop_and_resume_moves_nothing_even_when_the_obstacle_leaves(start, probe):
@@ -29,7 +30,9 @@ def test_a_stick_held_through_stop_and_resume_moves_nothing_even_when_the_obstac
     rig, speeds = Rig(probe), probe.listen(Twist, "cmd_vel", read=lambda sent: sent.linear.x)
     engaged = probe.listen(Bool, "off_switch/engaged", LATCHED, read=lambda state: state.data)
     rig.push(0.0)
-    probe.wait(lambda: engaged and rig.commands)
+    status = probe.listen(String, "off_switch/status", LATCHED, read=lambda text: json.loads(text.data))
+    probe.wait(lambda: engaged and status and status[-1]["input"] == "zero" and not status[-1]["waiting_for_neutral"])
+    rig.centre()
     rig.push(0.5)
     probe.wait(lambda: speeds and speeds[-1] > 0.4)
     rig.see(wall(0.27))
@@ -56,6 +59,7 @@ def test_a_stop_that_it_may_have_missed_also_needs_neutral(start, probe):
     rig.decides(reason="the off switch is engaged")
     switch.message = Bool(data=False)
     probe.wait(lambda: "switch" not in rig.decisions[-1]["reason"], "the resume")
+    rig.centre()
     rig.push(0.3)
     rig.settles((0.3,))
     switch.message = None
@@ -68,6 +72,7 @@ def test_what_is_learnt_is_kept_for_each_operator_across_a_restart(start, probe)
     node = start("assistant", **PATIENT, operator="ada")
     rig, hand = Rig(probe), random.Random(0)
     rig.see(wall(1.0))
+    rig.centre()
     rig.stick.message = lambda: twist(hand.uniform(0.1, 0.5), hand.uniform(-1, 1))
     learnt = probe.wait(lambda: rig.summaries and rig.summaries[-1]["rounds"], "a round to be learnt")
     rig.stick.message = None
@@ -78,17 +83,27 @@ def test_what_is_learnt_is_kept_for_each_operator_across_a_restart(start, probe)
     assert probe.wait(lambda: rig.summaries[-1]["operator"] == "ada" and rig.summaries[-1])["rounds"] >= learnt
 
 
-def test_a_signal_ends_it_with_a_zero_and_a_restart_waits_for_neutral(start, probe):
+def test_steering_and_lowered_limits_are_set_while_running_and_kept_for_each_operator(start, probe):
+    start("assistant", **PATIENT, operator="ada")
     rig = Rig(probe)
-    rig.push(0.3)
+    rig.push(0.4, 0.8)
+    assert set_parameter(probe, "max_speed", 0.2) and set_parameter(probe, "steering", "never")
+    assert not set_parameter(probe, "steering", "sometimes")
+    for operator, command, mode in ("grace", (0.4, 0.8), "auto"), ("ada", (0.2, 0.4), "never"):
+        assert set_parameter(probe, "operator", operator)
+        rig.settles(command)
+        probe.wait(lambda mode=mode: rig.summaries[-1]["steering_mode"] == mode)
+
+
+def test_a_signal_ends_it_with_a_zero_and_every_start_waits_for_neutral(start, probe):
+    rig = Rig(probe)
+    rig.stick.message = twist(0.3)
     for number in (signal.SIGINT, signal.SIGTERM):
         node = start("assistant", **PATIENT)
-        if number == signal.SIGTERM:
-            rig.reports(WARN, "neutral")
-            rig.settles(ZERO)
-            rig.push(0.0)
-            rig.decides(order=[0, 0])
-            rig.push(0.3)
+        rig.reports(WARN, "neutral")
+        rig.settles(ZERO)
+        rig.centre()
+        rig.push(0.3)
         rig.settles((0.3,))
         assert node.stop(number) == 0
         probe.wait(lambda: rig.commands[-1] == ZERO, "a last zero")
@@ -121,8 +136,9 @@ def test_two_robots_in_namespaces_share_nothing(start, probe, processes):
     probe.publisher(Bool, "/r1/off_switch/engaged", LATCHED).publish(Bool(data=True))
     first.settles(ZERO)
     second.settles((2.0,))
-    folders = sorted(path.name.partition(".")[2] for path in (processes.home / "obedience_ros").iterdir())
-    assert folders == ["r1", "r2"]
+    for name in "r1", "r2":
+        assert set_parameter(probe, "max_turn", 0.5, f"/{name}/assistant")
+        probe.wait(lambda name=name: list(processes.home.glob(f"obedience_ros/*.{name}/**/default.json")), "a profile")
 
 
 def test_shadow_mode_changes_at_run_time_and_decisions_are_drawn(start, probe):

@@ -1,17 +1,20 @@
 """Orders as real input devices send them."""
 
 import math
+import time
 
 import pytest
 from assistant_rig import PATIENT, ZERO, Rig, twist
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
+from rclpy.duration import Duration
 from scan_shapes import BOX, wall
 from sensor_msgs.msg import Joy
-from std_msgs.msg import Bool, Empty
+from std_msgs.msg import Bool, Empty, Header
 
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.presets import preset_path
+from obedience_ros.ros.diagnostics import WARN
 
 
 def test_unusable_orders_give_zero_and_a_huge_one_gives_the_limit(start, probe):
@@ -37,6 +40,22 @@ def test_stamped_orders_work_whatever_their_stamps(start, probe):
     rig.stick.message = late
     rig.settles((0.3,))
     assert node.output.count("stamp") <= 1
+
+
+def test_orders_with_old_stamps_are_dropped_until_neutral_once_the_clock_was_right(start, probe):
+    def stamped(speed, age):
+        stamp = (probe.node.get_clock().now() - Duration(seconds=age)).to_msg()
+        return TwistStamped(header=Header(stamp=stamp), twist=twist(speed))
+
+    start("assistant", **PATIENT)
+    rig = Rig(probe, stick=stamped(0.0, 0))
+    rig.stick.message = lambda: stamped(0.3, 0)
+    rig.settles((0.3,), count=20)
+    rig.stick.message = lambda: stamped(0.3, 10)
+    rig.settles(ZERO)
+    rig.stick.message = lambda: stamped(0.3, 0)
+    rig.reports(WARN, "neutral")
+    rig.settles(ZERO)
 
 
 def test_repeats_of_one_order_and_of_zero_do_not_end_the_burn_in(start, probe):
@@ -71,15 +90,11 @@ def test_the_keyboard_preset_bridges_the_gap_before_a_key_repeats(start, probe):
     rig.stick.message = None
     rig.settles(ZERO, count=1)
 
-    def press():
-        """Commands from one key stroke. A busy machine may skip some, so it is tried again."""
-        since = len(rig.commands)
-        rig.stick.publisher.publish(twist(0.3))
-        rig.settles(ZERO, count=1)
-        return rig.commands[since:]
-
-    held = probe.wait(lambda: len(commands := press()) >= 11 and commands, "commands that span 0.6 s")
-    assert all(speed > 0.29 for speed, _, _ in held[:-1])
+    pressed, since = time.monotonic(), len(rig.commands)
+    rig.stick.publisher.publish(twist(0.3))
+    probe.wait(lambda: ZERO in rig.commands[since:], "the key stroke to lapse")
+    assert time.monotonic() - pressed > 0.66  # A busy machine can only make this longer.
+    assert set(rig.commands[since:]) == {(0.3, 0, 0), ZERO}
 
 
 def test_an_order_sent_on_change_is_held_and_guarded_only_while_the_heartbeat_lives(start, probe):
