@@ -15,7 +15,7 @@ EPOCH = 1_700_000_000 * 10**9
 
 
 class BagWriter:
-    """Each method writes one message, at a time in seconds. Every header's stamp is zero."""
+    """Each method writes one message, at a time in seconds. A header's stamp is zero unless it is given."""
 
     def __init__(self, writer: Any, ros1: bool) -> None:
         self.writer, self._ros1 = writer, ros1
@@ -45,11 +45,18 @@ class BagWriter:
         )
         self._write(time, topic, self._make("LaserScan", self._header(frame), *fields, package="sensor_msgs"))
 
-    def odometry(self, time: float, speed: float, turn: float = 0.0, pose: Sequence[float] = (0, 0, 0)) -> None:
+    def odometry(
+        self,
+        time: float,
+        speed: float,
+        turn: float = 0.0,
+        pose: Sequence[float] = (0, 0, 0),
+        stamp: float | None = None,
+    ) -> None:
         place = self._make("Pose", self._make("Point", *pose[:2], 0.0), self._yaw(pose[2]))
         where = self._make("PoseWithCovariance", place, np.zeros(36))
         motion = self._make("TwistWithCovariance", self._twist(speed, turn), np.zeros(36))
-        fields = (self._header("odom"), "base_link", where, motion)
+        fields = (self._header("odom", stamp), "base_link", where, motion)
         self._write(time, "/odom", self._make("Odometry", *fields, package="nav_msgs"))
 
     def transforms(self, time: float, links: Iterable[tuple[str, str, float]], topic: str = "/tf_static") -> None:
@@ -67,8 +74,10 @@ class BagWriter:
     def _make(self, name: str, *fields: Any, package: str = "geometry_msgs") -> Any:
         return self._store.types[f"{package}/msg/{name}"](*fields)
 
-    def _header(self, frame: str) -> Any:
-        stamp = self._make("Time", 0, 0, package="builtin_interfaces")
+    def _header(self, frame: str, time: float | None = None) -> Any:
+        stamp = self._make(
+            "Time", *divmod(0 if time is None else EPOCH + round(time * 1e9), 10**9), package="builtin_interfaces"
+        )
         return self._make("Header", *[0] * self._ros1, stamp, frame, package="std_msgs")
 
     def _twist(self, speed: float, turn: float) -> Any:

@@ -30,21 +30,25 @@ def find_topics(bag: Bag, orders: str | None = None, scans: Sequence[str] = (), 
     for role, kind in (("orders", "Twist or TwistStamped"), ("scans", "LaserScan")):
         if not offered[role]:
             raise InputError(f"{bag.path} has no {role}: no topic holds {kind} messages")
-    orders = _choose("orders", orders, offered["orders"], "cmd_vel_teleop", "teleop", "joy", "key", "cmd_vel")
-    if not scans:
-        by_frame: dict[str, list[str]] = {}
-        for topic in _in_namespace(orders, offered["scans"]):
-            by_frame.setdefault(first_frame(bag, topic), []).append(topic)
-        scans = [_choose("scans", None, same_frame, "scan") for same_frame in by_frame.values()]
+    orders = choose_topic("orders", orders, offered["orders"], "cmd_vel_teleop", "teleop", "joy", "key", "cmd_vel")
+    scans = scans or find_lidars(bag, orders)
     if odometry or offered["odometry"]:
-        candidates = offered["odometry"] if odometry else _in_namespace(orders, offered["odometry"])
-        odometry = _choose("odometry", odometry, candidates, "odom", "filtered")
-    insist = _in_namespace(orders, [topic for topic in bag.topics(INSIST) if topic.rpartition("/")[2] == "insist"])
-    named = tuple(_choose("scans", topic, offered["scans"]) for topic in scans)
+        candidates = offered["odometry"] if odometry else in_namespace(orders, offered["odometry"])
+        odometry = choose_topic("odometry", odometry, candidates, "odom", "filtered")
+    insist = in_namespace(orders, [topic for topic in bag.topics(INSIST) if topic.rpartition("/")[2] == "insist"])
+    named = tuple(choose_topic("scans", topic, offered["scans"]) for topic in scans)
     return Topics(orders, named, odometry, next(iter(insist), None))
 
 
-def _choose(role: str, name: str | None, topics: list[str], *hints: str) -> str:
+def find_lidars(bag: Bag, orders: str) -> list[str]:
+    """One `LaserScan` topic for each frame."""
+    by_frame: dict[str, list[str]] = {}
+    for topic in in_namespace(orders, bag.topics(SCANS)):
+        by_frame.setdefault(first_frame(bag, topic), []).append(topic)
+    return [choose_topic("scans", None, same_frame, "scan") for same_frame in by_frame.values()]
+
+
+def choose_topic(role: str, name: str | None, topics: list[str], *hints: str) -> str:
     if name:
         whole = [topic for topic in topics if topic.strip("/") == name.strip("/")]
         if not (matches := whole or [topic for topic in topics if topic.endswith(f"/{name}")]):
@@ -60,7 +64,7 @@ def _choose(role: str, name: str | None, topics: list[str], *hints: str) -> str:
     return topics[0]
 
 
-def _in_namespace(orders: str, topics: list[str]) -> list[str]:
+def in_namespace(orders: str, topics: list[str]) -> list[str]:
     """Those in the same namespace as the orders, if there are any: a bag may hold several robots."""
     namespace = orders.strip("/").split("/")[0]
     return [topic for topic in topics if topic.lstrip("/").startswith(f"{namespace}/")] or topics
@@ -77,7 +81,7 @@ def place_lidars(bag: Bag, lidars: Lidars, orders: str) -> None:
     for static in (True, False):
         if any(lidars.mount(*lidar) is None for lidar in frames.items()):
             topics = [topic for topic in bag.topics(TRANSFORMS) if topic.endswith("_static") == static]
-            lidars.place(_transforms(bag, _in_namespace(orders, topics), unchanging=not static))
+            lidars.place(_transforms(bag, in_namespace(orders, topics), unchanging=not static))
     for lidar in frames.items():
         lidars.find(*lidar)
 

@@ -1,0 +1,1 @@
+"""Braking and delays, measured from a bag of ordinary driving."""
