@@ -18,6 +18,8 @@ from obedience_ros.teleop.inputs import Decision, InputCache
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS
 
 SNAPSHOT_PERIOD = 1.0
+WARM_UP = 3.0
+"""Seconds from a snapshot in which a replay only fills the assistant's short-term memory, which no snapshot holds."""
 
 
 def stamp_of(message: Any) -> int:
@@ -27,9 +29,9 @@ def stamp_of(message: Any) -> int:
 
 
 class Journal:
-    """`topics` gives the full name and the type of each topic that the assistant reads, by its own name for it."""
+    """`topics` gives the full name of each of the assistant's topics, by its own name for it."""
 
-    def __init__(self, inputs: InputCache, topics: Mapping[str, tuple[str, str]]) -> None:
+    def __init__(self, inputs: InputCache, topics: Mapping[str, str]) -> None:
         self._inputs, self._topics = inputs, topics
         self._entries: list[tuple[Any, ...]] = []
         self._number, self._snapshot_time = 0, -math.inf

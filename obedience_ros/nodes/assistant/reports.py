@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,8 +38,8 @@ class Reports:
         self._forgotten = node.create_publisher(String, "assistant/forgotten", 10)
         self._markers = Markers(node, inputs.assistant.footprint, inputs.sensors.lidars.settings.base_frame)
         topics = dict.fromkeys(inputs.sensors.lidars.settings.scan_topics, "sensor_msgs/msg/LaserScan")
-        topics["odom"] = "nav_msgs/msg/Odometry"
-        self._journal = Journal(inputs, {name: (node.resolve_topic_name(name), kind) for name, kind in topics.items()})
+        names = (*topics, "odom", "cmd_vel_teleop", "cmd_vel_assisted", "insist")
+        self._journal = Journal(inputs, {name: node.resolve_topic_name(name) for name in names})
         self._braking = BrakingMonitor(inputs.assistant.settings, inputs.assistant.settings.reaction_time)
         self.reason = "no order has come"
         if (timeout := inputs.settings.order_timeout) > LONG_TIMEOUT:
@@ -78,15 +79,17 @@ class Reports:
         if change == "veto":
             self._journal.veto()
         else:
+            self._send_page()  # So that no page is about two operators.
             self._journal.snapshot(self._operator(), changed=True)
         self.summarise()
 
     def forget(self, operator: str) -> None:
-        """Delete an operator's records: in the usual folder at once, and in a running recorder's by asking it."""
+        """Delete an operator's records: those beside the profiles, and those of a recorder that is running."""
         self._journal.discard()
         self._forgotten.publish(String(data=operator))
         self.note("operator")
-        RecordFolder(namespace=self._node.get_namespace()).forget(operator)
+        profiles = self._node.get_parameter("profile_folder").value
+        RecordFolder(profiles and Path(profiles).parent / "records", self._node.get_namespace()).forget(operator)
 
     def summarise(self) -> None:
         """What has been learnt, and all that a display needs to know of the robot."""
@@ -120,17 +123,21 @@ class Reports:
             "obeyed": bool(step.obeyed),
             "reason": step.reason,
             "blocked": bool(decision.blocked),
+            "shadow": self._inputs.settings.shadow,
             "vetoed": bool(step.vetoed),
             "pose": sensors.pose(decision.time),
             "velocity": sensors.velocity(decision.time),
             "gap": gap if math.isfinite(gap) else None,
         }
 
-    def _stream(self) -> None:
+    def _send_page(self) -> None:
         if self._pages.get_subscription_count():
             self._pages.publish(String(data=self._journal.turn_page(time.monotonic(), self._operator())))
         else:
             self._journal.discard()
+
+    def _stream(self) -> None:
+        self._send_page()
         if self._surroundings.get_subscription_count():
             situation = self._inputs.assistant.perception.situation(0.0)
             points = situation.obstacles.points[: 0 if situation.blind else None]

@@ -1,0 +1,136 @@
+"""The `recorder` node. It only listens, and best effort, so it can hold up neither an order nor a stop."""
+
+import json
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from obedience_ros.errors import InputError, StorageError
+from obedience_ros.records.archive import Archive
+from obedience_ros.records.bag import TRANSFORMS, message_types
+from obedience_ros.records.folder import RecordFolder
+from obedience_ros.records.incident import TEXT, RawMessage
+from obedience_ros.records.recording import RecorderSettings, Recording
+from obedience_ros.ros.clock import onward_clock
+from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
+from obedience_ros.ros.listening import QUEUE, Listener, message_class
+from obedience_ros.ros.loop import every
+from obedience_ros.ros.parameters import declare
+from obedience_ros.ros.qos import latched
+from obedience_ros.ros.runtime import run
+from obedience_ros.switch.status import Status
+
+SETTINGS = (RecorderSettings,)
+PERIOD = 0.25
+SILENCE = 3.0  # s without the assistant's journal that are worth a warning.
+
+
+class RecorderNode(Node):
+    def __init__(self) -> None:
+        super().__init__("recorder")
+        (settings,) = declare(self, *SETTINGS)
+        self._archive = Archive(RecordFolder(settings.folder, self.get_namespace()), settings.max_size * 1e6)
+        self._recording, self._now = Recording(settings, self._archive), onward_clock(self)
+        self._topics = {"e_stop": self.resolve_topic_name("e_stop")}
+        self._listener = Listener(self, self._keep, raw=True)
+        self._status: Status | None = None
+        self._journalled = self._now()
+        readers = {
+            "assistant/journal": self._on_journal,
+            "assistant/decisions": lambda text: self._recording.decision(self._now(), json.loads(text)),
+            "assistant/surroundings": self._on_surroundings,
+            "assistant/summary": self._on_summary,
+            "off_switch/status": self._on_status,
+        }
+        for topic, read in readers.items():
+            self._topics[topic] = self.resolve_topic_name(topic)
+            self.create_subscription(String, topic, partial(self._on_text, topic, read), QUEUE, raw=True)
+        self._own = set(readers)
+        self.create_subscription(String, "assistant/forgotten", lambda name: self._recording.forget(name.data), 10)
+        with suppress(ModuleNotFoundError):  # Every ROS installation has tf2_msgs, but the wheels do not.
+            for topic in {self.resolve_topic_name(name): name for name in ("tf_static", "/tf_static")}.values():
+                self.create_subscription(message_class(TRANSFORMS), topic, self._on_transforms, latched(100), raw=True)
+        self.create_service(Trigger, "~/save", self._save)
+        self.create_service(Trigger, "~/forget", self._forget)
+        every(self, PERIOD, self._tick)
+        Diagnostics(self, self._health)
+
+    def on_shutdown(self) -> None:
+        self._recording.flush(self._now())
+        self._archive.close()
+
+    def _keep(self, topic: str, kind: str, data: bytes) -> None:
+        message = RawMessage(self.get_clock().now().nanoseconds, self._topics[topic], kind, data)
+        self._recording.keep(self._now(), message)
+
+    def _on_text(self, topic: str, read: Any, data: bytes) -> None:
+        try:
+            read(message_types().deserialize_cdr(data, TEXT).data)
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise InputError(f"ignoring a message on {self._topics[topic]}: {error!r:.200}") from None
+        self._keep(topic, TEXT, data)
+
+    def _on_journal(self, text: str) -> None:
+        self._journalled = self._now()
+        for snapshot in (entry[1] for entry in json.loads(text)["entries"] if entry[0] == "snapshot"):
+            self._recording.snapshot(self._now(), snapshot)
+            for name, full in snapshot["topics"].items():
+                self._follow(name, full)
+
+    def _on_surroundings(self, text: str) -> None:
+        self._recording.scene.surroundings = json.loads(text)
+
+    def _on_summary(self, text: str) -> None:
+        self._recording.scene.footprint = json.loads(text)["footprint"]
+
+    def _on_status(self, text: str) -> None:
+        before, self._status = self._status, Status.from_json(text)
+        self._follow("cmd_vel", self._status.output or "cmd_vel")
+        if before and self._status.stop and not before.stop:
+            self._recording.trigger(self._now(), "stop", self._status.stop.source)
+
+    def _on_transforms(self, data: bytes) -> None:
+        self._recording.transforms.append(RawMessage(0, "/tf_static", TRANSFORMS, data))
+
+    def _follow(self, name: str, full: str) -> None:
+        """A full name would be remapped a second time, so the short one is used where it leads to the same topic."""
+        if full not in self._topics.values():
+            self._topics[name if self.resolve_topic_name(name) == full else full] = full
+
+    def _tick(self) -> None:
+        self._recording.tick(self._now())
+        self._listener.look(*self._topics.keys() - self._own)
+
+    def _save(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        job = self._recording.trigger(self._now(), "request")
+        path = job.result() if job else ""
+        response.success, response.message = bool(path), path or self._archive.problem
+        return response
+
+    def _forget(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        try:
+            self._recording.forget(self._recording.operator)
+            response.success, response.message = True, f"deleted the records of {self._recording.operator!r}"
+        except StorageError as error:
+            response.success, response.message = False, str(error)
+        return response
+
+    def _health(self) -> Health:
+        silent = self._now() - self._journalled > SILENCE
+        findings = [
+            Health(ERROR, self._archive.problem) if self._archive.problem else None,
+            Health(WARN, "the assistant is not heard, so only the switch is recorded") if silent else None,
+        ]
+        return worst(findings, "recording", {"folder": self._archive.folder.path, "operator": self._recording.operator})
+
+
+def main() -> int:
+    return run(RecorderNode)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,58 @@
+"""An incident: one MCAP file of ordinary ROS messages, whose first is a JSON description of it."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+
+from obedience_ros.errors import InputError
+from obedience_ros.records.bag import Bag, message_types
+
+FORMAT, VERSION = "obedience_ros incident", 1
+TEXT, DESCRIPTION = "std_msgs/msg/String", "/recorder/incident"
+
+
+class RawMessage(NamedTuple):
+    stamp: int
+    """When it arrived, in nanoseconds on the ROS clock."""
+    topic: str
+    kind: str
+    data: bytes
+
+
+def write_incident(path: Path, description: Mapping[str, Any], messages: Sequence[RawMessage]) -> None:
+    """Replace the file all at once, for its owner's eyes only, and return when it is on the disk. Raises `OSError`."""
+    types, text = message_types(), json.dumps({"format": FORMAT, "version": VERSION, **description})
+    start = min((message.stamp for message in messages), default=0)
+    first = RawMessage(start, DESCRIPTION, TEXT, types.serialize_cdr(types.types[TEXT](text), TEXT))
+    with TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder:
+        writer = Writer(Path(folder, "incident"), version=8, storage_plugin=StoragePlugin.MCAP)
+        writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        with writer:
+            channels = dict.fromkeys((message.topic, message.kind) for message in (first, *messages))
+            connections = {channel: writer.add_connection(*channel, typestore=types) for channel in channels}
+            for stamp, topic, kind, data in (first, *messages):
+                writer.write(connections[topic, kind], stamp, data)
+        draft = writer.path / "incident.mcap"
+        draft.chmod(0o600)
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+
+def read_description(bag: Bag) -> dict[str, Any] | None:
+    """None if the bag is no incident. Raises `InputError` if it is one that this release cannot read."""
+    for _, _, text in bag.messages([DESCRIPTION], TEXT):
+        try:
+            content = json.loads(text.data)
+            found = content["format"], content["version"]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise InputError(f"{bag.path} is damaged: {DESCRIPTION} does not describe an incident") from None
+        if found != (FORMAT, VERSION):
+            raise InputError(f"{bag.path} has version {found[1]!r:.20}, but this release reads version {VERSION}")
+        return dict(content)
+    return None

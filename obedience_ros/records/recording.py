@@ -1,0 +1,133 @@
+"""The recorder's rules: what is kept in memory, when it is saved, and what is added to the day."""
+
+from collections import Counter, deque
+from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from obedience_ros.records import days
+from obedience_ros.records.archive import Archive
+from obedience_ros.records.incident import RawMessage
+from obedience_ros.records.journal import WARM_UP
+from obedience_ros.records.scene import SceneHistory
+from obedience_ros.settings import Settings, setting
+
+TALLY_PERIOD = 10.0
+MAX_CAUSES, MAX_TRANSFORMS = 20, 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecorderSettings(Settings):
+    folder: str | None = setting(None, "Holds a folder of records for each operator. Unset: under `ROS_HOME`.")
+    before: float = setting(30.0, "How much is saved from before an incident.", unit="s", low=1, high=600)
+    after: float = setting(5.0, "How much is saved from after it.", unit="s", low=0, high=60)
+    max_size: float = setting(2000.0, "Past this, the oldest incidents are deleted.", unit="MB", low=0.01, high=1e7)
+    max_memory: float = setting(250.0, "Past this, less than `before` is kept.", unit="MB", low=1, high=1e5)
+
+
+@dataclass
+class _Pending:
+    """An incident that is saved again at `end`, with what followed it."""
+
+    name: str
+    start: float
+    end: float
+    description: dict[str, Any]
+
+
+class Recording:
+    """Times are seconds on a steady clock. Call `tick` a few times a second, and `flush` at exit."""
+
+    def __init__(self, settings: RecorderSettings, archive: Archive) -> None:
+        self._settings, self._archive = settings, archive
+        self.operator, self.scene = "default", SceneHistory()
+        self.transforms: deque[RawMessage] = deque(maxlen=MAX_TRANSFORMS)
+        """Static ones, which are sent once and belong in every incident."""
+        self._messages: deque[tuple[float, RawMessage]] = deque()
+        self._bytes = 0
+        self._pending: _Pending | None = None
+        self._added, self._tallied = Counter[str](), 0.0
+        self._brakes: days.HardBrakeDetector | None = None
+        self._last: Mapping[str, Any] | None = None
+
+    def keep(self, time: float, message: RawMessage) -> None:
+        """Add a message, and drop those that are too old or too many."""
+        self._messages.append((time, message))
+        self._bytes += len(message.data)
+        oldest = (self._pending.start if self._pending else time) - self._settings.before - WARM_UP
+        while self._messages and (self._messages[0][0] < oldest or self._bytes > self._settings.max_memory * 1e6):
+            self._bytes -= len(self._messages.popleft()[1].data)
+
+    def snapshot(self, time: float, snapshot: Mapping[str, Any]) -> None:
+        """Take in one of the journal's. An operator's incident holds nothing of another's driving."""
+        if (operator := str(snapshot["operator"])) != self.operator:
+            self.flush(time)
+            self._clear()
+            self.operator = operator
+        if self._brakes is None or snapshot["changed"]:
+            self._brakes = days.HardBrakeDetector(*(snapshot["settings"][name] for name in ("max_speed", "max_accel")))
+
+    def decision(self, time: float, decision: Mapping[str, Any]) -> None:
+        """Take in the JSON of `assistant/decisions`."""
+        if self._brakes is None:  # The operator is not known yet.
+            return
+        last, self._last = self._last, decision
+        self.scene.add(decision)
+        if last:
+            self._added.update(days.count(last, decision["time"] - last["time"]))
+        if self._brakes.observe(decision["time"], decision):
+            self.trigger(time, "hard_brake", decision["reason"])
+        if decision["vetoed"]:
+            self.trigger(time, "veto")
+
+    def trigger(self, time: float, kind: str, detail: str = "") -> "Future[str] | None":
+        """Save what is in memory at once, in case the power is cut next. A later cause joins the same incident."""
+        self._added[kind] += 1
+        first, now = self._pending is None, datetime.now().astimezone()
+        if self._pending is None:
+            scene = self.scene.describe(self._messages[-1][1].stamp / 1e9 if self._messages else 0.0)
+            description = {"operator": self.operator, "time": now.isoformat(), "causes": [], **scene}
+            name = f"{now:%Y-%m-%dT%H-%M-%S}.{now.microsecond // 1000:03}_{kind}.mcap"
+            self._pending = _Pending(name, time, time, description)
+        pending = self._pending
+        pending.end = min(time, pending.start + self._settings.before) + self._settings.after
+        causes = [*pending.description["causes"], {"kind": kind, "detail": detail, "after": time - pending.start}]
+        pending.description = {**pending.description, "causes": causes[:MAX_CAUSES]}
+        return self._save(pending) if first or kind in ("stop", "request") else None
+
+    def tick(self, time: float) -> None:
+        if self._pending and time >= self._pending.end:
+            self.flush(time)
+        elif time - self._tallied >= TALLY_PERIOD:
+            self._tally(time)
+
+    def flush(self, time: float) -> None:
+        """Start to write all that is not on the disk."""
+        if self._pending:
+            self._save(self._pending)
+            self._pending = None
+        self._tally(time)
+
+    def forget(self, operator: str) -> None:
+        """Delete all that is known of an operator, in memory too. Raises `StorageError`."""
+        if operator == self.operator:
+            self._clear()
+        self._archive.forget(operator)
+
+    def _clear(self) -> None:
+        self._messages.clear()
+        self.scene.clear()
+        self._bytes, self._pending, self._last, self._added = 0, None, None, Counter()
+
+    def _save(self, pending: _Pending) -> "Future[str]":
+        messages = [message for _, message in self._messages]
+        start = messages[0].stamp if messages else 0
+        static = [message._replace(stamp=start) for message in self.transforms]
+        return self._archive.save(self.operator, pending.name, pending.description, static + messages)
+
+    def _tally(self, time: float) -> None:
+        added, self._added, self._tallied = +self._added, Counter(), time
+        if added:
+            self._archive.add(self.operator, date.today().isoformat(), added)

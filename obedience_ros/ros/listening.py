@@ -1,0 +1,42 @@
+"""Subscriptions that take whatever type is published, for tools that must never change what the robot hears."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+TYPES = (
+    *("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped", "nav_msgs/msg/Odometry"),
+    *("sensor_msgs/msg/LaserScan", "sensor_msgs/msg/PointCloud2", "sensor_msgs/msg/Range", "sensor_msgs/msg/Joy"),
+    *("std_msgs/msg/Bool", "std_msgs/msg/String", "diagnostic_msgs/msg/DiagnosticArray"),
+)
+QUEUE = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Hears every publisher, and never makes one wait."""
+
+
+def message_class(kind: str) -> Any:
+    """The class of a type such as `std_msgs/msg/Bool`."""
+    module, _, name = kind.replace("/", ".").rpartition(".")
+    return getattr(import_module(module), name)
+
+
+class Listener:
+    """Calls `callback(topic, type, message)`, with bytes for a message if `raw`. Call `look` now and then."""
+
+    def __init__(self, node: Node, callback: Callable[[str, str, Any], object], raw: bool = False) -> None:
+        self._node, self._callback, self._raw = node, callback, raw
+        self._subscriptions: dict[str, tuple[str, Any]] = {}
+
+    def look(self, *topics: str) -> None:
+        """Subscribe to those of these topics that now have a publisher of one of `TYPES`."""
+        for topic in topics:
+            published = {one.topic_type for one in self._node.get_publishers_info_by_topic(topic)}.intersection(TYPES)
+            kind, subscription = self._subscriptions.get(topic, ("", None))
+            if published and kind not in published:
+                self._node.destroy_subscription(subscription)
+                receive = partial(self._callback, topic, kind := min(published))
+                subscription = self._node.create_subscription(message_class(kind), topic, receive, QUEUE, raw=self._raw)
+                self._subscriptions[topic] = kind, subscription

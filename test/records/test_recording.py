@@ -1,0 +1,144 @@
+import errno
+import os
+import stat
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+
+pytest.importorskip("rosbags")
+from rosbags.rosbag2 import Writer
+
+from benchmarks.records import SCAN, SNAPSHOT, decision
+from obedience_ros.records.archive import Archive
+from obedience_ros.records.bag import Bag
+from obedience_ros.records.days import read_day
+from obedience_ros.records.folder import RecordFolder
+from obedience_ros.records.incident import RawMessage, read_description
+from obedience_ros.records.recording import RecorderSettings, Recording
+
+
+class Rig:
+    def __init__(self, folder, max_bytes=1e9, **settings):
+        self.folder, self.archive, self.ticks = folder, Archive(RecordFolder(folder), max_bytes), 0
+        self.recording = Recording(RecorderSettings(**settings), self.archive)
+        self.recording.snapshot(0, SNAPSHOT)
+
+    @property
+    def now(self):
+        return self.ticks / 20
+
+    def drive(self, seconds, speed=lambda since: 0.8, **changes):
+        for tick in range(round(seconds * 20)):
+            self.ticks += 1
+            self.recording.keep(self.now, RawMessage(self.ticks * 5 * 10**7, "/scan", SCAN, os.urandom(1000)))
+            self.recording.decision(self.now, decision(self.now, speed(tick / 20), **changes))
+            self.recording.tick(self.now)
+
+    def save(self):
+        path = self.recording.trigger(self.now, "request").result()
+        self.recording.flush(self.now)
+        self.archive.forget("nobody")
+        return path
+
+    def incidents(self):
+        self.archive.forget("nobody")  # Waits for the writes.
+        found = []
+        for file in sorted(self.folder.glob("*/*.mcap")):
+            with Bag(file) as bag:
+                found.append(read_description(bag) | {"seconds": bag.seconds})
+        return found
+
+    def day(self):
+        self.recording.flush(self.now)
+        self.archive.forget("nobody")
+        return read_day(self.folder / "simulated" / f"{date.today()}.json")[1]
+
+
+@pytest.fixture
+def rig(tmp_path):
+    return Rig(tmp_path / "records")
+
+
+def test_a_stop_is_on_the_disk_at_once_and_again_with_what_followed(rig):
+    rig.drive(60)
+    rig.recording.trigger(rig.now, "stop", "service")
+    assert [one["seconds"] for one in rig.incidents()] == [pytest.approx(33, abs=0.1)]
+    rig.drive(2)
+    rig.drive(0.05, vetoed=True)
+    rig.drive(10)
+    (incident,) = rig.incidents()
+    assert incident["seconds"] == pytest.approx(40, abs=0.2)
+    assert [cause["kind"] for cause in incident["causes"]] == ["stop", "veto"]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (rig.folder, *rig.folder.rglob("*"))} == {0o700, 0o600}
+
+
+def test_only_a_hard_brake_against_the_order_is_a_near_miss(rig):
+    for seconds, slowing, changes in ((8, 0.1, {}), (2, 0.8, {"order": 0.0}), (3, 0.8, {})):
+        assert rig.incidents() == []
+        rig.drive(5)
+        rig.drive(seconds, lambda since, slowing=slowing: max(0.8 - slowing * since, 0), **changes)
+    assert [one["causes"][0]["kind"] for one in rig.incidents()] == ["hard_brake"]
+    assert rig.day()["hard_brake"] == 1
+
+
+def test_the_day_adds_up_across_restarts_and_says_why_help_was_given(rig):
+    rig.drive(10)
+    rig.day()
+    again = Rig(rig.folder)
+    again.drive(4, lambda since: 0.6, reason="slowing for someone nearby")
+    again.drive(2, lambda since: 0.6, shadow=True)
+    again.drive(3, lambda since: 0.0, blocked=True, mode="idle")
+    assert again.day() == pytest.approx({"seconds": 16, "metres": 11.6, "person": 4, "shadow": 2}, abs=0.1)
+
+
+def test_memory_and_the_folder_keep_to_their_limits_and_other_files_stay(tmp_path):
+    rig = Rig(tmp_path, max_bytes=3.5e6, max_memory=1, before=600)
+    (other := RecordFolder(tmp_path).of("simulated") / "holiday.mcap").write_bytes(b"mine")
+    paths = [rig.drive(60) or rig.save() for _ in range(5)]
+    assert sorted(map(str, other.parent.glob("2*.mcap"))) == paths[-3:]
+    rig.recording.forget("simulated")
+    assert list(other.parent.iterdir()) == [other]
+
+
+def test_an_operator_is_in_no_other_operators_incident_and_can_be_forgotten(rig):
+    rig.drive(20)
+    rig.save()
+    rig.recording.snapshot(rig.now, SNAPSHOT | {"operator": "../Next One"})
+    rig.drive(2)
+    rig.save()
+    assert {one["operator"]: round(one["seconds"]) for one in rig.incidents()} == {"simulated": 20, "../Next One": 2}
+    rig.recording.trigger(rig.now, "stop")
+    rig.recording.forget("../Next One")
+    rig.drive(6, lambda since: 0.0, order=0.0)
+    rig.day()
+    assert [path.name for path in rig.folder.iterdir()] == ["simulated"]
+
+
+def test_a_full_disk_loses_no_earlier_record_and_is_reported(rig, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    rig.drive(5)
+    rig.save()
+    before = {file: file.read_bytes() for file in rig.folder.glob("*/2*[np]")}
+    with monkeypatch.context() as patch:
+        patch.setattr(Writer, "write", full)
+        patch.setattr(os, "fsync", full)
+        rig.drive(5)
+        assert rig.save() == "" and "No space" in rig.archive.problem
+    assert len(before) == 2 and before == {file: file.read_bytes() for file in rig.folder.glob("*/2*[np]")}
+    assert rig.save() and not rig.archive.problem and rig.day()["seconds"] == pytest.approx(10, abs=0.1)
+
+
+def test_a_kill_in_mid_write_leaves_the_earlier_file_whole(rig):
+    rig.drive(5)
+    script = (
+        "import os, sys, pathlib; from obedience_ros.records.incident import write_incident\n"
+        "os.fsync = lambda _: os.kill(os.getpid(), 9); write_incident(pathlib.Path(sys.argv[1]), {}, [])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, rig.save()]).returncode == -9
+    assert list(rig.folder.glob("*/.draft-*"))
+    assert [round(one["seconds"]) for one in Rig(rig.folder).incidents()] == [5]
+    assert not list(rig.folder.glob("*/.draft-*"))
