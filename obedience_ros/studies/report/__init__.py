@@ -1,0 +1,1 @@
+"""One self-contained page about an operator's driving, for someone who is no engineer."""

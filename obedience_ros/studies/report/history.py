@@ -1,0 +1,105 @@
+"""What a recorder's folder holds about one operator."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from obedience_ros.errors import InputError, ObedienceError, UnknownNameError
+from obedience_ros.profiles import file_stem
+from obedience_ros.records.bag import Bag, printable
+from obedience_ros.records.days import read_day
+from obedience_ros.records.folder import DAYS, INCIDENTS
+from obedience_ros.records.incident import read_description
+
+
+@dataclass(frozen=True)
+class Incident:
+    """The arrays hold rows of x, y in the base frame, but `speeds`, whose rows are seconds, order and speed."""
+
+    file: str
+    time: datetime
+    causes: list[tuple[str, str]]
+    reason: str
+    gap: float | None
+    footprint: np.ndarray
+    path: np.ndarray
+    points: np.ndarray
+    drops: np.ndarray
+    people: np.ndarray
+    speeds: np.ndarray
+
+    @classmethod
+    def of(cls, file: str, description: Mapping[str, Any]) -> "Incident":
+        decision, seen = description["decision"] or {}, description["surroundings"]
+        return cls(
+            file,
+            datetime.fromisoformat(description["time"]),
+            [(str(cause["kind"]), str(cause["detail"])) for cause in description["causes"]],
+            str(decision.get("reason", "")),
+            None if decision.get("gap") is None else float(decision["gap"]),
+            *(_rows(rows, 2) for rows in (description["footprint"], description["path"])),
+            *(_rows(seen.get(name, ()), 2) for name in ("points", "drops")),
+            _rows(seen.get("people", ()), 4)[:, :2],
+            _rows(description["speeds"], 3),
+        )
+
+
+@dataclass
+class History:
+    operator: str = ""
+    days: dict[date, Counter[str]] = field(default_factory=dict)
+    incidents: list[Incident] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """The files that could not be read."""
+
+
+def read_history(folder: Path, operator: str | None = None) -> History:
+    """`folder` is the recorder's, or one operator's in it.
+
+    Raises:
+        InputError: If it has no records that can be read, or those of several operators and none is named.
+    """
+    folder, history = _operator_folder(folder, operator), History()
+    for file in sorted((*folder.glob(DAYS), *folder.glob(INCIDENTS))):
+        try:
+            if file.suffix == ".json":
+                history.operator, history.days[date.fromisoformat(file.stem)] = read_day(file)
+                continue
+            with Bag(file) as bag:
+                description = read_description(bag) or {}
+            history.incidents.append(Incident.of(file.name, description))
+            history.operator = str(description["operator"])
+        except ObedienceError as error:
+            history.notes.append(printable(str(error).replace(f"{folder}/", "")))
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
+            history.notes.append(f"{printable(file.name)} is not one of the recorder's files, or is damaged")
+    if not (history.days or history.incidents):
+        raise InputError(f"no record in {folder} can be read: {history.notes[0]}")
+    return history
+
+
+def _operator_folder(folder: Path, operator: str | None) -> Path:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    found = {file.parent for name in (DAYS, INCIDENTS) for depth in ("", "*/") for file in folder.glob(depth + name)}
+    if not found:
+        raise InputError(f"{folder} holds no records: launch with record:=true, and drive")
+    named = {one.resolve().name: one for one in sorted(found)}
+    if operator is None and len(named) > 1:
+        raise InputError(f"{folder} has records of {printable(', '.join(named))}: choose with --operator")
+    if operator is None:
+        return found.pop()
+    if (chosen := named.get(file_stem(operator)) or named.get(operator)) is None:
+        raise UnknownNameError("operator", operator, map(printable, named))
+    return chosen
+
+
+def _rows(numbers: Any, width: int) -> np.ndarray:
+    rows = np.array(numbers, float).reshape(-1, width)
+    return rows[(np.abs(rows) < math.inf).all(axis=1)]

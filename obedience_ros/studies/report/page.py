@@ -1,0 +1,135 @@
+"""The report's words. Every text that came from a file is escaped, and the page may run no script and load nothing."""
+
+from collections import Counter
+from html import escape
+from pathlib import Path
+from string import Template
+
+from obedience_ros.studies.report import charts
+from obedience_ros.studies.report.history import History, Incident
+
+HELP = {
+    "obstacle": "Slowed or stopped for an obstacle",
+    "person": "Slowed or waited for a person",
+    "drop": "Slowed or stopped for a step or kerb",
+    "steering": "Steered clear of an obstacle",
+    "steadying": "Steadied the driver's hand",
+    "no_scan": "Crept or stopped, because a sensor had failed",
+    "insisting": "Crept, because the driver insisted on going close",
+    "limit": "Kept to the speed limit",
+}
+CAUSES = {"stop": "Stop", "hard_brake": "Near miss", "veto": "Help refused", "request": "Saved on request"}
+MEANINGS = {
+    "stop": "The off switch stopped the robot",
+    "hard_brake": "The robot braked hard, although the driver was asking it to go on",
+    "veto": "The driver pushed against the robot's steering, and it gave way",
+    "request": "Somebody asked for this moment to be kept",
+}
+MIN_TREND = 300.0
+"""Seconds of driving that each half of the days needs, for the two to be compared."""
+
+
+def render(history: History) -> str:
+    """The whole page."""
+    total = _total(list(history.days.values()))
+    dates = [*history.days, *(incident.time.date() for incident in history.incidents)]
+    figures = {
+        "driven": _duration(total["seconds"]),
+        "travelled": f"{total['metres'] / 1000:.1f} km" if total["metres"] >= 1000 else f"{total['metres']:.0f} m",
+        "of the driving was helped": f"{_helped(total):.0%}",
+        "stops by the off switch": f"{total['stop']:.0f}",
+        "near misses": f"{total['hard_brake']:.0f}",
+        "times help was refused": f"{total['veto']:.0f}",
+    }
+    return Template(Path(__file__).with_name("page.html").read_text("utf-8")).substitute(
+        style=Path(__file__).with_name("page.css").read_text("utf-8"),
+        operator=escape(history.operator),
+        period=" to ".join(dict.fromkeys(f"{day.day} {day:%B %Y}" for day in (min(dates), max(dates)))),
+        figures="".join(f"<li><b>{value}</b> {label}</li>" for label, value in figures.items()),
+        notes="".join(f'<p class="note">Left out: {escape(note)}</p>' for note in history.notes),
+        help=_help(total),
+        trend=_trend(history),
+        incidents=_incidents(history.incidents),
+    )
+
+
+def _help(total: Counter[str]) -> str:
+    kinds = sorted((kind for kind in HELP if total[kind]), key=lambda kind: -total[kind])
+    rows = "".join(
+        f'<tr><th scope="row">{HELP[kind]}</th><td>{_duration(total[kind])}</td>'
+        f'<td><span class="meter" style="width:{total[kind] / total[kinds[0]]:.0%}"></span></td></tr>'
+        for kind in kinds
+    )
+    words = "The rest of the time, the robot did just as it was told." if kinds else "No help was given."
+    if total["shadow"]:
+        words += f" For {_duration(total['shadow'])} it was only watching, and could neither help nor brake."
+    return f"<table>{rows}</table><p>{words}</p>"
+
+
+def _trend(history: History) -> str:
+    if not history.days:
+        return "<p>No day's totals were found.</p>"
+    days, totals = list(history.days), list(history.days.values())
+    early, late = _total(totals[: len(days) // 2]), _total(totals[len(days) // 2 :])
+    words = "There is not yet enough driving to compare earlier days with later ones."
+    if min(early["seconds"], late["seconds"]) >= MIN_TREND:
+        misses = [3600 * half["hard_brake"] / half["seconds"] for half in (early, late)]
+        words = (
+            f"From the first half of these days to the second, help went from {_helped(early):.0%} to "
+            f"{_helped(late):.0%} of the driving, and near misses from {misses[0]:.1f} to {misses[1]:.1f} an hour. "
+            "Different places can cause this as well as a change in the driver."
+        )
+    series = {
+        "Minutes driven": [day["seconds"] / 60 for day in totals],
+        "Help, as a percentage of the driving": [100 * _helped(day) for day in totals],
+        "Near misses": [day["hard_brake"] for day in totals],
+        "Stops": [day["stop"] for day in totals],
+    }
+    return f'<p>{words}</p><div class="charts">{"".join(charts.bars(t, days, v) for t, v in series.items())}</div>'
+
+
+def _incidents(incidents: list[Incident]) -> str:
+    """Newest first, in a folding section for each day."""
+    by_day: dict[str, list[str]] = {}
+    for incident in reversed(incidents):
+        by_day.setdefault(f"{incident.time:%A} {incident.time.day} {incident.time:%B %Y}", []).append(_card(incident))
+    sections = [
+        f"<details{' open' * (index == 0)}><summary>{day} ({len(cards)})</summary>{''.join(cards)}</details>"
+        for index, (day, cards) in enumerate(by_day.items())
+    ]
+    return "".join(sections) or "<p>None was recorded.</p>"
+
+
+def _card(incident: Incident) -> str:
+    causes = dict(reversed(incident.causes))
+    kinds = list(dict.fromkeys(kind for kind, _ in incident.causes))
+    words = [MEANINGS.get(kind, kind) + (f" ({_source(causes[kind])})" if kind == "stop" else "") for kind in kinds]
+    if incident.reason:
+        words.append(f"The robot's own words were “{incident.reason}”")
+    if incident.gap is not None:
+        words.append(f"The nearest thing that it saw was {100 * max(incident.gap, 0):.0f} cm away")
+    title = ", then ".join(CAUSES.get(kind, kind).lower() for kind in kinds).capitalize()
+    return (
+        f"<article>{charts.plan(incident)}<div><h3>{incident.time:%H:%M:%S} · {escape(title)}</h3>"
+        f"<p>{escape('. '.join(words))}.</p>{charts.speeds(incident)}"
+        f"<small>{escape(incident.file)}</small></div></article>"
+    )
+
+
+def _source(source: str) -> str:
+    return {"service": "asked by a person or a program", "crash": "after a restart"}.get(source, f"by {source}")
+
+
+def _total(days: list[Counter[str]]) -> Counter[str]:
+    return sum(days, Counter())
+
+
+def _helped(totals: Counter[str]) -> float:
+    return sum(totals[kind] for kind in HELP) / (totals["seconds"] or 1)
+
+
+def _duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min" if seconds >= 120 else f"{seconds:.0f} s" if seconds >= 1 or not seconds else "under 1 s"
