@@ -1,0 +1,3 @@
+from obedience_ros.nodes.reacher.node import main
+
+raise SystemExit(main())

@@ -1,0 +1,108 @@
+"""One reach so far: where the tool was, what was ordered, and what was commanded.
+
+Orders are shares of the limits. A distance is the seconds that it takes at full speed, on each axis.
+"""
+
+import math
+from bisect import bisect_right
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from obedience_ros.irl.checks import Array
+from obedience_ros.reach.poses import twists_to
+
+ROUND = 0.1
+"""Seconds between rounds of inference, whatever the rate of messages."""
+RECENT = 0.5
+"""Seconds for which an order limits the speed of help."""
+KEPT = 300
+"""Rounds kept to learn from. The tool's poses are kept for as long."""
+REST_NOISE = 0.15
+"""A hand's noise is in proportion to its deflection plus this."""
+STALL_TIME, STALL_SHARE = 0.5, 0.1
+"""The tool has stalled if its pose shows less than this share of the motion commanded in that many seconds."""
+_EARLY = 1e-3
+
+
+class ReachRound(NamedTuple):
+    time: float
+    order: Array
+    axes: Array
+    """The order's `axis_map`."""
+    seconds: float
+    """The time that it stands for."""
+    noise_scale: float
+    released: Array
+    """The axes that were worked in the last round, and are not in this one."""
+    fresh: bool
+    """Whether none of its axes was worked in the last round."""
+
+
+class ReachHistory:
+    def __init__(self, reaction_time: float) -> None:
+        self.rounds: deque[ReachRound] = deque(maxlen=KEPT)
+        self.times: list[float] = []
+        self.tools: list[Array] = []
+        self.ordered = -math.inf
+        """When the last order other than zero came."""
+        self.in_flight = np.zeros(6)
+        """The base-frame motion that has been commanded, and that the tool's pose does not show yet."""
+        self.period, self.stalled = 0.0, False
+        self._reaction_time, self._time, self._command = reaction_time, math.inf, np.zeros(6)
+        self._peaks: deque[tuple[float, float]] = deque()
+        self._travel, self._travels = 0.0, deque[tuple[float, float]]()
+
+    @property
+    def top_share(self) -> float:
+        """The fastest axis ordered in the last `RECENT` seconds."""
+        return max(peak for _, peak in self._peaks)
+
+    def tool_at(self, time: float) -> Array:
+        """The last pose known by then, or the first of all."""
+        return self.tools[max(bisect_right(self.times, time + _EARLY) - 1, 0)]
+
+    def record(self, time: float, order: Array, tool: Array, axes: Array) -> ReachRound | None:
+        """Note an order and the tool's pose, and return a new round if one is due."""
+        self.period, self._time = min(max(time - self._time, 0.0), RECENT), time
+        kept = math.exp(-self.period / self._reaction_time)
+        self.in_flight = kept * self.in_flight + (1 - kept) * self._reaction_time * self._command
+        self._travel += self.period * float(np.abs(axes @ self._command).max())
+        if not self.times or time - self.times[-1] >= ROUND / 2 - _EARLY:
+            self.times.append(time)
+            self.tools.append(tool)
+            del self.times[: -2 * KEPT], self.tools[: -2 * KEPT]
+        if not (peak := float(np.abs(order).max())):
+            self._travels.clear()
+            return None
+        self.ordered = time
+        self._peaks.append((time, peak))
+        while time - self._peaks[0][0] > RECENT:
+            self._peaks.popleft()
+        return self._open_round(time, order, tool, axes)
+
+    def record_command(self, twist: Array) -> None:
+        """Note the base-frame twist that answered the last order."""
+        self._command = twist
+
+    def _open_round(self, time: float, order: Array, tool: Array, axes: Array) -> ReachRound | None:
+        worked, before, seconds = order != 0, np.zeros(6, bool), ROUND
+        if self.rounds:
+            before, seconds = self.rounds[-1].order != 0, min(time - self.rounds[-1].time, 2 * ROUND)
+        if seconds < (ROUND if (worked == before).all() else ROUND / 2) - _EARLY:
+            return None
+        self._check_stall(time, tool, axes)
+        scale = REST_NOISE + sum(peak for _, peak in self._peaks) / len(self._peaks)
+        self.rounds.append(ReachRound(time, order, axes, seconds, scale, before & ~worked, not (before & worked).any()))
+        return self.rounds[-1]
+
+    def _check_stall(self, time: float, tool: Array, axes: Array) -> None:
+        """A frozen pose, or an arm that is held up, would otherwise have help push on without end."""
+        self._travels.append((time, self._travel))
+        while len(self._travels) > 1 and time - self._travels[1][0] >= STALL_TIME - _EARLY:
+            self._travels.popleft()
+        since, travel = self._travels[0]
+        if time - since >= STALL_TIME - _EARLY:
+            moved = np.abs(axes @ twists_to(tool[None], self.tool_at(since))).max()
+            self.stalled = bool(moved < STALL_SHARE * (self._travel - travel))

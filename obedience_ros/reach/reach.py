@@ -1,0 +1,81 @@
+"""One reach, from the first order until the operator rests: its goals, its history and the belief."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from obedience_ros.errors import InputError
+from obedience_ros.irl.checks import Array
+from obedience_ros.reach.belief import GoalBelief
+from obedience_ros.reach.history import ReachHistory
+from obedience_ros.reach.operator_model import ArmOperatorModel
+from obedience_ros.reach.poses import read_poses, twists_to
+
+REST, REST_AT_GOAL = 4.5, 1.5
+"""Seconds without an order that end a reach. Away from the goals, a shorter pause may be a change of mode."""
+AT_GOAL = 0.1
+"""Seconds at full speed, on each axis, within which the tool is at a goal."""
+MIN_ROUNDS = 5
+"""A shorter reach teaches nothing."""
+
+
+class Reach:
+    def __init__(self, operator: ArmOperatorModel, reaction_time: float) -> None:
+        self.history, self.belief = ReachHistory(reaction_time), GoalBelief(0)
+        self.chances: tuple[float, ...] = ()
+        """The belief's, as they are reported."""
+        self.vetoed = False
+        self.tracked = True
+        """Whether the tool's pose was known at the last order. If not, nobody knows where the reach ended."""
+        self._operator, self._time = operator, -math.inf
+        self._given = self._goals = np.zeros((0, 7))
+        self._tool, self._axes = np.zeros(7), np.eye(6)
+        self._errors: Array | None = None
+
+    def is_over(self, time: float) -> bool:
+        """Whether the operator has rested by this time, or the clock has gone back."""
+        rest = time - self.history.ordered
+        if time < self._time or REST <= rest < math.inf:
+            return True
+        return REST_AT_GOAL <= rest < REST and bool((np.abs(self.errors()) < AT_GOAL).all(0).any())
+
+    def finish(self) -> None:
+        """Learn from it. The detector's check is whether a listed goal explained it."""
+        if self.tracked and len(self.history.rounds) >= MIN_ROUNDS:
+            self._operator.detector.observe(self.belief.unlisted < 0.5 and not self.vetoed)
+            self._operator.learn(self.history)
+
+    def observe(self, time: float, order: Array, tool: Array, goals: ArrayLike | None, axes: Array) -> None:
+        """Update the belief with an order, in shares of the limits. Raises InputError if there are no usable goals.
+
+        While there are none, evidence is still gathered on the last list, so that a gap in detection loses nothing.
+        """
+        self._time, self._tool, self._axes, self._errors = time, tool, axes, None
+        self.tracked |= bool(order.any())
+        try:
+            self._relist(goals)
+        finally:
+            if len(self._goals) and (round := self.history.record(time, order, tool, axes)):
+                seen = axes @ twists_to(self._goals, self.history.tool_at(time - self._operator.delay))
+                self.belief.observe(round, self.errors(), seen, self._operator)
+                self.chances = tuple(self.belief.chances.tolist())
+
+    def errors(self) -> Array:
+        """The seconds at full speed from the tool to each goal, on each axis of the order's frame."""
+        if self._errors is None:
+            self._errors = self._axes @ twists_to(self._goals, self._tool)
+        return self._errors
+
+    def _relist(self, given: ArrayLike | None) -> None:
+        if len(self._goals) and isinstance(given, np.ndarray) and np.array_equal(given, self._given):
+            return
+        if given is None or not len(goals := read_poses("goal", given)):
+            raise InputError("there are no goals")
+        old = self.errors()
+        self._given, self._goals, self._errors = np.array(given), np.asfortranarray(goals), None
+        if old.size:
+            self.belief.relist(old, self.errors())
+        else:
+            self.belief = GoalBelief(len(goals), self._operator.detector.doubt)
+        self.chances = tuple(self.belief.chances.tolist())

@@ -1,0 +1,1 @@
+"""Assisted reaching, compared with the methods in use."""
