@@ -23,8 +23,12 @@ def scan_fields(ranges, **fields):
     return {"ranges": [float(value) for value in ranges], **spread, "range_min": 0.12, "range_max": 8.0, **fields}
 
 
-def scan(ranges, frame="base_link", **fields):
-    return Message(header=Message(frame_id=frame), **scan_fields(ranges, **fields))
+def header(frame="base_link", stamp=0.0):
+    return Message(frame_id=frame, stamp=Message(sec=math.floor(stamp), nanosec=round(stamp % 1 * 1e9)))
+
+
+def scan(ranges, frame="base_link", stamp=0.0, **fields):
+    return Message(header=header(frame, stamp), **scan_fields(ranges, **fields))
 
 
 def transform(parent, child, position=(0, 0, 0), quaternion=(0, 0, 0, 1)):
@@ -37,8 +41,8 @@ def yawed(angle):
     return (0.0, 0.0, math.sin(angle / 2), math.cos(angle / 2))
 
 
-def odometry(speed=0.0, turn=0.0, x=0.0, yaw=0.0):
-    place = transform("", "", (x, 0, 0), yawed(yaw)).transform
+def odometry(speed=0.0, turn=0.0, x=0.0, yaw=0.0, y=0.0, stamp=0.0):
+    place = transform("", "", (x, y, 0), yawed(yaw)).transform
     twist = Message(linear=Message(x=speed, y=0.0), angular=Message(z=turn))
     pose = Message(position=place.translation, orientation=place.rotation)
-    return Message(pose=Message(pose=pose), twist=Message(twist=twist))
+    return Message(header=header("odom", stamp), pose=Message(pose=pose), twist=Message(twist=twist))

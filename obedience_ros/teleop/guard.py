@@ -4,24 +4,24 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
-from obedience_ros.teleop.sensing.perception import Situation
+from obedience_ros.teleop.clearance import LATENESS, Sweep
+from obedience_ros.teleop.sensing.memory import NO_OBSTACLES
+from obedience_ros.teleop.sensing.perception import PAUSE, Situation
 from obedience_ros.teleop.sensing.settings import GuardSettings
+from obedience_ros.teleop.sensing.tracking import WALKING
 
-MAX_POSES = 200
-HALVINGS = 4
-SLOWEST = 0.5**HALVINGS
-LATENESS = 0.07
-"""Seconds by which a command may stand longer than expected."""
-TURN_BRAKE_FACTOR = 2.0
-"""How much harder than `max_turn_accel` a base may brake its turn."""
-DRIFT = 0.02
-"""The margin grows by this share of the distance moved, since the braking is only a forecast."""
-ROUNDING = 1e-4
-"""Metres by which a gap may seem to shrink in sliding past a point."""
+HALVINGS = 3
+SLOWEST = 1 / 16
+"""The share of a command that is worth trying, to see whether any of it is allowed."""
+DROP_OVERRIDE = 3.0
+"""Seconds for which `insist` must be held against a drop."""
+
+OBSTACLE = ("slowing to stop clear of an obstacle", "blocked by an obstacle: back off, or insist")
+DROP = ("slowing to stop short of a drop", f"blocked by a drop: back off, or hold insist for {DROP_OVERRIDE:g} s")
+WALKER = ("slowing for someone nearby", "waiting for someone to pass")
+BLIND = ("no scan: creeping", "no scan: stopped; let go, and then drive at a creep")
 
 
 class Verdict(NamedTuple):
@@ -34,60 +34,92 @@ class Guard:
     def __init__(self, settings: GuardSettings, footprint: Footprint, kinematics: Kinematics) -> None:
         self._settings, self._footprint, self._kinematics = settings, footprint, kinematics
         self._may_creep = False
+        self._insisted = (-math.inf, -math.inf)
+        """When `insist` began to be held against a drop, and when it last was."""
 
     def enforce(
-        self, command: Motion, situation: Situation, insist: bool, brake: Callable[[Motion, Situation], Motion]
+        self,
+        command: Motion,
+        situation: Situation,
+        insist: bool,
+        brake: Callable[[Motion, Situation], Motion],
+        latched: bool = False,
     ) -> Verdict:
-        """The last word on every command. `brake` finds one that `allows` accepts, in place of one that it refuses."""
+        """The last word on every command.
+
+        `brake` finds a command that `allows` accepts, in place of one that it refuses; it is not shown the people.
+        An `insist` that is only `latched` is no exception to a drop.
+        """
+        self._may_creep = situation.blind and (self._may_creep or self._kinematics.alike(command, STILL))
+        insisted, self._insisted = self._insisted, (-math.inf, -math.inf)
         if situation.blind:
-            self._may_creep = self._may_creep or self._kinematics.alike(command, STILL)
-            if (self._may_creep or insist) and any(creep := self._creep(command)):
-                return Verdict(creep, "no scan: creeping")
-            return Verdict(STILL, "no scan: stopped; let go, and then drive at a creep")
-        self._may_creep = False
+            command = self._creep(command) if self._may_creep or insist else STILL
         if command == STILL or self.allows(command, situation):
-            return Verdict(command)
-        slowed = brake(command, situation)
-        if insist:
-            return Verdict(max(slowed, self._creep(command), key=lambda motion: math.hypot(*motion)))
-        if any(slowed):
-            return Verdict(slowed, "slowing to stop clear of an obstacle")
-        return Verdict(STILL, "blocked by an obstacle: back off, or insist")
+            return Verdict(command, BLIND[command == STILL] if situation.blind else "")
+        slowed, cause, static = command, WALKER, situation.static()
+        if not (situation.people and self.allows(command, static)):
+            by_drop = len(situation.drops.points) and not self.allows(command, static._replace(obstacles=NO_OBSTACLES))
+            slowed, cause = brake(command, static), DROP if by_drop else OBSTACLE
+        if situation.people and any(slowed) and (cause is WALKER or not self.allows(slowed, situation)):
+            slowed, cause = self.slow(slowed, situation), WALKER
+        if not insist:
+            return Verdict(slowed, cause[not any(slowed)])
+        creep, hazard = self._insist(self._creep(command), situation, None if latched else insisted)
+        slowed = max(slowed, creep, key=lambda motion: math.hypot(*motion))
+        if hazard:
+            return Verdict(slowed, hazard[not any(slowed)])
+        return Verdict(slowed, BLIND[0] if situation.blind else "")
 
     def allows(self, command: Motion, situation: Situation) -> bool:
-        """Whether every point stays outside the margin or, if it is within it already, comes no nearer."""
+        """Whether the robot can take this command, and still stop clear of obstacles, drops and people."""
         # Most bases ignore a sideways command, so it may not be counted on to miss anything.
-        if command.sideways and not self.allows(command._replace(sideways=0.0), situation):
+        doubtful = command.sideways and not self._kinematics.holonomic
+        if doubtful and not self.allows(command._replace(sideways=0.0), situation):
             return False
-        limits, base, reach = self._settings, self._kinematics, self._footprint.reach
-        velocity, (points, gaps), hold = situation.velocity, situation.obstacles, situation.hold
-        fastest = Motion(*map(max, map(abs, command), map(abs, velocity)))
-        farthest = fastest.pace(reach) * (limits.reaction_time + hold + LATENESS + base.braking_time(fastest))
-        margin, nearest = max(limits.margin, farthest / MAX_POSES), float(gaps.min(initial=math.inf))
-        if not farthest or nearest > farthest * (1 + DRIFT) + margin:
-            return True
-        late = ((velocity, limits.reaction_time), (command, hold + LATENESS))
-        path = base.roll_out(velocity, late, reach, 2 * margin, 1.0)
-        if fastest.turn and (fastest.speed or fastest.sideways):
-            # Braking sooner is not always safer: the turn ends sooner too, and the robot slides on straight.
-            path += base.roll_out(velocity, ((command, hold),), reach, 2 * margin, TURN_BRAKE_FACTOR)
-        position, turn_back, moved = np.array(path, complex).reshape(-1, 3, 1).swapaxes(0, 1)
-        middle = position.sum() / max(len(position), 1)
-        radius = np.abs(position - middle).max(initial=0) + reach + margin + DRIFT * farthest
-        near = (np.abs(points - middle) < radius).nonzero()[0]
-        if not len(near):
-            return True
-        # A robot that has got within the margin must be able to slide out past the thing beside it.
-        least = np.minimum(gaps.take(near) - ROUNDING, min(margin, max(nearest, margin / 2)) + DRIFT * moved.real)
-        return bool((self._footprint.gap((points.take(near) - position) * turn_back) >= least).all())
+        sweep = Sweep(self._settings, self._footprint, self._kinematics, command, situation)
+        return (
+            (not situation.people or sweep.yields_to(situation.people))
+            and (not len(situation.drops.points) or sweep.clears(situation.drops, depth=0.0))
+            and sweep.clears(situation.obstacles)
+        )
 
     def slow(self, command: Motion, situation: Situation, towards: Motion = STILL) -> Motion:
         """The safe command that is nearest to `command` on the way to a stop, or else that stop."""
-        safe, unsafe = towards, command
-        for _ in range(HALVINGS):
-            middle = safe.midway_to(unsafe)
-            safe, unsafe = (middle, unsafe) if self.allows(middle, situation) else (safe, middle)
-        return safe
+        way, limits = Motion(*(end - start for start, end in zip(towards, command, strict=True))), self._settings
+
+        def at(share: float) -> Motion:
+            return Motion(*(start + share * change for start, change in zip(towards, way, strict=True)))
+
+        # The answer is usually near the present velocity, so the search is finest there.
+        axis, accel = (0, limits.max_accel) if way.speed else (1, limits.max_turn_accel)
+        safe, unsafe, halvings = 0.0, 1.0, HALVINGS + 1
+        if way[axis]:
+            now = max((situation.velocity[axis] - towards[axis]) / way[axis], 0.0)
+            change = accel * (situation.hold + LATENESS) / abs(way[axis])
+            for share in (now + change, now - change):
+                if safe < share < unsafe:
+                    safe, unsafe = (share, unsafe) if self.allows(at(share), situation) else (safe, share)
+                    halvings = HALVINGS + (not safe and share < 2 * change)
+        for _ in range(halvings):
+            share = (safe + unsafe) / 2
+            safe, unsafe = (share, unsafe) if self.allows(at(share), situation) else (safe, share)
+        return at(safe) if safe else towards
+
+    def _insist(
+        self, creep: Motion, situation: Situation, insisted: tuple[float, float] | None
+    ) -> tuple[Motion, tuple[str, ...]]:
+        """A creep may push an obstacle, but not someone who walks, and goes over a drop only after `DROP_OVERRIDE`."""
+        walkers = [one for one in situation.people if abs(one.velocity) > WALKING]
+        hazards, time = situation._replace(obstacles=NO_OBSTACLES, people=walkers), situation.time
+        if self.allows(creep, hazards):
+            return creep, ()
+        if not self.allows(creep, hazards._replace(drops=NO_OBSTACLES)):
+            return self.slow(creep, hazards), WALKER
+        if insisted and self._creep(gentle := situation.velocity.scaled(0.5)) == gentle:
+            self._insisted = (insisted[0] if 0 <= time - insisted[1] < PAUSE else time, time)
+            if time - self._insisted[0] >= DROP_OVERRIDE:
+                return creep, ()
+        return self.slow(creep, hazards), DROP
 
     def _creep(self, order: Motion) -> Motion:
         """The order's own path, slowly."""

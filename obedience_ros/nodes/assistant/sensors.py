@@ -1,71 +1,76 @@
-"""Feeds `Sensors` from a node's sensor topics and from static TF."""
+"""Feeds `Sensors` from a node's sensor topics, its odometry and static TF."""
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
-from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import LaserScan
 
 from obedience_ros.errors import InputError
-from obedience_ros.ros.diagnostics import ERROR, Health
+from obedience_ros.ros.diagnostics import ERROR, WARN, Health
 from obedience_ros.ros.parameters import resolve
-from obedience_ros.ros.qos import latched
-from obedience_ros.teleop.sensing.lidars import Lidars
-from obedience_ros.teleop.sensing.sensors import Sensors
+from obedience_ros.ros.qos import NEWEST, latched
+from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC, Sensors
 
 try:
     from tf2_msgs.msg import TFMessage
 except ModuleNotFoundError:  # Every ROS installation has it, but the wheels do not.
     TFMessage = None
 
-NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""Hears reliable and best-effort publishers alike, and never a backlog."""
+
+class SensorInput:
+    """Subscribes to every sensor of the assistant.
+
+    `on_message` is called with the arguments of each `Sensors.receive`, after it, and then `on_measurement`.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        sensors: Sensors,
+        now: Callable[[], float],
+        on_measurement: Callable[[], object],
+        on_message: Callable[[float, str, Any, float], object] = lambda *_: None,
+    ) -> None:
+        self._sensors, self._now, self._clock = sensors, now, node.get_clock()
+        self._on_measurement, self._on_message = on_measurement, on_message
+        self._names = {topic: resolve(node, topic) for topic in sensors.topics}
+        if TFMessage:
+            # Robots in a namespace, such as Clearpath's, keep their transforms there too.
+            for topic in {resolve(node, topic): topic for topic in ("/tf_static", TF_STATIC)}.values():
+                node.create_subscription(TFMessage, topic, partial(self._receive, TF_STATIC), latched(100))
+        # Odometry comes first, since it places the measurements that arrive with it.
+        for topic in sorted(sensors.topics, key=lambda topic: topic != ODOM):
+            module, _, name = sensors.topics[topic].replace("/", ".").rpartition(".")
+            node.create_subscription(getattr(import_module(module), name), topic, partial(self._receive, topic), NEWEST)
+
+    def problem(self) -> Health | None:
+        """Names each distrusted sensor. Odometry is optional, so its faults alone are only a warning."""
+        problems = self._sensors.problems(self._now())
+        message = "; ".join(f"{self._names[topic]}: {why}" for topic, why in problems.items())
+        if TFMessage is None and "/tf_static" in message:
+            message += " (without tf2_msgs, /tf_static is not heard)"
+        return Health(ERROR if problems.keys() - {ODOM} else WARN, message) if problems else None
+
+    def _receive(self, topic: str, message: Any) -> None:
+        arrival = (self._now(), topic, message, self._clock.now().nanoseconds * 1e-9)
+        try:
+            self._sensors.receive(*arrival)
+        except InputError:
+            if topic == TF_STATIC:  # The others are named by `problem`.
+                raise
+        finally:
+            self._on_message(*arrival)
+        if topic not in (ODOM, TF_STATIC):
+            self._on_measurement()
 
 
 class ScanInput:
-    """Calls `take(topic, scan)`, which should end in `lidars.scan`, and remembers why a scan was refused."""
+    """An old name, until the console has moved to `assistant/surroundings`."""
 
-    def __init__(self, node: Node, lidars: Lidars, take: Callable[[str, Any], object]) -> None:
-        self._lidars, self._take = lidars, take
-        self._names = {topic: resolve(node, topic) for topic in lidars.settings.scan_topics}
-        self._refused: dict[str, str] = {}
-        if TFMessage and not lidars.settings.lidar_pose:
-            node.create_subscription(TFMessage, "/tf_static", lambda tf: lidars.place(tf.transforms), latched(100))
-        for topic in lidars.settings.scan_topics:
-            node.create_subscription(LaserScan, topic, partial(self._receive, topic), NEWEST)
+    def __init__(self, *_: object) -> None:
+        pass
 
     def problem(self, since: float) -> Health | None:
-        """Why some lidar has shown nothing since this time, or why its scans are refused."""
-        causes = dict.fromkeys(self._lidars.silent(since), "no scan with a usable reading is arriving")
-        lines = [f"{self._names[topic]}: {why}" for topic, why in (causes | self._refused).items()]
-        return Health(ERROR, "; ".join(lines)) if lines else None
-
-    def _receive(self, topic: str, scan: Any) -> None:
-        try:
-            self._take(topic, scan)
-        except InputError as error:
-            deaf = TFMessage is None and "/tf_static" in str(error)
-            self._refused[topic] = f"{error}{' (without tf2_msgs, /tf_static is not heard)' * deaf}"
-        else:
-            self._refused.pop(topic, None)
-
-
-class SensorInput:
-    """Subscribes to every sensor of the assistant, and calls `on_measurement` once one has been digested."""
-
-    def __init__(
-        self, node: Node, sensors: Sensors, now: Callable[[], float], on_measurement: Callable[[], object]
-    ) -> None:
-        self._sensors, self._now, self._on_measurement = sensors, now, on_measurement
-        node.create_subscription(Odometry, "odom", lambda odometry: sensors.odometry(now(), odometry), NEWEST)
-        self._scans = ScanInput(node, sensors.lidars, self._on_scan)
-
-    def problem(self) -> Health | None:
-        return self._scans.problem(since=self._now() - self._sensors.timeout)
-
-    def _on_scan(self, topic: str, scan: Any) -> None:
-        self._sensors.scan(self._now(), topic, scan)
-        self._on_measurement()
+        return None

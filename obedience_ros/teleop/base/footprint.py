@@ -54,6 +54,15 @@ class Footprint:
         cells = self._grid.locate(points)
         return (points * self._turn.take(cells)).real - self._offset.take(cells)
 
+    def exit(self, origin: complex, directions: np.ndarray, gap: float) -> np.ndarray:
+        """How many times each direction must be added to a point of the body, to get just over `gap` clear of it."""
+        span = (abs(origin) + self.reach + 4 * gap) / np.abs(directions)
+        steps = span
+        for halving in range(1, 13):
+            closer = steps - span * 0.5**halving
+            steps = np.where(self.gap(origin + closer * directions) > gap, closer, steps)
+        return steps
+
     def outline(self) -> list[tuple[float, float]]:
         """Corners for drawing."""
         corners = self.radius * np.exp(2j * np.pi * np.arange(32) / 32) if self.radius else self.corners

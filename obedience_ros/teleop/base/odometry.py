@@ -1,50 +1,165 @@
-"""Where the robot has been lately, in a frame of our own that never jumps."""
+"""Where the robot has been lately, in a frame of our own that never jumps.
+
+Odometry is checked against itself and against the commands. A part that fails is replaced by the commands, so that
+wrong odometry is no worse than none.
+"""
 
 import cmath
 import math
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion, Pose
 
 IMPOSSIBLE = 100.0
 """No odometry that works reports this speed."""
-JUMP = 0.3
-"""Metres and radians of disagreement with the velocity that mean the odometry was reset."""
+JUMP = 0.08
+"""Metres and radians by which a change of pose may differ from both the twist and the commands."""
+AVERAGING, DISTRUST = 0.25, 2.0
+"""Seconds over which pose and twist are compared, and for which the one that was wrong is not used."""
+LAG = 0.1
+"""Seconds by which odometry may trail the wheels."""
+REPORT_AFTER = 1.0
+"""Seconds of contradiction that are more than a slow start."""
+
+
+@dataclass
+class _AxisCheck:
+    """Whether odometry shows, on one axis, at least a quarter of the motion that the commands should cause."""
+
+    accel: float
+    least: float
+    lag: float
+    overruled: bool = False
+    seconds: float = 0.0
+    missed: float = 0.0
+    resting: float = 0.0
+
+    def choose(self, seconds: float, expected: float, rate: float, moved: float) -> tuple[float, float, float]:
+        """The rate to expect from now on, and the rate and displacement to believe."""
+        if abs(expected) <= self.least:
+            self.resting += seconds
+            self.overruled, self.missed = self.overruled and self.resting < 2 * self.lag, 0.0
+        elif rate / expected >= 0.25:
+            self.overruled, self.seconds, self.missed, self.resting = False, 0.0, 0.0, 0.0
+        else:
+            self.seconds, self.resting = self.seconds + seconds, 0.0
+            self.missed += expected * seconds - moved
+            if not (self.overruled or abs(expected) > self.accel * self.lag or self.seconds > 2 * self.lag):
+                return expected, rate, moved
+            self.overruled, moved, self.missed = True, moved + self.missed, 0.0
+            return expected, expected, moved
+        if self.overruled:
+            return expected, expected, expected * seconds
+        return (rate if abs(rate) > abs(expected) or abs(expected) > self.least else expected), rate, moved
 
 
 class Odometer:
-    def __init__(self, kinematics: Kinematics, memory: float) -> None:
-        self._kinematics, self._memory = kinematics, memory
+    """Keeps the poses of the last `memory` seconds. `lag` is the delay from a command to the wheels."""
+
+    def __init__(self, kinematics: Kinematics, memory: float, lag: float) -> None:
+        self._kinematics, self._memory, self._lag = kinematics, memory, lag + LAG
+        self.pose = Pose()
         self.reset()
 
     def reset(self) -> None:
-        self.pose, self.velocity = Pose(), STILL
+        """Take the robot to be at rest, where it is."""
+        top = self._kinematics.limits
+        self.velocity = self._expected = STILL
+        self.measured = False
+        """Whether the last move was by odometry."""
+        self.stalled = False
+        """Set while other sensors show that the robot stands still, whatever its commands."""
         self._reported: Pose | None = None
         self._trail: deque[tuple[float, Pose]] = deque()
+        self._time = self._pose_failed = self._twist_failed = -math.inf
+        self._recent = [0j, 0j, 0j]
+        self._speed = _AxisCheck(top.max_accel, 0.02 * top.max_speed, self._lag)
+        self._turn = _AxisCheck(top.max_turn_accel, 0.02 * top.max_turn, self._lag)
+
+    @property
+    def overruled(self) -> bool:
+        """Whether the commands are believed against the odometry."""
+        return self._speed.overruled or self._turn.overruled
+
+    @property
+    def problem(self) -> str:
+        """Why the odometry is distrusted; empty if it is not."""
+        if max(self._speed.seconds, self._turn.seconds) > REPORT_AFTER:
+            return "it does not show the commanded motion, so the commands are used: check its signs, and the motors"
+        if self._time < self._twist_failed + DISTRUST:
+            return "its twist does not match its pose, so the twist is ignored"
+        if self._time < self._pose_failed + DISTRUST:
+            return "its pose jumps or does not match its twist, so the pose is ignored"
+        return ""
 
     def move(
         self, time: float, seconds: float, velocity: Motion | None, command: Motion, pose: Sequence[float] | None
     ) -> None:
         """Follow the odometry's `pose`, or else its `velocity`, or else the `command` within the base's limits."""
-        if velocity is None or not math.hypot(*velocity) < IMPOSSIBLE:
-            velocity = self._kinematics.accelerate(self.velocity, command, seconds)
-        step, reported = Pose().after(velocity, seconds), None
-        if pose is not None and all(map(math.isfinite, pose)):
-            reported = Pose(complex(pose[0], pose[1]), cmath.rect(1, pose[2]))
-        if reported and self._reported:
-            measured = reported.seen_from(self._reported)
-            if abs(measured.position - step.position) + abs(measured.facing - step.facing) < JUMP:
-                step = measured
-        self.pose, self.velocity, self._reported = self.pose.then(step), velocity, reported
+        self._time, expected = time, self._kinematics.accelerate(self._expected, command, seconds)
+        if velocity is not None and not math.hypot(*velocity) < IMPOSSIBLE:
+            velocity = None
+        moved = self._by_pose(seconds, pose, velocity, expected)
+        if time < self._twist_failed + DISTRUST:
+            velocity = None
+        self.measured = bool(velocity or moved)
+        moved = moved or (velocity or expected).scaled(seconds)
+        if velocity is None:
+            velocity = expected
+        elif self.stalled:
+            expected = velocity
+        else:
+            speed = self._speed.choose(seconds, expected.speed, velocity.speed, moved.speed)
+            turn = self._turn.choose(seconds, expected.turn, velocity.turn, moved.turn)
+            sideways = velocity.sideways, velocity.sideways, moved.sideways
+            expected, velocity, moved = map(Motion, speed, turn, sideways)
+            self.measured = not self.overruled
+        self.pose, self.velocity, self._expected = self.pose.after(moved, 1.0), velocity, expected
         self._trail.append((time, self.pose))
         while self._trail[0][0] < time - self._memory:
             self._trail.popleft()
 
     def pose_at(self, time: float) -> Pose:
-        """A little before or after the last `move`."""
-        then, pose = time, self.pose
-        for then, pose in reversed(self._trail):  # noqa: B007
-            if then <= time:
-                break
-        return pose if then == time else pose.after(self.velocity, time - then)
+        """At or a little before the last `move`."""
+        later, after = self._trail[-1]
+        for then, pose in reversed(self._trail):
+            if then <= time + 1e-9:
+                share = (time - then) / (later - then) if later > then else 0.0
+                return pose.after(_between(pose, after), share) if share > 1e-6 else pose
+            later, after = then, pose
+        return after.after(self.velocity, time - later)
+
+    def _by_pose(
+        self, seconds: float, pose: Sequence[float] | None, twist: Motion | None, expected: Motion
+    ) -> Motion | None:
+        """The displacement that the pose shows, unless it is distrusted."""
+        before, self._reported = self._reported, None
+        if pose is not None and all(map(math.isfinite, pose)):
+            self._reported = Pose(complex(pose[0], pose[1]), cmath.rect(1, pose[2]))
+        if not (before and self._reported):
+            return None
+        moved, twist_or_expected = _between(before, self._reported), twist or expected
+        surprise = min(math.dist(moved, rate.scaled(seconds)) for rate in (twist_or_expected, expected))
+        if surprise > JUMP + seconds * math.hypot(*expected) / 2:
+            self._pose_failed = self._time
+        elif twist:
+            steps, kept = (moved, twist.scaled(seconds), expected.scaled(seconds)), math.exp(-seconds / AVERAGING)
+            self._recent = [old * kept + complex(*step[:2]) for old, step in zip(self._recent, steps, strict=True)]
+            by_pose, by_twist, ordered = self._recent
+            if abs(by_pose - by_twist) > 0.01 + 0.6 * max(abs(by_pose), abs(by_twist)) + LAG * abs(ordered):
+                # The one that shows less of the commanded motion, or else less motion, is wrong.
+                if ((by_pose - by_twist) * (ordered + 1e-3 * (by_pose + by_twist)).conjugate()).real > 0:
+                    self._twist_failed = self._time
+                else:
+                    self._pose_failed = self._time
+        return None if self._time < self._pose_failed + DISTRUST else moved
+
+
+def _between(start: Pose, end: Pose) -> Motion:
+    """The motion that leads from one pose to the other in a second."""
+    position, facing = end.seen_from(start)
+    turn = cmath.phase(facing)
+    travel = position * cmath.rect(1, -turn / 2)
+    return Motion(travel.real, turn, travel.imag)

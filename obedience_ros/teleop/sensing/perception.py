@@ -1,19 +1,27 @@
-"""What is known of the world: how the robot moves, and what is around it. None of it depends on the operator."""
+"""All that is known of the world: the robot's motion, and what each of its sensors has seen."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.memory import ObstacleMemory, Obstacles, Sees
+from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, Sees
+from obedience_ros.teleop.sensing.points import PointReader
+from obedience_ros.teleop.sensing.reading import Reading
 from obedience_ros.teleop.sensing.settings import GuardSettings
+from obedience_ros.teleop.sensing.source import Source
+from obedience_ros.teleop.sensing.tracking import Person
 
 PAUSE = 1.0
-"""Seconds between steps that clear short-term memory."""
+"""Seconds between steps after which the robot is taken to have stopped."""
+SAME_TIME = 1e-5
 
 
 class Situation(NamedTuple):
@@ -22,22 +30,68 @@ class Situation(NamedTuple):
     hold: float
     """Seconds for which a command will stand before another can brake."""
     blind: bool = False
-    """Whether there is no fresh scan."""
+    """Whether some sensor has no fresh reading."""
+    drops: Obstacles = NO_OBSTACLES
+    people: Sequence[Person] = ()
+    time: float = 0.0
+
+    def static(self) -> "Situation":
+        """As if everyone stood still: their legs remain, as obstacles."""
+        return self._replace(people=()) if self.people else self
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """Complex points in the base frame, and the metres from the outline to the nearest obstacle."""
+
+    obstacles: np.ndarray
+    drops: np.ndarray
+    people: tuple[Person, ...]
+    nearest_gap: float
 
 
 class Perception:
     """Keeps what the guard needs to stop the robot, and all else within `horizon` metres of the base."""
 
     def __init__(self, settings: GuardSettings, footprint: Footprint, kinematics: Kinematics, horizon: float) -> None:
-        self.settings, self.footprint = settings, footprint
-        self._odometer = Odometer(kinematics, settings.scan_timeout)
+        self.settings, self.footprint, self.kinematics = settings, footprint, kinematics
+        self.odometer = Odometer(kinematics, settings.scan_timeout, settings.reaction_time)
         top = settings.max_speed
         stopping = top * (top / settings.max_accel / 2 + settings.reaction_time + PAUSE)
-        horizon = max(footprint.reach + stopping + settings.margin, horizon) + top * settings.scan_timeout
-        self._memory = ObstacleMemory(footprint, self._odometer, horizon)
+        self.horizon = max(footprint.reach + stopping + settings.margin, horizon) + top * settings.scan_timeout
+        self.sources: dict[Hashable, Source] = {}
         self.command = STILL
         """The last command, which the base is taken to follow where nothing measures its velocity."""
-        self._time, self._sighted = -math.inf, False
+        self.blind = True
+        self._time, self._ids, self._reader = -math.inf, itertools.count(1), PointReader(footprint)
+        self._scan: ArrayLike | None = None
+        self._obstacles: Obstacles | None = None
+
+    def move(self, time: float, velocity: Motion | None, pose: Sequence[float] | None) -> None:
+        """Move on to `time`, with what odometry there is."""
+        seconds, self._time, before = time - self._time, time, self.odometer.pose
+        if seconds < 0:
+            self.sources.clear()
+        if not 0 <= seconds < PAUSE:
+            coasting = self.odometer.velocity
+            self.odometer.pose = before.after(coasting, self.kinematics.braking_time(coasting) / 2)
+            self.odometer.reset()
+            seconds, self.command = 0.0, STILL
+        self.odometer.move(time, seconds, velocity, self.command, pose)
+        if self.odometer.pose != before or not self.sources:
+            self._obstacles = None
+
+    def add(self, sensor: Hashable, time: float, reading: Reading) -> None:
+        """Take in a reading that this sensor measured at this time, which is no later than the last `move`."""
+        if sensor not in self.sources:
+            self.sources[sensor] = Source(self.footprint, self.odometer, self.horizon, self._ids)
+        self.sources[sensor].add(time, reading)
+        self._obstacles = None
+
+    def remove(self, sensor: Hashable) -> None:
+        """Forget a sensor, and what it saw."""
+        self.sources.pop(sensor, None)
+        self._obstacles = None
 
     def update(
         self,
@@ -48,16 +102,45 @@ class Perception:
         scan_age: float,
         sees: Sees | None,
     ) -> None:
-        """Move on to `time`. The arguments are those of `Assistant.respond`."""
-        seconds, self._time = time - self._time, time
-        if not 0 <= seconds < PAUSE:
-            seconds, self.command = 0.0, STILL
-            self._odometer.reset()
-            self._memory.forget()
-        self._odometer.move(time, seconds, velocity, self.command, pose)
-        fresh = scan_age <= self.settings.scan_timeout
-        self._sighted = points is not None and fresh and self._memory.see(time - max(scan_age, 0.0), points, sees)
+        """`move`, and `add` a scan of bare points. The arguments are those of `Assistant.respond`."""
+        if time - self._time >= PAUSE and any(self.odometer.velocity):
+            self.remove(None)  # Nothing tells where the robot went.
+        self.move(time, velocity, pose)
+        timeout, measured, source = self.settings.scan_timeout, time - max(scan_age, 0.0), self.sources.get(None)
+        self.blind = points is None or not scan_age <= timeout
+        if (
+            points is None
+            or self.blind
+            or (source and points is self._scan and abs(measured - source.time) < SAME_TIME)
+        ):
+            return
+        if reading := self._reader.read(points, sees):
+            self.add(None, measured, reading)
+            self._scan = points
+        self.blind = not reading or time - self.sources[None].time > timeout + SAME_TIME
 
     def situation(self, hold: float) -> Situation:
-        """The world as of the last update, for a command that will stand for `hold` seconds."""
-        return Situation(self._odometer.velocity, self._memory.obstacles(), hold, not self._sighted)
+        """The world as of the last move, for a command that will stand for `hold` seconds."""
+        sources, pose = self.sources.values(), self.odometer.pose
+        drops = _join([source.drops.obstacles(pose) for source in sources])
+        people = [person for source in sources for person in source.tracker.people(self._time, pose)]
+        return Situation(self.odometer.velocity, self.obstacles(), hold, self.blind, drops, people, self._time)
+
+    def obstacles(self) -> Obstacles:
+        if self._obstacles is None:
+            self._obstacles = _join([part for source in self.sources.values() for part in source.obstacles()])
+        return self._obstacles
+
+    def gap(self) -> float:
+        """Metres from the outline to the nearest obstacle; infinite if there is none."""
+        return max(float(self.obstacles().gaps.min(initial=math.inf)), 0.0)
+
+    def surroundings(self) -> Surroundings:
+        now = self.situation(0.0)
+        return Surroundings(now.obstacles.points, now.drops.points, tuple(now.people), self.gap())
+
+
+def _join(parts: list[Obstacles]) -> Obstacles:
+    if len(parts) < 2:
+        return parts[0] if parts else NO_OBSTACLES
+    return Obstacles(*map(np.concatenate, zip(*parts, strict=True)))

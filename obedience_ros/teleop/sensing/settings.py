@@ -10,6 +10,12 @@ from obedience_ros.teleop.base.settings import BodySettings
 class GuardSettings(BodySettings):
     margin: float = setting(0.022, "The gap that the guard keeps to what it sees.", unit="m", low=0.005, high=1)
     reaction_time: float = setting(0.05, "Delay from a command to the wheels.", unit="s", low=0, high=2)
-    scan_timeout: float = setting(0.5, "A scan older than this is lost.", unit="s", low=0.05, high=5)
+    scan_timeout: float = setting(
+        0.5, "A sensor whose last measurement is older than this is lost.", unit="s", low=0.05, high=5
+    )
     creep_speed: float = setting(0.15, "Top speed when insisting or without scans.", unit="m/s", low=0, high=1)
     creep_turn: float = setting(0.3, "Top turn rate when insisting or without scans.", unit="rad/s", low=0, high=3)
+    height: float = setting(1.8, "The top of the robot and rider, as z in the base frame.", unit="m", low=0.01, high=10)
+    floor_height: float | None = setting(
+        None, "The floor's z in the base frame. If unset, `base_footprint`'s, or 0.", unit="m", low=-10, high=10
+    )

@@ -1,12 +1,14 @@
 """Where one frame lies in another, from static transforms. A pose is a 4 × 4 matrix."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from obedience_ros.errors import InputError
+
+MAX_FRAMES = 10_000
 
 
 class Link(NamedTuple):
@@ -14,6 +16,28 @@ class Link(NamedTuple):
 
     parent: str
     pose: np.ndarray
+
+
+class StaticTransforms:
+    def __init__(self) -> None:
+        self._links: dict[str, Link] = {}
+
+    def add(self, transforms: Iterable[Any]) -> None:
+        """Take in `TransformStamped` messages. A bad one is reported once the good ones are in."""
+        problem = None
+        for transform in transforms:
+            try:
+                child, link = read_link(transform)
+                if len(self._links) >= MAX_FRAMES and child not in self._links:
+                    raise InputError(f"TF may have at most {MAX_FRAMES} static frames")
+                self._links[child] = link
+            except InputError as error:
+                problem = error
+        if problem:
+            raise problem
+
+    def find(self, frame: str, base: str) -> np.ndarray | None:
+        return compose(self._links, frame_name(frame), frame_name(base))
 
 
 def compose(links: Mapping[str, Link], frame: str, base: str) -> np.ndarray | None:

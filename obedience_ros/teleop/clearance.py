@@ -1,0 +1,129 @@
+"""Whether a robot that follows a command for a moment, and then brakes, keeps clear of obstacles, drops and people."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from obedience_ros.teleop.base.footprint import Footprint
+from obedience_ros.teleop.base.kinematics import Kinematics, Motion
+from obedience_ros.teleop.sensing.memory import Obstacles
+from obedience_ros.teleop.sensing.own_body import NOISE
+from obedience_ros.teleop.sensing.perception import Situation
+from obedience_ros.teleop.sensing.settings import GuardSettings
+from obedience_ros.teleop.sensing.tracking import Person
+
+MAX_POSES, MAX_PATHS = 200, 24
+LATENESS = 0.07
+"""Seconds by which a command may stand longer than expected."""
+TURN_BRAKE_FACTOR = 2.0
+"""How much harder than `max_turn_accel` a base may brake its turn."""
+DRIFT = 0.02
+"""The margin grows by this share of the distance moved, since the braking is only a forecast."""
+ROUNDING = 1e-4
+"""Metres by which a gap may seem to shrink in sliding past a point."""
+COARSE = 4
+"""Every so-many-th pose is tried first, to find the few points that come near."""
+
+BODY, WANDER = 0.3, 0.12
+"""A person whom the robot nears is a disc of so many metres, which grows by so many m/s about their predicted path."""
+SHOULDER, PASSING = 0.2, 0.15
+"""One whom it passes is a disc of so many metres, and is given so many seconds of the robot's speed as room."""
+
+
+class Sweep:
+    """The space that the robot may cover before it is at rest, if it is given this command."""
+
+    def __init__(
+        self, settings: GuardSettings, footprint: Footprint, base: Kinematics, command: Motion, situation: Situation
+    ) -> None:
+        self._settings, self._footprint, self._base = settings, footprint, base
+        velocity, hold = situation.velocity, situation.hold
+        self._velocity, self._command, self._hold = velocity, command, hold
+        reached = base.accelerate(velocity, command, hold + LATENESS)
+        fastest = self._fastest = Motion(*map(max, map(abs, reached), map(abs, velocity)))
+        braking, self._pace = base.braking_time(reached), fastest.pace(footprint.reach)
+        self._seconds = settings.reaction_time + hold + LATENESS + braking
+        self._farthest = self._pace * self._seconds
+        self._margin = max(settings.margin, self._farthest / MAX_POSES)
+        self._poses: tuple[np.ndarray, np.ndarray] | None = None
+
+    def clears(self, obstacles: Obstacles, depth: float = NOISE) -> bool:
+        """Whether every point stays outside the margin or, if it is within it already, comes no nearer.
+
+        The base may only move away from a point that is over `depth` inside the outline.
+        """
+        (points, gaps), margin, gap = obstacles, self._margin, self._footprint.gap
+        nearest = gaps.min(initial=math.inf)
+        if not self._farthest or nearest > self._farthest * (1 + DRIFT) + margin:
+            return True
+        positions, backs = self._paths()
+        if nearest < -depth:
+            within = gaps < -depth
+            if (np.abs(points[within] - positions[0, :, None]) < np.abs(points[within]) - ROUNDING).any():
+                return False
+            if not depth:
+                points, gaps = points[~within], gaps[~within]
+        end, widest = positions.item(0, -1), margin + DRIFT * self._farthest
+        length = math.hypot(self._fastest.speed, self._fastest.sideways) * self._seconds
+        near = (np.abs(points - end / 2) < length / 2 + self._footprint.reach + widest).nonzero()[0]
+        if len(near) * positions.size > 1000:
+            coarse = slice(min(COARSE // 2, positions.shape[1] - 1), None, COARSE)
+            least = gap((points.take(near) - positions[:, coarse].reshape(-1, 1)) * backs[:, coarse].reshape(-1, 1))
+            near = near[least.min(0) < widest + COARSE * margin]
+        if not len(near):
+            return True
+        passing = gap((points.take(near) - positions[..., None]) * backs[..., None])
+        if passing.min() >= widest:
+            return True
+        # A robot that has got within the margin must be able to slide out past the thing beside it.
+        moved = np.abs(positions) + self._footprint.reach * np.abs(backs - 1)
+        wanted = min(margin, max(nearest, margin / 2)) + DRIFT * moved[..., None]
+        return bool((passing >= np.minimum(gaps.take(near) - ROUNDING, wanted)).all())
+
+    def yields_to(self, people: Sequence[Person]) -> bool:
+        """Whether the robot is at rest before it can touch anyone who keeps walking. It may always move away."""
+        room = self._farthest + self._footprint.reach + BODY + PASSING * self._pace
+        near = [one for one in people if abs(one.position) < room + (abs(one.velocity) + WANDER) * self._seconds]
+        if not (near and self._farthest):
+            return True
+        positions, backs = (part[0, :, None] for part in self._paths())
+        tick, (_, places, velocities) = self._seconds / len(positions), np.array(near).T
+        times = np.arange(1, len(positions) + 1)[:, None] * tick
+        places = places + velocities * times
+        gaps = self._footprint.gap((places - positions) * backs)
+        if gaps.min() > BODY + max(WANDER * self._seconds, PASSING * self._pace):
+            return True
+        before, back_before = np.vstack(([0], positions[:-1])), np.vstack(([1], backs[:-1]))
+        speeds = np.abs(positions - before) / tick
+        closing = (self._footprint.gap((places - before) * back_before) - gaps) / tick
+        nearing = (closing > 0.01 + 0.1 * speeds) & (gaps < BODY + WANDER * times)
+        passing = (speeds > 0.01) & (closing > -0.5 * speeds) & (gaps < SHOULDER + PASSING * speeds)
+        return not (nearing | passing).any()
+
+    def _paths(self) -> tuple[np.ndarray, np.ndarray]:
+        """Positions and conjugate facings, with a row for each way of braking, from the latest to the earliest.
+
+        Braking sooner is not always safer: the turn ends sooner too, and the robot slides on straight. So there are
+        as many paths as it takes for neighbours to lie within twice the margin of each other.
+        """
+        if self._poses is None:
+            limits, (speed, turn, sideways), paths = self._settings, self._fastest, 1
+            if turn and (travel := math.hypot(speed, sideways)):
+                swing = turn * (limits.reaction_time + LATENESS + turn / limits.max_turn_accel / 4)
+                aside = swing * (self._footprint.reach + travel * travel / limits.max_accel / 4)
+                paths = min(1 + round(aside / self._margin / 2 + 0.25), MAX_PATHS)
+            delay, lateness, factor = _ways_to_brake(paths, limits.reaction_time)
+            count = math.ceil(max(self._farthest / self._margin / 2, self._seconds * 10))
+            positions, facings = self._base.braking_paths(
+                self._velocity, self._command, delay, lateness + self._hold, factor, self._seconds / count, count
+            )
+            self._poses = positions, facings.conj()
+        return self._poses
+
+
+@lru_cache(maxsize=256)
+def _ways_to_brake(count: int, reaction_time: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    late = np.linspace(1, 0, count)[:, None]
+    return reaction_time * late, LATENESS * late, 1 / (late + (1 - late) / TURN_BRAKE_FACTOR)

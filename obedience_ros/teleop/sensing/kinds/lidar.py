@@ -1,0 +1,111 @@
+"""A flat lidar's `LaserScan`.
+
+Readings follow REP 117: +inf is free space, -inf is something too close to measure, and NaN says nothing.
+A finite reading under `range_min` says nothing either, and one over `range_max` is free space.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from obedience_ros.errors import InputError
+from obedience_ros.settings import Settings, setting
+from obedience_ros.teleop.sensing.kinds import Kind, Mounting
+from obedience_ros.teleop.sensing.own_body import SKIN
+from obedience_ros.teleop.sensing.points import BLIND_RANGE, FARTHEST
+from obedience_ros.teleop.sensing.reading import NOTHING, Reading, bearing_error
+
+MAX_BEAMS = 20_000
+POST = math.radians(30)
+"""The widest run of beams that one of the robot's own posts may block from too close to be measured."""
+FLOOR = 0.03
+"""Metres above the floor within which a return is the floor."""
+NO_RANGE_MIN = 0.05
+"""A `range_min` under this may be a driver's blank."""
+ROUNDING = 1e-6
+
+
+class Lidar:
+    """It may be tilted or upside down."""
+
+    def __init__(self, mounting: Mounting) -> None:
+        if abs(mounting.pose[2, 2]) < 0.5:
+            raise InputError("the lidar is tilted by over 60°, so it cannot show what lies around the robot")
+        self._mounting, self._origin = mounting, mounting.origin
+        self._ahead, self._left = (complex(*mounting.pose[:2, column]) for column in (0, 1))
+        self._fan = (0, 0.0, 0.0)
+
+    def read(self, scan: Any) -> Reading | None:
+        self._aim(len(scan.ranges), scan.angle_min, scan.angle_increment)
+        nearest, farthest = scan.range_min, scan.range_max
+        if not 0 <= nearest < farthest:
+            raise InputError(f"a scan needs 0 <= range_min < range_max, not {nearest:g} and {farthest:g}")
+        ranges = np.asarray(scan.ranges, float)
+        if self._mounting.nan_is_free:
+            ranges = np.where(np.isnan(ranges) | (ranges == 0), math.inf, ranges)
+        measured = ranges >= max(nearest, ROUNDING)
+        returned, clear = measured & (ranges <= min(farthest, FARTHEST)), measured & (ranges > self._to_outline)
+        hits, touching = returned & (ranges < self._to_limit), NOTHING
+        if (too_close := ranges == -math.inf).any():
+            # A narrow run may be a post of the robot's, which is for `OwnBody` to tell.
+            runs = np.cumsum(measured) % max(measured.sum(), 1)  # Unmeasured neighbours share a number, round the seam.
+            narrow = np.bincount(runs, ~measured)[runs] * abs(scan.angle_increment) <= POST
+            posts = too_close & narrow & (nearest <= self._to_outline) & measured.any()
+            ranges, hits = np.where(posts, self._to_outline - 2 * SKIN, ranges), hits | posts
+            touching = self._origin + (self._to_outline * self._directions)[too_close & ~posts]
+        if not (len(touching) or clear.any()):
+            return None
+        first, step = scan.angle_min, scan.angle_increment if abs(scan.angle_increment) > 1e-9 else 1.0
+
+        def sees(points: np.ndarray, as_seen: np.ndarray) -> np.ndarray:
+            """Those in range between two beams that both got out, or that a beam still ends on or near."""
+            local = self._in_plane(points)
+            past_first = ((np.angle(local) - first) / step + ROUNDING) % (math.tau / abs(step))
+            beams, distances = (past_first - 2 * ROUNDING).astype(np.intp), np.abs(local)
+            all_round = abs(step) * (len(ranges) + 1.5) > math.tau
+            told = measured | hits
+            shown = (told & np.append(told[1:], told[0] and all_round)).take(beams, mode="clip")
+            if not all_round:
+                rim = bearing_error(points, as_seen) / abs(step)
+                shown &= (past_first >= rim) & (past_first <= len(ranges) - 1 + 2 * ROUNDING - rim)
+            if (blocked := told & ~clear).any():
+                blocked |= np.roll(blocked, -1)
+                shown &= ~blocked.take(beams, mode="clip") | (self._mounting.footprint.gap(points) <= SKIN)
+            if nearest < NO_RANGE_MIN:
+                shown &= (distances >= BLIND_RANGE) | returned.take(beams, mode="clip")
+            return shown & (distances >= nearest - ROUNDING) & (distances <= farthest)
+
+        points = self._origin + ranges[hits] * self._directions[hits]
+        return Reading(points, sees, touching=touching, origin=self._origin)
+
+    def _in_plane(self, points: np.ndarray) -> np.ndarray:
+        """Where the lidar's own plane passes over or under these points, in its own frame."""
+        offsets = points - self._origin
+        x, y = (offsets.conj() * self._left).imag, (offsets * self._ahead.conjugate()).imag
+        return (x + 1j * y) / self._mounting.pose[2, 2]
+
+    def _aim(self, count: int, first: float, increment: float) -> None:
+        """Work out each beam's direction and limits, unless the last scan had the same."""
+        if (count, first, increment) == self._fan and count:
+            return
+        if count > MAX_BEAMS:
+            raise InputError(f"a scan may have at most {MAX_BEAMS} beams, not {count}")
+        if not (abs(first) < 4 * math.pi and abs(increment) * (count - 1) < 4 * math.pi and (increment or count < 2)):
+            raise InputError(f"angle_min {first:g} and angle_increment {increment:g} are not a scan's, in radians")
+        mounting, angles = self._mounting, first + increment * np.arange(count)
+        x, y, rise = mounting.pose[:3, :2] @ (np.cos(angles), np.sin(angles))
+        self._fan, self._directions = (count, first, increment), x + 1j * y
+        below = math.inf if mounting.floor is None else mounting.elevation - FLOOR
+        self._to_limit = (below if below > 0 else math.inf) / np.maximum(-rise, 1e-12)
+        self._to_outline = mounting.footprint.exit(self._origin, self._directions, SKIN)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScanTopics(Settings):
+    kind: ClassVar = Kind("lidar", "sensor_msgs/msg/LaserScan", "scan_topics", "lidar_pose", Lidar)
+    scan_topics: tuple[str, ...] = setting(("scan",), 'A `LaserScan` topic for each lidar; `[""]` for none.')
+    lidar_pose: tuple[float, ...] | None = setting(
+        None, "x, y, z, roll, pitch and yaw for each scan topic; instead of TF.", low=-10, high=10
+    )

@@ -1,0 +1,80 @@
+"""A scan that comes as bare points, through `Assistant.step`, with little or no word on what the lidar can see."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from obedience_ros.errors import InputError
+from obedience_ros.teleop.base.footprint import Footprint
+from obedience_ros.teleop.sensing.memory import Sees
+from obedience_ros.teleop.sensing.reading import Reading, bearing_error
+
+NARROWEST, ALL_ROUND = math.radians(55), math.radians(350)
+BLIND_RANGE = 0.2
+"""Metres within which a lidar may see nothing, whatever it claims."""
+SAME_BEAM = math.radians(1)
+FARTHEST = 1e6
+
+
+class PointReader:
+    """The view is the span of bearings and ranges that have ever given a return.
+
+    Rows of NaN or zeros are beams with no data. While a scan has any, it shows only the bearings of its returns.
+    """
+
+    def __init__(self, footprint: Footprint) -> None:
+        self._bearings = (-NARROWEST / 2, NARROWEST / 2)
+        exposed = footprint.gap(BLIND_RANGE * np.exp(1j * np.arange(0, math.tau, 0.1))).max() > 0
+        self._nearest = BLIND_RANGE if exposed else 0.0
+
+    def read(self, scan: ArrayLike, sees: Sees | None) -> Reading | None:
+        """What these rows of x, y show, or None if they say nothing."""
+        points = _as_points(scan)
+        ranges, patchy = np.abs(points), False
+        if len(points) and not 0 < ranges.min() <= ranges.max() < FARTHEST:
+            if not (ranges > 0).any():
+                return None
+            patchy, returned = not (ranges > 0).all(), (ranges > 0) & (ranges < FARTHEST)
+            points, ranges = points[returned], ranges[returned]
+        if self._nearest:
+            self._nearest = ranges.min(initial=self._nearest)
+        span, blind_range = None if sees else self._guess_view(points), math.inf if patchy else self._nearest
+        if not (sees or span or blind_range):
+            return Reading(points, origin=0j)
+
+        def shown(earlier: np.ndarray, as_seen: np.ndarray) -> np.ndarray:
+            if sees:
+                aside = np.exp(1j * bearing_error(earlier, as_seen))
+                seen = sees(earlier * aside) & sees(earlier / aside)
+            elif span:
+                seen = np.abs(np.angle(earlier) - span[0]) <= span[1] - bearing_error(earlier, as_seen)
+            else:
+                seen = np.ones(len(earlier), bool)
+            if blind_range and (unsure := np.abs(earlier) < blind_range - 1e-9).any():
+                bearings, wanted = np.sort(np.angle(points)), np.angle(earlier)
+                before, after = bearings.searchsorted(wanted - SAME_BEAM), bearings.searchsorted(wanted + SAME_BEAM)
+                return seen & (~unsure | (before < after))
+            return seen
+
+        return Reading(points, shown, origin=0j)
+
+    def _guess_view(self, points: np.ndarray) -> tuple[float, float] | None:
+        """Its middle and half its width, or None if it goes all round."""
+        right, left = self._bearings
+        if left - right > ALL_ROUND:
+            return None
+        bearings = np.angle(points)
+        right, left = self._bearings = bearings.min(initial=right), bearings.max(initial=left)
+        return (left + right) / 2, (left - right) / 2 + 1e-9
+
+
+def _as_points(scan: ArrayLike) -> np.ndarray:
+    """A copy, since the caller may fill the same array again."""
+    try:
+        rows = np.array(scan, float, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"points must be rows of x, y: {error}") from None
+    if rows.size and rows.shape[1:] != (2,):
+        raise InputError(f"points must be rows of x, y, not an array of shape {rows.shape}")
+    return rows.reshape(-1).view(complex)

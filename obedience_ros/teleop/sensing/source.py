@@ -1,0 +1,106 @@
+"""A sensor as a source of timed obstacles: its readings, filtered, remembered and tracked."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from obedience_ros.teleop.base.footprint import Footprint
+from obedience_ros.teleop.base.kinematics import STILL, Pose
+from obedience_ros.teleop.base.odometry import Odometer
+from obedience_ros.teleop.sensing.memory import Obstacles, PointMemory, distances
+from obedience_ros.teleop.sensing.own_body import NOISE, OwnBody
+from obedience_ros.teleop.sensing.reading import NOTHING, Reading
+from obedience_ros.teleop.sensing.speckle import SpeckleFilter
+from obedience_ros.teleop.sensing.tracking import STRIDE, WALKING, Tracker
+
+DROP_HORIZON = 3.0
+"""The least metres from the base within which a drop is remembered."""
+LIVELY = 8
+"""A sensor whose readings changed so many times running has noise, so that an exact repeat is no new measurement."""
+UNMEASURED = 0.4
+"""The share by which a velocity that no odometry measured may be wrong."""
+
+
+class Source:
+    """What one sensor knows within `horizon` metres of the base."""
+
+    def __init__(self, footprint: Footprint, odometer: Odometer, horizon: float, ids: Iterator[int]) -> None:
+        self._footprint, self._odometer, self._horizon = footprint, odometer, horizon
+        self.memory, self.drops = PointMemory(footprint, horizon), PointMemory(footprint, max(horizon, DROP_HORIZON))
+        self._body, self._speckle, self.tracker = OwnBody(footprint), SpeckleFilter(), Tracker(ids)
+        self.time = -math.inf
+        """When the latest reading was measured."""
+        self.reading, self.count, self.own_returns, self.frozen = Reading(NOTHING), 0, 0, False
+        self._fleeting, self._changes, self._changed_at = NOTHING, 0, Pose()
+
+    def add(self, time: float, reading: Reading) -> None:
+        """Take in a reading that was measured at this time, which the odometer has reached."""
+        pose = self._odometer.pose_at(time)
+        self.frozen = self._is_frozen(pose, reading.points)
+        if self.frozen:
+            return
+        self.time, self.reading, self.count = time, reading, self.count + 1
+        near = (np.abs(reading.points) < self._horizon).nonzero()[0]
+        points, own, self._fleeting = reading.points.take(near), near[:0], reading.touching
+        gaps = self._footprint.gap(points)
+        if gaps.min(initial=NOISE) < NOISE:
+            close = (gaps < NOISE).nonzero()[0]
+            close = close[self._body.find(self.count, pose, points[close], gaps[close])]
+            own, (near, points, gaps) = near[close], _without(close, near, points, gaps)
+        self.own_returns = len(own)
+        if reading.origin is not None:
+            doubtful, missed = self._speckle.sift(time, pose, points, reading.origin)
+            near, points, gaps = _without(doubtful, near, points, gaps)
+            self._fleeting = np.concatenate((reading.touching, missed)) if len(missed) else reading.touching
+        if reading.sees:
+            self._forget_walkers(time)
+        notes = None if reading.notes is None else reading.notes[near]
+        self.memory.renew(pose, points, notes, reading.sees, gaps)
+        if len(reading.drops) or len(self.drops.points):
+            self.drops.renew(pose, reading.drops, np.zeros_like(reading.drops), reading.sees)
+        if reading.origin is not None and self.tracker.due(time):
+            self._track(time, pose, reading.origin, *_without(own, reading.points))
+
+    def obstacles(self) -> list[Obstacles]:
+        """As seen from where the robot is now."""
+        found = [self.memory.obstacles(self._odometer.pose)]
+        if len(self._fleeting):
+            points = self.memory.pose.seen_from(self._odometer.pose).place(self._fleeting)
+            found.append(Obstacles(points, self._footprint.gap(points)))
+        return found
+
+    def _is_frozen(self, pose: Pose, points: np.ndarray) -> bool:
+        """Whether a noisy sensor repeats itself exactly, though the robot has moved."""
+        last = self.reading.points
+        if len(points) != len(last) or len(points) < LIVELY or points[0] != last[0] or (points != last).any():
+            self._changes, self._changed_at = self._changes + 1 if len(points) >= LIVELY else 0, pose
+            return False
+        if self._changes < LIVELY:
+            self._changes = 0
+        moved = pose.seen_from(self._changed_at)
+        return bool(self._changes) and abs(moved.position) + abs(moved.facing - 1) > NOISE / 3
+
+    def _forget_walkers(self, time: float) -> None:
+        """They do not stay where they were last seen, and their tracks stand for them."""
+        memory = self.memory
+        people = self.tracker.people(time, memory.pose)
+        if walkers := [one.position for one in people if abs(one.velocity) > WALKING]:
+            gone = distances(memory.points, np.array(walkers)) < STRIDE
+            gone[memory.fresh :] = False
+            memory.discard(gone)
+
+    def _track(self, time: float, pose: Pose, origin: complex, points: np.ndarray) -> None:
+        doubt = STILL if self._odometer.measured else self._odometer.velocity.scaled(UNMEASURED)
+        remembered = self.memory.points[self.memory.fresh :]
+        if origin:
+            pose, points, remembered = pose.then(Pose(origin)), points - origin, remembered - origin
+        self.tracker.update(time, pose, points, remembered, doubt)
+
+
+def _without(indices: np.ndarray | list[int], *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+    if not len(indices):
+        return arrays
+    kept = np.ones(len(arrays[0]), bool)
+    kept[indices] = False
+    return tuple(array[kept] for array in arrays)

@@ -1,0 +1,65 @@
+"""False returns, as from sun or dust. A lone return counts once it has been seen twice in one place."""
+
+import math
+
+import numpy as np
+
+from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.teleop.sensing.memory import distances
+from obedience_ros.teleop.sensing.reading import NOTHING
+
+NEAR = 0.06
+"""Metres within which two returns are of one thing."""
+NEXT_BEAM = math.tan(math.radians(2.5))
+PATIENCE = 0.6
+"""Seconds within which a lone return must recur, and for which it then stays: a thin pole slips between beams."""
+
+
+class SpeckleFilter:
+    def __init__(self) -> None:
+        self._last: tuple[Pose, np.ndarray] | None = None
+        self._lone: list[tuple[float, complex, bool]] = []
+        """When and where each lone return was last seen, in the odometer's frame, and whether it counts."""
+
+    def sift(self, time: float, pose: Pose, points: np.ndarray, origin: complex) -> tuple[list[int], np.ndarray]:
+        """The indices of the doubtful ones among points in beam order, and the thin things that this reading missed."""
+        last, self._last = self._last, (pose, points)
+        lone = _lone(points, origin) if len(points) else []
+        if not (lone or self._lone):
+            return [], NOTHING
+        if last is None or len(lone) > 40:  # With nothing to compare, or a sensor too coarse to judge, believe all.
+            self._lone = []
+            return [], NOTHING
+        earlier = [one for one in self._lone if time - one[0] < PATIENCE]
+        step, doubtful, self._lone = pose.seen_from(last[0]), [], []
+        if lone:
+            here = points[lone]
+            repeated = (distances(step.place(here), last[1]) < NEAR).tolist()
+            # Odometry may be wrong by as much as the robot moved.
+            shift, swing = NEAR + abs(step.position), abs(step.facing - 1)
+            for index, point, counts in zip(lone, here.tolist(), repeated, strict=True):
+                place, slack = pose.position + pose.facing * point, shift + swing * abs(point)
+                others = [one for one in earlier if abs(one[1] - place) > slack]
+                counts, earlier = counts or len(others) < len(earlier), others
+                self._lone.append((time, place, counts))
+                if not counts:
+                    doubtful.append(index)
+        self._lone += earlier
+        missed = [(place - pose.position) / pose.facing for _, place, counts in earlier if counts]
+        return doubtful, np.array(missed) if missed else NOTHING
+
+
+def _lone(points: np.ndarray, origin: complex) -> list[int]:
+    """Those with no return close by, and no nearer one on the next beam, as there is along a wall or past an edge."""
+    apart = np.ones(len(points) + 1, bool)
+    np.greater(np.abs(points[1:] - points[:-1]), NEAR, out=apart[1:-1])
+    indices = (apart[1:] & apart[:-1]).nonzero()[0]
+    if not len(indices):
+        return []
+    rays = points.take(indices + _SIDES, mode="wrap") - origin
+    ratios = rays[1:] * rays[0].conj()
+    shadowed = (np.abs(ratios.imag) < NEXT_BEAM * ratios.real) & (ratios.real < np.abs(rays[0]) ** 2 * 0.999)
+    return indices[~(shadowed[0] | shadowed[1])].tolist()
+
+
+_SIDES = np.array([[0], [-1], [1]])

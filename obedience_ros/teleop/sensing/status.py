@@ -1,0 +1,53 @@
+"""What has been found out about each sensor, as plain data."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from obedience_ros.teleop.sensing.source import Source
+from obedience_ros.teleop.sensing.stamps import StampClock
+
+PROBE = 1.0
+"""Metres from the sensor at which its view is tried."""
+NARROWEST = 5
+"""Degrees under which a blind sector is not listed."""
+
+
+@dataclass(frozen=True)
+class SensorStatus:
+    topic: str
+    kind: str
+    readings: int
+    """The usable ones so far."""
+    rate: float
+    """In Hz; 0 until two messages have come."""
+    delay: float | None
+    """Seconds from measurement to arrival, if the stamps can tell."""
+    offset: float | None
+    """Seconds from stamp to arrival, however wrong the clock; None without stamps."""
+    problem: str
+    """Why it is distrusted; empty if it is not."""
+    frame: str = ""
+    position: tuple[float, ...] | None = None
+    """x, y and z in the base frame."""
+    own_returns: int = 0
+    """Those of its last reading that came from the robot itself."""
+    blind_sectors: tuple[tuple[float, float], ...] = ()
+    """The spans of bearing, in radians of the base frame, that its last reading did not show."""
+
+    @classmethod
+    def of(cls, topic: str, kind: str, clock: StampClock, problem: str) -> "SensorStatus":
+        rate = 1 / clock.interval if clock.interval > 0 else 0.0
+        return cls(topic, kind, clock.count if kind == "odometry" else 0, rate, clock.delay, clock.offset, problem)
+
+    def seeing(self, frame: str, mount: np.ndarray | None, source: Source) -> "SensorStatus":
+        """With what its readings show."""
+        position = (0.0, 0.0, 0.0) if mount is None else tuple(mount[:3, 3].tolist())
+        ring = complex(*position[:2]) + PROBE * np.exp(1j * np.radians(np.arange(-179.5, 180)))
+        sees, notes = source.reading.sees, ring if source.reading.notes is None else np.full(360, 0.1 + 1j)
+        seen = sees(ring, notes) if sees else np.ones(360, bool)
+        spans = np.flatnonzero(np.diff(np.r_[True, seen, True])).reshape(-1, 2) - 180
+        sectors = tuple((math.radians(start), math.radians(end)) for start, end in spans if end - start >= NARROWEST)
+        found = {"readings": source.count, "own_returns": source.own_returns, "blind_sectors": sectors}
+        return replace(self, frame=frame, position=position, **found)  # type: ignore[arg-type]

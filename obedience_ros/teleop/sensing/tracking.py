@@ -1,0 +1,170 @@
+"""People, and whatever else moves.
+
+A small cluster of returns has moved if it lies where the sensor saw through half a second ago. Nothing that stands
+still does, so walls and table legs start no track. An alpha-beta filter follows the mean of each track's clusters,
+which is the body between two legs.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from obedience_ros.teleop.base.kinematics import Motion, Pose
+
+PERIOD = 0.09
+"""The least seconds between updates."""
+BACKGROUND_AGE, BACKGROUND_PERIOD = 0.45, 0.28
+BINS, SPREAD = 360, np.arange(-2, 3)[:, None]
+"""The background is the nearest return within two degrees of each bearing."""
+CHANGE = 0.12
+"""Metres of range that are more than noise."""
+CLUSTER_GAP, WIDEST = 0.13, 0.9
+LEG_SPANS_TWO_BEAMS = 3.3
+"""Metres within which a single return starts no track."""
+GATE, STRIDE = 0.5, 0.55
+"""Metres from a track within which a cluster may be its own, and between one person's legs."""
+SETTLED = 7
+"""The updates after which the gains stop falling."""
+WALKING, RUNNING = 0.3, 4.0
+LEAST_TRAVEL, LEAST_SIGHTINGS = 0.25, 3
+COAST, FORGET = 0.8, 0.25
+"""Seconds for which a person, and a track that is not yet one, outlast their last return."""
+STANDING = 30.0
+"""Seconds after which one who stands still is an obstacle like any other."""
+
+
+class Person(NamedTuple):
+    """Complex numbers on the base frame's axes: the centre in metres, and the velocity over the ground in m/s."""
+
+    id: int
+    position: complex
+    velocity: complex
+
+
+@dataclass(slots=True)
+class _Track:
+    start: complex
+    position: complex
+    time: float
+    moved: float
+    velocity: complex = 0j
+    updates: int = 1
+    sightings: int = 1
+    id: int = 0
+
+    def correct(self, time: float, measured: complex) -> None:
+        """With the gains of a least-squares line through the last `SETTLED` measurements."""
+        self.updates = count = min(self.updates + 1, SETTLED)
+        seconds, predicted = time - self.time, self.position + self.velocity * (time - self.time)
+        error = (measured - predicted) / (count * (count + 1))
+        self.position, self.time = predicted + 2 * (2 * count - 1) * error, time
+        self.velocity += min(6, count * (count + 1) / 3) * error / seconds
+        self.velocity /= max(abs(self.velocity) / RUNNING, 1.0)
+
+
+class Tracker:
+    """Follows what one sensor sees. `ids` numbers the people."""
+
+    def __init__(self, ids: Iterator[int]) -> None:
+        self._ids, self._time, self._range = ids, -math.inf, 0.0
+        self._tracks: list[_Track] = []
+        self._backgrounds: deque[tuple[float, Pose, np.ndarray]] = deque()
+
+    def due(self, time: float) -> bool:
+        return time >= self._time + PERIOD
+
+    def people(self, time: float, pose: Pose) -> list[Person]:
+        """Where each is at this time, seen from this pose."""
+        origin, back = pose.position, pose.facing.conjugate()
+        return [
+            Person(one.id, (one.position + one.velocity * (time - one.time) - origin) * back, one.velocity * back)
+            for one in self._tracks
+            if one.id and time - one.time < 2 * COAST
+        ]
+
+    def update(self, time: float, sensor: Pose, rays: np.ndarray, remembered: np.ndarray, doubt: Motion) -> None:
+        """Take in returns in order of bearing, relative to the sensor's pose.
+
+        What is `remembered` out of its sight is background too. The robot's velocity may be wrong by `doubt`.
+        """
+        self._time, backgrounds = time, self._backgrounds
+        while len(backgrounds) > 1 and time - backgrounds[1][0] >= BACKGROUND_AGE:
+            backgrounds.popleft()
+        if backgrounds and len(rays):
+            centres, single = _clusters(rays)
+            earlier = sensor.seen_from(backgrounds[0][1]).place(centres)
+            nearer = backgrounds[0][2].take(_bins(earlier), mode="wrap") - np.abs(earlier)
+            if self._tracks or nearer.max(initial=0) > CHANGE:
+                may_start = ~single | (np.abs(centres) > LEG_SPANS_TWO_BEAMS)
+                self._follow(time, sensor.place(centres), nearer, may_start)
+                self._confirm(sensor, doubt)
+        self._tracks = [
+            one
+            for one in self._tracks
+            if time - one.time < (COAST if one.id else FORGET) and time - one.moved < STANDING
+        ]
+        if not backgrounds or time - backgrounds[-1][0] >= BACKGROUND_PERIOD:
+            rays = np.concatenate((rays, remembered))
+            ranges = np.abs(rays)
+            self._range = max(self._range, ranges.max(initial=0))
+            nearest = np.full(BINS, self._range)  # What comes into range has not moved.
+            np.minimum.at(nearest, _bins(rays) % BINS, ranges)
+            backgrounds.append((time, sensor, nearest.take(_NEIGHBOURS).min(0)))
+
+    def _follow(self, time: float, centres: np.ndarray, nearer: np.ndarray, may_start: np.ndarray) -> None:
+        tracks, moved = self._tracks, nearer > CHANGE
+        unclaimed = moved & may_start
+        if tracks and len(centres):
+            apart = np.abs(centres[:, None] - [one.position + one.velocity * (time - one.time) for one in tracks])
+            # People have first claim, so that a stray track cannot take one of their legs.
+            owners = (apart + [0.0 if one.id else 0.15 for one in tracks]).argmin(1)
+            gaps = apart.min(1)
+            unclaimed &= gaps > STRIDE
+            claims: dict[int, list[tuple[complex, float]]] = {}
+            for index in (gaps < GATE).nonzero()[0].tolist():
+                owner, change = int(owners[index]), nearer.item(index)
+                track = tracks[owner]
+                # What was there before is a post, unless the track has come to rest on it.
+                resting = abs(track.velocity) < 2 * WALKING and gaps[index] < GATE / 2
+                if change > CHANGE or (track.id and (change < -CHANGE or resting)):
+                    claims.setdefault(owner, []).append((centres.item(index), change))
+            for owner, legs in claims.items():
+                track = tracks[owner]
+                track.correct(time, sum(place for place, _ in legs) / len(legs))
+                if max(change for _, change in legs) > CHANGE:
+                    track.sightings, track.moved = track.sightings + 1, time
+        known = len(tracks)
+        for place in centres[unclaimed].tolist():
+            if other := next((one for one in tracks[known:][-3:] if abs(one.start - place) < STRIDE), None):
+                other.start = other.position = (other.start + place) / 2
+            else:
+                tracks.append(_Track(place, place, time, time))
+
+    def _confirm(self, sensor: Pose, doubt: Motion) -> None:
+        for one in self._tracks:
+            if one.id or one.sightings < LEAST_SIGHTINGS or abs(one.position - one.start) < LEAST_TRAVEL:
+                continue
+            if abs(one.velocity) > WALKING + doubt.pace(abs(one.position - sensor.position)):
+                one.id = next(self._ids)
+
+
+def _clusters(rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The middle of each short run of neighbouring returns, and whether it is a single return."""
+    edges = np.ones(len(rays) + 1, bool)
+    np.greater(np.abs(rays[1:] - rays[:-1]), CLUSTER_GAP, out=edges[1:-1])
+    bounds = edges.nonzero()[0]
+    first, last = bounds[:-1], bounds[1:] - 1
+    short = np.abs(rays.take(first) - rays.take(last)) < WIDEST
+    first, last = first[short], last[short]
+    return rays.take((first + last) >> 1), first == last
+
+
+def _bins(rays: np.ndarray) -> np.ndarray:
+    return (np.arctan2(rays.imag, rays.real) * (BINS / math.tau) + BINS).astype(np.intp)
+
+
+_NEIGHBOURS = (np.arange(BINS) + SPREAD) % BINS
