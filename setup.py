@@ -29,7 +29,11 @@ setup(
     maintainer=MANIFEST.findtext("maintainer"),
     maintainer_email=MANIFEST.find("maintainer").get("email"),
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={f"{NAME}.console": ["page/*"], f"{NAME}.gazebo": ["*.sdf"]},
+    package_data={
+        f"{NAME}.console": ["page/*"],
+        f"{NAME}.gazebo": ["*.sdf"],
+        f"{NAME}.studies.report": ["*.css", "*.html"],
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

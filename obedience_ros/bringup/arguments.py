@@ -1,7 +1,6 @@
 """Each launch file's arguments, and the graph that they ask for. Nothing here needs the launch system."""
 
 import posixpath
-from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,11 @@ from obedience_ros import gazebo
 from obedience_ros.bringup import graph
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.presets import preset_paths
-from obedience_ros.bringup.sections import Section, read_sections
+from obedience_ros.bringup.sections import merge, read_sections
 from obedience_ros.errors import SettingError
 from obedience_ros.settings import Settings, setting, specs
 from obedience_ros.storage import state_folder
 from obedience_ros.teleop.base.settings import BodySettings
-from obedience_ros.teleop.sensing.lidars import LidarSettings
 from obedience_ros.teleop.settings import AssistantSettings
 
 _TOPIC = "_topic"
@@ -27,7 +25,7 @@ class Launch(Settings):
 
     namespace: str = setting("", "The namespace of every node and topic.")
     preset: tuple[str, ...] = setting((), "Shipped parameter files, such as `jackal,keyboard`.")
-    params_file: str = setting("", "Your parameter file. It overrides the presets.")
+    params_file: str = setting("", "Your parameter files, with commas between. Later ones override.")
     use_sim_time: bool = setting(False, "Stamp messages by `/clock`.")
     operator: str | None = setting(None, "Whose profile to use.")
     console: bool = setting(False, "Serve the browser console.")
@@ -41,7 +39,7 @@ class Launch(Settings):
         return [
             replace(
                 node,
-                parameters={**self._bare_section(node.name), **node.parameters, "use_sim_time": self.use_sim_time},
+                parameters={**self._own_values(node.name), **node.parameters, "use_sim_time": self.use_sim_time},
                 files=files,
                 remappings={**remappings, **node.remappings},
                 namespace=self.namespace,
@@ -60,12 +58,17 @@ class Launch(Settings):
         return [NodeSpec("console", given(port=self.console_port, **parameters))] if self.console else []
 
     def _files(self) -> list[Path]:
-        own = [Path(self.params_file).expanduser().absolute()] if self.params_file else []
-        if own and not own[0].is_file():  # launch_ros would only warn, and drive with the preset's limits.
-            raise SettingError(f"params_file {own[0]} is not a file")
-        if own and not read_sections(own[0]):
-            raise SettingError(f"params_file {own[0]} has no node's name with ros__parameters under it")
-        return [*preset_paths(self.preset), *own]
+        return [*preset_paths(self.preset), *self._own_files()]
+
+    def _own_files(self) -> list[Path]:
+        names = [self.params_file] if Path(self.params_file).expanduser().is_file() else self.params_file.split(",")
+        paths = [Path(name.strip()).expanduser().absolute() for name in names if name]
+        for path in paths:
+            if not path.is_file():  # launch_ros would only warn, and drive with the preset's limits.
+                raise SettingError(f"params_file {path} is not a file")
+            if not read_sections(path):
+                raise SettingError(f"params_file {path} has no node's name with ros__parameters under it")
+        return paths
 
     def _resolve(self, name: str) -> str:
         return posixpath.join("/", self.namespace, name)
@@ -82,20 +85,20 @@ class Launch(Settings):
                 raise SettingError(f"{name}{_TOPIC} and {other} are both {topic}, but each needs a topic of its own")
         return {name: topic for name, topic in self._topics().items() if topic != name}
 
-    def _bare_section(self, node: str) -> Mapping[str, Any]:
-        """In a namespace ROS silently skips a section headed `assistant:`. Like Nav2, we apply it."""
-        sections = dict(read_sections(self._files()[-1])) if self.params_file and self.namespace.strip("/") else {}
-        return sections.get(f"/{node}", {})
+    def _own_values(self, node: str) -> dict[str, Any]:
+        """What the user's files give this node by name, with later files winning.
 
-    def _values(self, wanted: Callable[[Section], bool]) -> dict[str, Any]:
-        sections = filter(wanted, (section for path in self._files() for section in read_sections(path)))
-        return {name: value for section in sections for name, value in section.values.items()}
+        ROS ranks sections by where each heading first appeared, and in a namespace skips one headed `assistant:`.
+        """
+        names = (f"/{node}", self._resolve(node))
+        sections = read_sections(*self._own_files())
+        values = merge(one for one in sections if not one.is_shared and any(map(one.applies_to, names)))
+        return {name: value for name, value in values.items() if not isinstance(value, dict)}
 
     def _assistant_values(self, kind: type) -> dict[str, Any]:
         """What the files give the assistant for the fields of `kind`."""
-        node = self._resolve("assistant")
-        values = {**self._values(lambda section: section.applies_to(node)), **self._bare_section("assistant")}
-        return {name: value for name, value in values.items() if name in specs(kind)}
+        values = merge(one for one in read_sections(*self._files()) if one.applies_to(self._resolve("assistant")))
+        return {name: value for name, value in (values | self._own_values("assistant")).items() if name in specs(kind)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,16 +120,21 @@ class DrivingLaunch(Launch):
     odom_topic: str | None = setting(None, "The base's `Odometry`, if not on `odom`.")
     joy_topic: str | None = setting(None, "The gamepad's `Joy`, for the stop and insist buttons, if not on `joy`.")
     shadow: bool | None = setting(None, "If true, learn and report but change no order.")
+    record: bool = setting(False, "Start the recorder, which keeps personal records of incidents and days.")
+
+    def _recorder(self, **parameters: Any) -> list[NodeSpec]:
+        return [NodeSpec("recorder", parameters)] if self.record else []
 
     def _assistant(self) -> dict[str, Any]:
         return given(operator=self.operator, shadow=self.shadow)
 
     def _simulated(self, assistant: NodeSpec, switch: NodeSpec) -> list[NodeSpec]:
-        """A simulated run must neither train the real robot's profiles nor clear its latch."""
+        """A simulated run must neither train the real robot's profiles, nor clear its latch, nor add to its records."""
         folder = state_folder(self._resolve("")).absolute() / "simulated"
         return [
             assistant.having(profile_folder=folder / "profiles", **self._assistant()),
             switch.having(state_file=folder / "off_switch.json"),
+            *self._recorder(folder=folder / "records"),
         ]
 
 
@@ -138,7 +146,7 @@ class RobotLaunch(DrivingLaunch):
 
     def nodes(self) -> list[NodeSpec]:
         """A file's `robot_launch` section gives the topics that were left unset, so that a preset can wire a robot."""
-        wiring = self._values(lambda section: section.heading.endswith("/robot_launch"))
+        wiring = merge(one for one in read_sections(*self._files()) if one.heading.endswith("/robot_launch"))
         return Launch.nodes(self.parse({**wiring, **given(**asdict(self))}))
 
     def _graph(self) -> list[NodeSpec]:
@@ -149,7 +157,7 @@ class RobotLaunch(DrivingLaunch):
         AssistantSettings.parse(self._assistant_values(AssistantSettings))  # Refuse once, and not at every respawn.
         assistant, switch = graph.robot(**self._assistant())
         switch = replace(switch, remappings=given(cmd_vel_assisted=self.switch_input))
-        return [assistant, switch, *self._console(**self._assistant_values(LidarSettings))]
+        return [assistant, switch, *self._recorder(), *self._console()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,7 +194,7 @@ class GazeboLaunch(DrivingLaunch):
     def _graph(self) -> list[NodeSpec]:
         assistant, switch = graph.robot(**asdict(gazebo.BODY), **gazebo.LIDAR)
         switch = switch.having(stamped=False, max_speed=gazebo.BODY.max_speed, max_turn=gazebo.BODY.max_turn)
-        return [*self._simulated(assistant, switch), NodeSpec("gazebo_bridge"), *self._console(**gazebo.LIDAR)]
+        return [*self._simulated(assistant, switch), NodeSpec("gazebo_bridge"), *self._console()]
 
 
 def given(**parameters: Any) -> dict[str, Any]:

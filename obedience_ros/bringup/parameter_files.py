@@ -38,13 +38,17 @@ def read_robot(sources: Sequence[str]) -> Robot:
 
 
 def read_values(sources: Sequence[str]) -> dict[str, Any]:
-    """Each source is a file, or presets' names with commas between them. Later ones override earlier ones."""
-    values: dict[str, Any] = {}
+    """The assistant's parameters, by name. Later sources override earlier ones."""
+    return {name: value for path in parameter_paths(sources) for name, value in _read_file(path).items()}
+
+
+def parameter_paths(sources: Sequence[str]) -> list[Path]:
+    """Each source is a file, or presets' names with commas between them."""
+    paths = []
     for source in sources:
         is_path = Path(source).is_file() or Path(source).suffix or "/" in source
-        for path in [Path(source)] if is_path else preset_paths(source.split(",")):
-            values.update(_read_file(path))
-    return values
+        paths += [Path(source)] if is_path else preset_paths(source.split(","))
+    return paths
 
 
 def _read_file(path: Path) -> dict[str, Any]:

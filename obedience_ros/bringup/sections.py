@@ -1,7 +1,7 @@
 """The sections of a ROS parameter file, and which nodes each is for."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +20,10 @@ class Section(NamedTuple):
     """A node's full name, or a pattern such as `/**/assistant`."""
     values: Mapping[str, Any]
 
+    @property
+    def is_shared(self) -> bool:
+        return self.heading.endswith("*")
+
     def applies_to(self, node: str) -> bool:
         """By ROS's rule for a full name such as `/r1/assistant`. A bare name stands for that node in any namespace."""
         heading, node = (self.heading, node) if "/" in node else ("/" + self.heading.rpartition("/")[2], f"/{node}")
@@ -27,13 +31,18 @@ class Section(NamedTuple):
 
     def leaves(self, name: str, known: Collection[str]) -> bool:
         """Whether this section may hold `name` for nodes other than one that has the `known` parameters."""
-        shared = self.heading.endswith("*") and name.partition(".")[0] in {key.partition(".")[0] for key in self.values}
+        shared = self.is_shared and name.partition(".")[0] in {key.partition(".")[0] for key in self.values}
         return shared and not get_close_matches(name.lower(), known, cutoff=NEAR_MISS)
 
 
-def read_sections(path: Path) -> list[Section]:
-    """A file's sections, in order, with their values as text."""
-    return list(sections(load(path)))
+def read_sections(*paths: Path) -> list[Section]:
+    """The files' sections, in order, with their values as text."""
+    return [section for path in paths for section in sections(load(path))]
+
+
+def merge(chosen: Iterable[Section]) -> dict[str, Any]:
+    """Later sections override earlier ones."""
+    return {name: value for section in chosen for name, value in section.values.items()}
 
 
 def sections(content: Mapping[str, Any], above: str = "") -> Iterator[Section]:

@@ -70,9 +70,7 @@ def _refuse_unknown(node: Node, names: list[str], known: Collection[str]) -> Non
     from obedience_ros.bringup.sections import read_sections  # YAML is slow to import, and seldom needed.
 
     # rcl does not say which section a parameter came from, so look in the files.
-    sections = [
-        one for flag, path in pairwise(sys.argv) if flag == "--params-file" for one in read_sections(Path(path))
-    ]
+    sections = read_sections(*(Path(path) for flag, path in pairwise(sys.argv) if flag == "--params-file"))
     for name in strange:
         if not any(section.leaves(name, known) for section in sections):
             raise UnknownNameError("parameter", name, known)

@@ -47,16 +47,29 @@ def test_the_users_file_comes_after_the_presets_and_may_be_for_the_switch_alone(
     assert [path.stem for path in switch.files] == ["jackal", "keyboard", "my robot"]
 
 
-def test_each_robot_of_a_shared_file_gives_its_own_lidar_to_its_console(params):
+def test_each_robot_of_a_shared_file_gets_its_own_section(params):
     own = params(
         "/**: {ros__parameters: {radius: 0.3}}\n"
         "/r1/assistant: {ros__parameters: {base_frame: one}}\n"
         "r2: {assistant: {ros__parameters: {base_frame: two}}}"
     )
     for namespace, frame in (("r1", "one"), ("/r2", "two"), ("r3", None)):
-        console = nodes(RobotLaunch(namespace=namespace, params_file=own, console=True))["console"]
-        assert console.parameters.get("base_frame") == frame
-        assert "simulated" not in console.parameters
+        graph = nodes(RobotLaunch(namespace=namespace, params_file=own, console=True))
+        assert graph["assistant"].parameters.get("base_frame") == frame
+        assert "simulated" not in graph["console"].parameters
+
+
+def test_the_later_of_two_files_wins_whatever_their_headings(params, tmp_path):
+    (measured := tmp_path / "measured.yaml").write_text("/**/assistant: {ros__parameters: {max_accel: 0.3}}")
+    own = params("assistant: {ros__parameters: {max_accel: 0.9, margin: 0.1}}")
+    assistant = nodes(RobotLaunch(preset="wheelchair", params_file=f"{own},{measured}"))["assistant"]
+    assert (assistant.parameters["max_accel"], assistant.parameters["margin"]) == ("0.3", "0.1")
+
+
+def test_the_recorder_starts_only_when_asked():
+    assert "recorder" not in nodes(RobotLaunch(preset="wheelchair"))
+    assert "recorder" in nodes(RobotLaunch(preset="wheelchair", record=True))
+    assert nodes(SimLaunch(record=True))["recorder"].parameters["folder"].parent.name == "simulated"
 
 
 def test_a_mux_can_stand_between_the_assistant_and_the_switch():

@@ -13,6 +13,7 @@ from std_srvs.srv import Trigger
 from obedience_ros.bringup.arguments import RobotLaunch
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.rewiring import Nav2Bringup, TurtleBot4Bringup
+from obedience_ros.bringup.sections import merge, read_sections
 from obedience_ros.ros.probe import Probe
 
 JACKAL_MUX = {"rc_teleop/cmd_vel": 12, "joy_teleop/cmd_vel": 10, "twist_marker_server/cmd_vel": 8, "cmd_vel": 1}
@@ -125,8 +126,8 @@ def test_no_button_of_a_turtlebot_4_can_start_what_a_stop_cannot_halt(probe):
 
 def test_our_buttons_are_ones_that_a_turtlebot_4s_own_bring_up_leaves_free():
     taken = {0: "select", 1: "e-stop", 3: "back", 4: "drive", 5: "turbo", 6: "follow", 7: "follow", 10: "dock"}
-    launch = RobotLaunch(preset="joystick,turtlebot4")
-    ours = {name: int(value) for name, value in launch._values(lambda _: True).items() if name.endswith("_button")}
+    values = merge(read_sections(*RobotLaunch(preset="joystick,turtlebot4").nodes()[0].files))
+    ours = {name: int(value) for name, value in values.items() if name.endswith("_button")}
     assert len(set(ours.values()) - taken.keys()) == 3
 
 

@@ -52,9 +52,7 @@ class Terrain:
         fallen = known & (height + slack < falling - STEP)
         drops = self._edges(first, floor & ~fallen, fallen, height, reach)
 
-        if (
-            fallen.any()
-        ):  # What lies beyond a drop, or is a reflection, must not make an obstacle of level floor.
+        if fallen.any():  # What lies beyond a drop, or is a reflection, must not make an obstacle of level floor.
             rising = _running(np.minimum, np.where(known & ~fallen, height - slack, 0))
         ceiling = (rising + slack + STEP).astype(np.float32)
         ceiling[:, -1] = np.inf
