@@ -10,19 +10,23 @@ from obedience_ros.bringup.sections import Section, load, sections
 from obedience_ros.errors import SettingError, UnknownNameError
 from obedience_ros.settings import specs
 from obedience_ros.teleop.inputs import InputSettings
-from obedience_ros.teleop.sensing.lidars import LidarSettings
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 from obedience_ros.teleop.settings import AssistantSettings
 
 NODE_ONLY = ("insist_button", "operator", "profile_folder", "save_period", "stamp_commands", "use_sim_time")
-_CLASSES: tuple[Any, ...] = (AssistantSettings, LidarSettings, InputSettings)
+_CLASSES: tuple[Any, ...] = (AssistantSettings, SensorSettings, InputSettings)
 _NAMES = (*(name for kind in _CLASSES for name in specs(kind)), *NODE_ONLY)
 
 
 @dataclass(frozen=True)
 class Robot:
     assistant: AssistantSettings
-    lidars: LidarSettings = field(default_factory=LidarSettings)
+    sensors: SensorSettings = field(default_factory=SensorSettings)
     inputs: InputSettings = field(default_factory=InputSettings)
+
+    @property
+    def lidars(self) -> SensorSettings:
+        return self.sensors
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Robot":
