@@ -24,7 +24,7 @@ from std_srvs.srv import Trigger
 
 from obedience_ros.ros.loop import Loop, WithInfo
 from obedience_ros.ros.twists import TwistOutput, lag
-from obedience_ros.sim.lidar import ScanSettings
+from obedience_ros.sim.lidar import ScanSettings, SimulatedLidar
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
 from obedience_ros.switch.status import Status
 from obedience_ros.teleop.base.kinematics import STILL, Motion
@@ -109,6 +109,7 @@ class World:
     def __init__(self, station: Station, beams: int = 360, seed: int = 0) -> None:
         settings = SimulationSettings(driver="tremor", seed=seed)
         self.simulation = Simulation(settings, SimulatedBody(**BODY), ScanSettings(beams=beams))
+        self._lidar = SimulatedLidar(self.simulation.course.world, ScanSettings(beams=beams))
         self.scans = station.create_publisher(LaserScan, "scan", 5)
         self.odometry = station.create_publisher(Odometry, "odom", 5)
         self._commands, self._time = station.commands, time.monotonic()
@@ -125,7 +126,7 @@ class World:
 
     def advance(self) -> None:
         """Move on to now."""
-        robot, lidar, before = self.simulation.robot, self.simulation.lidar, self._time
+        robot, lidar, before = self.simulation.robot, self._lidar, self._time
         self._time = time.monotonic()
         robot.command = Motion(*self._commands[-1].content) if self._commands else STILL
         self.simulation.advance(self._time - before)

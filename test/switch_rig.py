@@ -2,7 +2,7 @@
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
-from std_msgs.msg import String
+from std_msgs.msg import Float64, String
 
 from obedience_ros.switch.status import Status
 
@@ -55,6 +55,12 @@ class Rig:
 
     def resume(self):
         self.probe.wait(lambda: self.call("resume").success, "a resume")
+
+    def resume_at(self, clock):
+        return self.probe.stream(f"{self.prefix}/off_switch/resume_at", Float64(data=clock))
+
+    def problem(self, *words):
+        self.status(lambda status: any(all(word in line for word in words) for line in status.problems))
 
     def reports_error(self, *words):
         self.probe.wait(

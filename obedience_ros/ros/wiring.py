@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +84,6 @@ def _name(endpoint: Any) -> str:
     return full_name(endpoint.node_namespace, endpoint.node_name)
 
 
-@cache
 def _client_profile() -> str | None:
     """The Fast DDS profile, if any, that makes this node a plain client, which is told only of its own topics."""
     for path in filter(None, map(os.environ.get, _PROFILE_VARIABLES)):

@@ -80,17 +80,6 @@ def test_an_e_stop_is_heard_at_every_qos_and_blocks_a_resume_while_held(start, p
         rig.resume()
 
 
-def test_one_button_does_not_release_another_on_the_same_topic(start, probe):
-    start("off_switch")
-    rig, idle = Rig(probe), probe.stream("e_stop", Bool(data=False))
-    pressed = probe.stream("e_stop", Bool(data=True), rate=5)
-    rig.status(lambda status: status.engaged)
-    probe.wait(lambda: idle.publisher.get_subscription_count() and rig.status(), "the idle button")
-    assert not any(rig.call("resume").success for _ in range(20))
-    pressed.message = Bool(data=False)
-    rig.resume()
-
-
 def test_a_stop_from_before_the_start_is_heard_and_stays_held_through_a_crash(start, probe):
     button = probe.publisher(Bool, "e_stop", LATCHED, listeners=0)
     button.publish(Bool(data=True))

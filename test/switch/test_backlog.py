@@ -1,6 +1,6 @@
 import pytest
 
-from obedience_ros.switch.backlog import Backlog, QueueDepth
+from obedience_ros.switch.backlog import Backlog, QueueDepth, StampCheck
 
 
 def stream(backlog, start, lag, count=20):
@@ -44,3 +44,28 @@ def test_the_depth_is_what_waits_and_not_what_passes():
     assert max(kept_up.waiting(now, now - 1) for now in times) == 0
     assert max(behind.waiting(10_000 + now, now) for now in times) == len(times) - 1
     assert max(unstamped.waiting(now, 0) for now in times) == 0
+
+
+def stale(check, start, end, offset):
+    return [
+        check.is_stale(step / 10, 1e9 + step / 10 - offset, 1e9 + step / 10) for step in range(10 * start, 10 * end)
+    ]
+
+
+@pytest.mark.parametrize("offset", [-116, 10, 1e9 - 5])
+def test_the_stamps_of_a_clock_that_was_never_right_are_ignored(offset):
+    assert not any(stale(StampCheck(0.25), 0, 60, offset))
+
+
+def test_old_stamps_on_a_clock_that_was_right_are_stale_until_it_is_clear_that_the_clock_has_changed():
+    check = StampCheck(0.25)
+    assert not any(stale(check, 0, 1, 0.1))
+    assert all(stale(check, 11, 21, 10))
+    assert not any(stale(check, 21, 22, 0.1))
+    assert all(stale(check, 22, 52, 10))
+    assert not any(stale(check, 53, 60, 10))
+
+
+def test_a_message_that_was_stamped_once_and_is_repeated_is_not_stale():
+    check = StampCheck(0.25)
+    assert not any(check.is_stale(second, 1e9, 1e9 + second) for second in range(20))

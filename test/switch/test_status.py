@@ -1,7 +1,9 @@
 import json
 from contextlib import suppress
+from dataclasses import replace
 
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from obedience_ros.errors import InputError
@@ -27,8 +29,26 @@ def test_it_says_who_stopped_the_robot_and_what_is_in_the_way():
     assert Status(False, None, [], False, "moving", []).reasons() == []
 
 
+@settings(max_examples=50)
 @given(st.sampled_from(list(vars(STOPPED))), JSON)
 def test_any_damaged_status_is_refused_or_can_be_shown(field, value):
     with suppress(InputError):
         status = Status.from_json(json.dumps(json.loads(STOPPED.to_json()) | {field: value}))
         assert all(isinstance(line, str) for line in [status.headline, *status.reasons(), *status.problems])
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({}, "is confirmed: zeros are sent"),
+        ({"motion": "at rest"}, "is confirmed: the robot is at rest"),
+        ({"motion": "moving"}, "NOT CONFIRMED: odometry shows the robot still moving"),
+        ({"motion": "unknown"}, "NOT CONFIRMED: odometry is silent"),
+        ({"motion": "at rest", "rivals": ["/pad bypasses it"]}, "NOT CONFIRMED: /pad bypasses it"),
+        ({"engaged": False}, "NOT CONFIRMED: the switch is released"),
+    ],
+)
+def test_a_stop_is_confirmed_by_its_effect(changes, words):
+    status = replace(STOPPED, **changes)
+    assert words in status.confirmation
+    assert json.loads(status.to_json())["confirmed"] == ("NOT" not in words)

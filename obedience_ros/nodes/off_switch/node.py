@@ -13,6 +13,7 @@ from std_srvs.srv import Trigger
 from obedience_ros.errors import SettingError
 from obedience_ros.nodes.off_switch.buttons import EStopInput, JoyResumeInput, JoyStopInput
 from obedience_ros.nodes.off_switch.output import RobotLink
+from obedience_ros.ros import discovery, wiring
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.heartbeats import Heartbeat
 from obedience_ros.ros.loop import WithInfo, every
@@ -39,6 +40,9 @@ class OffSwitch(Node):
 
     def __init__(self) -> None:
         super().__init__("off_switch")
+
+    def start(self) -> None:
+        """Claim the robot, read the latch, and send zeros until `WARM_UP` is over."""
         (settings,) = declare(self, *SETTINGS)
         if (output := self.resolve_topic_name("cmd_vel")) == self.resolve_topic_name("cmd_vel_assisted"):
             raise SettingError(f"{output} is both input and output, so a command would never time out")
@@ -184,6 +188,13 @@ class OffSwitch(Node):
         return worst([Health(WARN, status.headline) if status.engaged else None, *found], status.headline, values)
 
 
+def _start() -> OffSwitch:
+    """Find the base first, since after a crash it may be rolling on."""
+    node = discovery.join(OffSwitch, lambda node: wiring.listeners(node, "cmd_vel"))
+    node.start()
+    return node
+
+
 def main() -> int:
     """Run the node."""
-    return run(OffSwitch)
+    return run(_start)

@@ -1,0 +1,77 @@
+"""What cannot work is named."""
+
+import os
+import socket
+import sys
+
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Header, UInt8
+from switch_rig import Rig
+
+from obedience_ros.ros import wiring
+from obedience_ros.ros.probe import Probe
+
+SERVER = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+<participant profile_name="server" is_default_profile="true"><rtps>
+  <prefix>44.53.00.5f.45.50.52.4f.53.49.4d.41</prefix>
+  <builtin>
+    <discovery_config><discoveryProtocol>SERVER</discoveryProtocol></discovery_config>
+    <metatrafficUnicastLocatorList>
+      <locator><udpv4><address>127.0.0.1</address><port>{port}</port></udpv4></locator>
+    </metatrafficUnicastLocatorList>
+  </builtin>
+</rtps></participant></profiles>"""
+
+
+def test_stop_sources_that_cannot_work_are_named(start, probe):
+    start("off_switch", stop_button=1, e_stops=["e_stop", "bumper"], heartbeats=["radio"])
+    probe.stream("e_stop", UInt8(data=1))
+    rig = Rig(probe)
+    rig.problem("/probe publishes std_msgs/msg/UInt8 on /e_stop", "Bool")
+    for topic in ("/joy", "/bumper", "/radio"):
+        rig.problem(f"nothing publishes on {topic}")
+
+
+def test_a_base_whose_clock_differs_from_the_stamps_is_reported(start, probe):
+    start("off_switch")
+    rig, odometry = Rig(probe, robot=TwistStamped), Odometry()
+    odometry.header.stamp.sec = 116
+    probe.stream("odom", odometry)
+    rig.problem("ahead of the odometry's", "synchronise")
+
+
+def test_use_sim_time_must_match_the_presence_of_a_clock(probe):
+    assert not wiring.clock_faults(probe.node, use_sim_time=False, offset=0.1)
+    assert "nothing publishes on /clock" in wiring.clock_faults(probe.node, use_sim_time=True)[0].message
+    probe.publisher(Clock, "/clock", listeners=0)
+    assert not wiring.clock_faults(probe.node, use_sim_time=True)
+    assert "use_sim_time is false" in wiring.clock_faults(probe.node, use_sim_time=False)[0].message
+
+
+def test_heartbeats_and_rivals_are_found_through_a_discovery_server(start, processes, monkeypatch, tmp_path):
+    with socket.socket(type=socket.SOCK_DGRAM) as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    (profile := tmp_path / "server.xml").write_text(SERVER.format(port=port))
+    settings = dict.fromkeys(["FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"], str(profile))
+    settings |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT"}  # The profile keeps it on loopback.
+    code = "import rclpy; rclpy.init(); rclpy.spin(rclpy.create_node('server'))"
+    processes.run("server", [sys.executable, "-c", code], os.environ | settings)
+    with monkeypatch.context() as environment:
+        environment.setenv("ROS_DISCOVERY_SERVER", f"127.0.0.1:{port}")
+        environment.setenv("ROS_SUPER_CLIENT", "False")  # As a TurtleBot 4 sets it for its services.
+        start("off_switch", heartbeats=["radio"], heartbeat_timeout=5)
+        with Probe(processes.check) as probe:
+            rig = Rig(probe)
+            probe.stream("radio", Header())
+            rig.status(lambda status: not status.blockers)
+            probe.publisher(Twist, "cmd_vel", listeners=0)
+            rig.problem("also publishes on /cmd_vel")
+
+
+def test_a_profile_that_makes_a_plain_discovery_client_is_named(probe, monkeypatch, tmp_path):
+    (profile := tmp_path / "client.xml").write_text("<discoveryProtocol>CLIENT</discoveryProtocol>")
+    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
+    assert "SUPER_CLIENT in" in wiring.rivals(probe.node, "cmd_vel", "/off_switch")[0].message
