@@ -1,0 +1,160 @@
+"""Listens to a robot through a hidden node, and gathers the findings."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from rcl_interfaces.srv import GetParameters
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from obedience_ros.bringup.parameter_files import Robot
+from obedience_ros.cli.check.commands import switch_findings
+from obedience_ros.cli.check.robot_setup import Setup, first_file, guess, published, read_files
+from obedience_ros.cli.check.sensors import SensorSurvey
+from obedience_ros.errors import InputError
+from obedience_ros.ros import wiring
+from obedience_ros.ros.clock import onward_clock
+from obedience_ros.ros.diagnostics import ERROR, OK, TOPIC, WARN, Health, full_name
+from obedience_ros.ros.listening import Listener, hear_static_transforms
+from obedience_ros.ros.loop import Loop
+from obedience_ros.ros.remote import hidden_node
+from obedience_ros.ros.resumption import NOT_NEUTRAL
+from obedience_ros.switch.status import Status
+from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
+
+SETTLED = 1.0
+"""Seconds without a new topic after which discovery is taken to be over."""
+PERIOD = 0.2
+JOURNAL, STATUS = "assistant/journal", "off_switch/status"
+
+
+def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: float) -> tuple[list[Health], str | None]:
+    """The findings and, if there is neither an assistant nor a file, a first parameter file."""
+    values, switch, topics = read_files(sources)
+    with hidden_node(namespace) as node:
+        inspector = _Inspector(node, timeout)
+        inspector.discover()
+        if snapshot := inspector.snapshot:
+            robot, topics = Robot.of(snapshot["settings"]), {**topics, **snapshot["topics"]}
+        else:
+            robot, topics = guess(node, values, topics)
+        setup = Setup(robot, switch, topics)
+        if status := inspector.status:
+            setup = Setup(robot, replace(switch, **inspector.switch_settings()), {**topics, "cmd_vel": status.output})
+        return inspector.listen(setup, seconds)
+
+
+class _Inspector:
+    def __init__(self, node: Node, timeout: float) -> None:
+        self._node, self._loop, self._timeout = node, Loop(node), timeout
+        self.snapshot: dict[str, Any] | None = None
+        self.status: Status | None = None
+        self._health: Any = None
+        self._transforms: list[Any] = []
+        self._listener = Listener(node, self._hear)
+        hear_static_transforms(node, lambda message: self._transforms.extend(message.transforms))
+
+    def discover(self) -> None:
+        """Wait until the graph has stopped growing, and those of our nodes that are in it have spoken."""
+        node, changed, graph = self._node, time.monotonic(), list[Any]()
+
+        def is_known() -> bool:
+            nonlocal changed, graph
+            self._listener.look(JOURNAL, STATUS, TOPIC)
+            if (now := node.get_topic_names_and_types()) != graph:
+                changed, graph = time.monotonic(), now
+            silent = (self._count("assistant") and not self.snapshot) or (self._count("off_switch") and not self.status)
+            return time.monotonic() - changed > SETTLED and len(node.get_node_names()) > 1 and not silent
+
+        self._spin(is_known, SETTLED + self._timeout)
+        if node.count_publishers("/clock"):
+            node.set_parameters([Parameter("use_sim_time", value=True)])
+            self._spin(lambda: node.get_clock().now().nanoseconds > 0, self._timeout)
+
+    def switch_settings(self) -> dict[str, Any]:
+        """Those of the running switch that its own findings do not cover."""
+        client = self._node.create_client(GetParameters, "off_switch/get_parameters")
+        self._spin(client.service_is_ready, self._timeout)
+        call = client.call_async(GetParameters.Request(names=["hold_mux", "e_stops"]))
+        self._spin(call.done, self._timeout)
+        hold, stops = call.result().values if call.done() else (None, None)
+        return {"hold_mux": hold.bool_value, "e_stops": tuple(stops.string_array_value)} if hold and stops else {}
+
+    def listen(self, setup: Setup, seconds: float) -> tuple[list[Health], str | None]:
+        node, now = self._node, onward_clock(self._node)
+        topics = {name: setup.topic(node, name) for name in (*setup.robot.sensors.wiring(), ODOM)}
+        survey, names = SensorSurvey(setup, topics), {topic: name for name, topic in topics.items()}
+
+        def hear(topic: str, kind: str, message: Any) -> None:
+            survey.hear(now(), names[topic], kind, message, node.get_clock().now().nanoseconds / 1e9)
+
+        def look() -> bool:
+            listener.look(*names)
+            if self._transforms:
+                with suppress(InputError):  # A sensor that a bad transform leaves unplaced is named.
+                    survey.sensors.place([self._transforms.pop(0) for _ in range(len(self._transforms))])
+            survey.sample(now())
+            return all(survey.counts[name] or not node.count_publishers(topic) for name, topic in topics.items())
+
+        listener = Listener(node, hear)
+        self._spin(look, self._timeout)
+        self._spin(lambda: look() and False, seconds)
+        found = list(survey.findings(now()))
+        for name, kind in survey.sensors.topics.items():
+            found += wiring.source_faults(node, topics[name], [kind], "the assistant's input", required=False)
+        found += switch_findings(node, setup, self.status, survey.sensors.status(now())[-1].offset)
+        found += self._assistant_findings(setup, found)
+        if unused := {*published(node, *(kind.message for kind in SensorSettings.kinds()))} - names.keys():
+            found.append(Health(OK, f"these sensors are not used: {', '.join(sorted(unused))}"))
+        unplaced = [
+            name
+            for name, frames in survey.frames.items()
+            if name != ODOM and survey.sensors.mount(name, min(frames)) is None
+        ]
+        return list({one.message: one for one in found}.values()), None if setup.has_size else first_file(
+            node, setup, unplaced
+        )
+
+    def _assistant_findings(self, setup: Setup, known: list[Health]) -> list[Health]:
+        """Whatever else the assistant says of itself."""
+        if not self.snapshot:
+            return [Health(ERROR, "the assistant does not answer")] if self._count("assistant") else []
+        found = [
+            Health(
+                OK, f"the assistant takes {self.snapshot['operator']!r}'s orders on {setup.topics['cmd_vel_teleop']}"
+            )
+        ]
+        if not self.status:
+            found.append(Health(ERROR, "the assistant runs without an off switch: start both with robot.launch.py"))
+        if self._count("assistant") > 1:
+            found.append(Health(ERROR, "two assistants run, with one profile and one output: end one of them"))
+        if self._health and self._health.level != bytes([OK]):
+            said = " ".join(one.message for one in known)
+            for part in (part for part in self._health.message.split("; ") if part not in said):
+                found.append(
+                    Health(WARN if part == NOT_NEUTRAL or "shadow" in part else ERROR, f"the assistant says: {part}")
+                )
+        return found
+
+    def _hear(self, topic: str, _: str, message: Any) -> None:
+        if topic == STATUS:
+            self.status = Status.from_json(message.data)
+        elif topic == JOURNAL:
+            snapshots = (entry[1] for entry in json.loads(message.data)["entries"] if entry[0] == "snapshot")
+            self.snapshot = next(snapshots, self.snapshot)
+        else:
+            name = full_name(self._node.get_namespace(), "assistant")
+            self._health = next((one for one in message.status if one.name == name), self._health)
+
+    def _count(self, name: str) -> int:
+        return self._node.get_node_names_and_namespaces().count((name, self._node.get_namespace()))
+
+    def _spin(self, condition: Callable[[], object], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not condition() and (now := time.monotonic()) < deadline:
+            while time.monotonic() < now + PERIOD:
+                self._loop.spin_once(PERIOD / 10)

@@ -1,0 +1,98 @@
+"""How the robot is set up: by its running nodes, or else by the user's files, or else as the graph suggests."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.node import Node
+
+from obedience_ros.bringup.parameter_files import Robot, parameter_paths, read_values
+from obedience_ros.bringup.sections import read_sections
+from obedience_ros.ros import wiring
+from obedience_ros.settings import specs
+from obedience_ros.switch.settings import SwitchSettings
+from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
+
+TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
+SCAN, CLOUD, ODOMETRY = "sensor_msgs/msg/LaserScan", "sensor_msgs/msg/PointCloud2", "nav_msgs/msg/Odometry"
+NO_SIZE = 0.01
+"""The radius that stands for a size that is not known."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    robot: Robot
+    switch: SwitchSettings
+    topics: Mapping[str, str]
+    """The full name of each topic that is not where our nodes would look for it by default."""
+
+    @property
+    def has_size(self) -> bool:
+        return self.robot.assistant.radius != NO_SIZE
+
+    def topic(self, node: Node, name: str) -> str:
+        return str(node.resolve_topic_name(self.topics.get(name, name)))
+
+
+def published(node: Node, *kinds: str) -> list[str]:
+    """The topics in the node's namespace on which these types are published."""
+    return [topic for topic in _topics(node, kinds) if node.count_publishers(topic)]
+
+
+def read_files(sources: Sequence[str]) -> tuple[dict[str, Any], SwitchSettings, dict[str, str]]:
+    """The assistant's values, the switch's settings, and the topics that a `robot_launch` section gives."""
+    sections = [section for path in parameter_paths(sources) for section in read_sections(path)]
+    switch, launch = (
+        {name: value for section in sections if section.applies_to(node) for name, value in section.values.items()}
+        for node in ("off_switch", "robot_launch")
+    )
+    topics = {name.removesuffix("_topic"): topic for name, topic in launch.items() if name.endswith("_topic")}
+    known = {name: switch[name] for name in specs(SwitchSettings) if name in switch}
+    return read_values(sources), SwitchSettings.parse(known), topics
+
+
+def guess(node: Node, values: Mapping[str, Any], topics: Mapping[str, str]) -> tuple[Robot, dict[str, str]]:
+    """With no file, take the sensors, odometry and base that are there, where the default names lead nowhere."""
+    values, topics = dict(values), dict(topics)
+    if not values:
+        values["radius"] = NO_SIZE
+        scans, usual = published(node, SCAN), node.resolve_topic_name("scan")
+        if usual not in scans and (scans or published(node, CLOUD)):
+            values |= {"scan_topics": scans, "cloud_topics": [] if scans else published(node, CLOUD)}
+        bases = [
+            topic for topic in _topics(node, TWISTS) if topic.endswith("cmd_vel") and wiring.listeners(node, topic)
+        ]
+        for name, found in ((ODOM, published(node, ODOMETRY)), ("cmd_vel", bases)):
+            if len(found) == 1 and found[0] != node.resolve_topic_name(name):
+                topics[name] = found[0]
+    return Robot.of(values), topics
+
+
+def first_file(node: Node, setup: Setup, unplaced: Sequence[str]) -> str:
+    """A parameter file that lacks only the robot's size."""
+    sensors, defaults = setup.robot.sensors, setup.robot.assistant
+    lines = ["# A first parameter file. Measure the robot, with its rider, and give one of the first two lines."]
+    lines += ["/**/assistant:", "  ros__parameters:", "    # radius: 0.3"]
+    lines += ['    # footprint: "[[0.35, 0.25], [-0.25, 0.25], [-0.25, -0.25], [0.35, -0.25]]"']
+    lines += [f"    {name}: {getattr(defaults, name)}" for name in ("max_speed", "max_turn")]
+    for kind in SensorSettings.kinds():
+        listed = list(getattr(sensors, kind.topics))
+        if listed or kind.message == SCAN:
+            lines.append(f"    {kind.topics}: {listed or ['']}")
+        elif offered := published(node, kind.message):
+            lines.append(f"    # {kind.topics}: {offered}")
+        if {*listed} & {*unplaced}:
+            lines.append(f"    # {kind.poses}: {[0.0] * 6 * len(listed)}  # x, y, z, roll, pitch, yaw: TF does not say")
+    lines += ["", "/**/off_switch:", "  ros__parameters:"]
+    lines += [f"    {name}: {getattr(defaults, name)}" for name in ("max_speed", "max_turn")]
+    if setup.topics:
+        lines += ["", "/**/robot_launch:", "  ros__parameters:"]
+        lines += [f"    {name}_topic: {topic}" for name, topic in setup.topics.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _topics(node: Node, kinds: Sequence[str]) -> list[str]:
+    prefix = node.get_namespace().rstrip("/") + "/"
+    return sorted(
+        name for name, types in node.get_topic_names_and_types() if name.startswith(prefix) and {*types} & {*kinds}
+    )

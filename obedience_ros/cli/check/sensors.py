@@ -1,0 +1,145 @@
+"""Findings about the sensors. Those that the assistant acts on come from its own `Sensors`; the rest are statistics."""
+
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from obedience_ros.cli.check.robot_setup import ODOMETRY, SCAN, Setup
+from obedience_ros.errors import InputError
+from obedience_ros.ros.diagnostics import ERROR, OK, WARN, Health
+from obedience_ros.teleop import Assistant
+from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorStatus
+
+KEPT = 200
+LATE, NEAR = 0.08, 0.3
+"""Seconds of delay that are worth a warning, and metres within which a return may be the robot's own."""
+SPIKE, JUMP = 0.3, 0.05
+"""Metres by which a false return stands out, and by which odometry's pose may differ from its twist in one step."""
+
+
+class SensorSurvey:
+    """`topics` gives the full name of each of the assistant's topics."""
+
+    def __init__(self, setup: Setup, topics: Mapping[str, str]) -> None:
+        self._setup, self._topics = setup, topics
+        self.sensors = Sensors(setup.robot.sensors, Assistant(**asdict(setup.robot.assistant)).perception)
+        self.counts, self.frames = Counter[str](), defaultdict[str, set[str]](set)
+        self._kept = defaultdict[str, deque[tuple[float, Any]]](lambda: deque(maxlen=KEPT))
+        self._problems: deque[dict[str, str]] = deque(maxlen=5)
+
+    def hear(self, time: float, name: str, kind: str, message: Any, clock: float) -> None:
+        if kind == self.sensors.topics[name]:
+            self.counts[name] += 1
+            self.frames[name].add(message.header.frame_id)
+            if kind in (SCAN, ODOMETRY):
+                self._kept[name].append((time, message))
+            with suppress(InputError):  # `problems` names it.
+                self.sensors.receive(time, name, message, clock)
+
+    def sample(self, time: float) -> None:
+        """A problem counts if most of the last few samples have it, so that a stall of this process is none."""
+        self._problems.append(self.sensors.problems(time))
+
+    def findings(self, time: float) -> Iterator[Health]:
+        rows, counted = self.sensors.status(time), Counter(name for one in self._problems for name in one)
+        problems = {
+            name: why for one in self._problems for name, why in one.items() if counted[name] > len(self._problems) / 2
+        }
+        for row in rows:
+            found = [(ERROR, problems[row.topic])] if row.topic in problems else []
+            found += [*self._timing(row), *(self._odometry() if row.topic == ODOM else self._returns(row))]
+            if row.readings and not any(level == ERROR for level, _ in found):
+                found.append((OK, _describe(row)))
+            yield from (Health(level, f"{self._topics[row.topic]}: {words}") for level, words in found)
+        if wide := [row for row in rows if row.kind in ("lidar", "cloud") and row.readings]:
+            yield from self._view(wide)
+
+    def _timing(self, row: SensorStatus) -> Iterator[tuple[int, str]]:
+        timeout = self.sensors.timeout
+        if row.rate and row.topic != ODOM and 1 / row.rate + (row.delay or 0.0) > timeout:
+            yield ERROR, f"at {row.rate:.1f} Hz, its readings grow older than scan_timeout ({timeout:g} s): speed it up"
+        if row.offset is not None and row.delay != max(row.offset, 0.0):
+            side = "behind" if row.offset > 0 else "ahead of"
+            yield WARN, f"its stamps are {abs(row.offset):.1f} s {side} this clock: synchronise the computers' clocks"
+        elif row.delay and row.delay > LATE:
+            yield WARN, f"it arrives {row.delay:.2f} s late, so the robot must slow earlier: check its driver and link"
+        elif row.offset is None and row.readings and row.topic != ODOM and self.sensors.settings.scan_latency is None:
+            yield WARN, "it has no stamps, so its delay is unknown: measure scan_latency with obedience calibrate"
+
+    def _odometry(self) -> Iterator[tuple[int, str]]:
+        if len(kept := self._kept[ODOM]) < 2:
+            yield WARN, "there is no odometry, so no stop can be confirmed, nor braking measured: set odom_topic"
+            return
+        places = np.array([complex(one.pose.pose.position.x, one.pose.pose.position.y) for _, one in kept])
+        speeds = np.array([abs(complex(one.twist.twist.linear.x, one.twist.twist.linear.y)) for _, one in kept])
+        steps, seconds = np.abs(np.diff(places)), kept[-1][0] - kept[0][0]
+        if steps.max() > JUMP + speeds.max():
+            yield ERROR, f"its pose jumps by {steps.max():.2f} m: use the wheels' odometry, not a localiser's"
+        elif abs(steps.sum() - speeds.mean() * seconds) > 2 * JUMP * seconds + steps.sum() / 2:
+            yield ERROR, "its twist and its pose disagree about how fast the robot moves: fix its driver"
+
+    def _returns(self, row: SensorStatus) -> Iterator[tuple[int, str]]:
+        if len(frames := sorted(self.frames[row.topic])) > 1:
+            yield WARN, f"its frame_id varies ({', '.join(map(repr, frames))}): give each sensor a topic and one frame"
+        if row.own_returns:
+            yield (
+                WARN,
+                f"{row.own_returns} returns inside the footprint are taken for the robot: make sure that they are",
+            )
+        scans = [scan for _, scan in self._kept[row.topic]]
+        if len(scans) < 3 or len({len(scan.ranges) for scan in scans}) > 1 or len(scans[0].ranges) < 3:
+            return
+        ranges, nearest = np.array([scan.ranges for scan in scans], float), scans[-1].range_min
+        if nearest == 0:
+            yield WARN, "it reports range_min 0, but every lidar is blind up close: set the true one in its driver"
+        elif row.position and self._setup.has_size:
+            ring = complex(*row.position[:2]) + nearest * np.exp(1j * np.linspace(0, math.tau, 36))
+            if (beyond := self.sensors.perception.footprint.gap(ring).max()) > self._setup.robot.assistant.margin:
+                yield WARN, f"range_min hides things up to {beyond:.2f} m from the body: raise margin to that"
+        empty = ~(ranges > max(nearest - 1e-6, 0))
+        if empty.mean() > 0.02 and row.topic not in self.sensors.settings.nan_is_free:
+            cure = "list it in nan_is_free if that means nothing in range, or else look for glass or dirt"
+            yield WARN, f"{empty.mean():.0%} of its beams read NaN, 0 or under range_min: {cure}"
+        far = np.where(empty, np.inf, ranges)
+        around = np.minimum.reduce([far[1:-1, :-2], far[1:-1, 2:], far[:-2, 1:-1], far[2:, 1:-1]])
+        usual = np.median(far, axis=0)
+        expected = np.minimum.reduce([usual[:-2], usual[1:-1], usual[2:]]).clip(max=0.8 * scans[-1].range_max)
+        if (spikes := (far[1:-1, 1:-1] + SPIKE < np.minimum(around, expected)).sum(axis=1).mean()) > 0.3:
+            yield WARN, f"it has {spikes:.1f} false returns a scan, as from sun or dust: clean or shade it"
+
+    def _view(self, rows: list[SensorStatus]) -> Iterator[Health]:
+        bearings = np.radians(np.arange(-179.5, 180))
+        blind = np.all(
+            [
+                sum((low < bearings) & (bearings < high) for low, high in row.blind_sectors) + 0 * bearings
+                for row in rows
+            ],
+            axis=0,
+        )
+        if spans := [
+            f"{a}° to {b}°" for a, b in np.flatnonzero(np.diff(np.r_[False, blind, False])).reshape(-1, 2) - 180
+        ]:
+            yield Health(
+                WARN,
+                f"no sensor sees from {', or '.join(spans)} (0° is ahead, 90° left): add one, or drive there with care",
+            )
+        gap, margin = self.sensors.perception.gap(), self._setup.robot.assistant.margin
+        if gap < (margin if self._setup.has_size else NEAR):
+            place = "the outline" if self._setup.has_size else "the base frame"
+            yield Health(
+                WARN, f"something is {gap:.2f} m from {place}: if it is part of the robot, the footprint must cover it"
+            )
+
+
+def _describe(row: SensorStatus) -> str:
+    words = [f"{row.kind} at {row.rate:.0f} Hz"]
+    if row.delay is not None:
+        words.append(f"{1000 * row.delay:.0f} ms late")
+    if row.position:
+        words.append("at x {:.2f}, y {:.2f}, z {:.2f} m".format(*row.position))
+    return ", ".join(words)

@@ -1,0 +1,137 @@
+import json
+import math
+import sys
+import time
+from itertools import count
+
+import numpy as np
+import pytest
+import rclpy
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from scan_shapes import scan_fields
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool, UInt8
+
+from obedience_ros.bringup import graph
+from obedience_ros.bringup.parameter_files import Robot, read_robot
+from obedience_ros.cli.check.robot_setup import ODOMETRY, SCAN, Setup
+from obedience_ros.cli.check.sensors import SensorSurvey
+from obedience_ros.switch.settings import SwitchSettings
+
+EPOCH = 1.7e9
+
+
+def stamped(message, stamp, frame="base_link"):
+    message.header.frame_id = frame
+    message.header.stamp.sec, message.header.stamp.nanosec = divmod(round(stamp * 1e9), 10**9)
+    return message
+
+
+def scan(tick, stamp, change=lambda ranges, tick: None, frame="base_link", **fields):
+    ranges = np.random.default_rng(tick).normal(3, 0.01, 360)
+    change(ranges, tick)
+    return stamped(LaserScan(**scan_fields(ranges.tolist(), **{"range_min": 0.1, **fields})), stamp, frame)
+
+
+def odometry(stamp, x=0.0, speed=0.0):
+    message = stamped(Odometry(), stamp, "odom")
+    message.pose.pose.position.x, message.twist.twist.linear.x = float(x), speed
+    return message
+
+
+def fill(beams, value, when=lambda tick: True):
+    return lambda ranges, tick: when(tick) and ranges.__setitem__(beams, value)
+
+
+def dust(ranges, tick):
+    ranges[37 * tick % 360] = 0.8
+
+
+FAULTS = {
+    "0.25 s late": (lambda tick, now: scan(tick, now - 0.25), odometry),
+    "synchronise": (lambda tick, now: scan(tick, now + 3600), odometry),
+    "no stamps": (lambda tick, now: scan(tick, 0), odometry),
+    "repeats one message": (lambda tick, now: scan(0, EPOCH), odometry),
+    "read NaN, 0": (lambda tick, now: scan(tick, now, fill(slice(150, 210), 0, lambda tick: tick % 3 == 0)), odometry),
+    "nan_is_free": (lambda tick, now: scan(tick, now, fill(slice(None), math.nan)), odometry),
+    "range_min 0": (lambda tick, now: scan(tick, now, range_min=0.0), odometry),
+    "range_min hides": (lambda tick, now: scan(tick, now, range_min=0.4), odometry),
+    "inside the footprint": (lambda tick, now: scan(tick, now, fill(slice(10, 13), 0.15)), odometry),
+    "from the outline": (lambda tick, now: scan(tick, now, fill(slice(170, 190), 0.215)), odometry),
+    "false returns": (lambda tick, now: scan(tick, now, dust), odometry),
+    "frame_id varies": (lambda tick, now: scan(tick, now, frame="laser" if tick == 5 else "base_link"), odometry),
+    "no static transform": (lambda tick, now: scan(tick, now, frame="laser"), odometry),
+    "no sensor sees": (lambda tick, now: scan(tick, now, angle_min=-2.0, angle_increment=4 / 360), odometry),
+    "older than scan_timeout": (lambda tick, now: tick % 8 == 0 and scan(tick, now), odometry),
+    "pose jumps": (scan, lambda now: odometry(now, x=0.2 * (now % 2 > 1))),
+    "twist and its pose": (scan, lambda now: odometry(now, x=0.3 * (now - EPOCH))),
+    "no odometry": (scan, lambda now: None),
+    "": (scan, odometry),
+}
+
+
+@pytest.mark.parametrize("words", FAULTS)
+def test_each_fault_of_a_sensor_is_named_and_a_good_one_has_none(words):
+    survey = SensorSurvey(Setup(Robot.of({"radius": 0.2}), SwitchSettings(), {}), {"scan": "/scan", "odom": "/odom"})
+    make_scan, make_odometry = FAULTS[words]
+    for tick in range(30):
+        now = EPOCH + tick / 10
+        for name, kind, message in (("odom", ODOMETRY, make_odometry(now)), ("scan", SCAN, make_scan(tick, now))):
+            if message:
+                survey.hear(tick / 10, name, kind, message, now)
+        survey.sample(tick / 10)
+    complaints = [finding.message for finding in survey.findings(2.9) if finding.level]
+    assert words in " ".join(complaints) if words else not complaints
+
+
+@pytest.fixture
+def check(processes):
+    def run(*words):
+        command = [sys.executable, "-m", "obedience_ros", "check", "--json", "--seconds", "1", "--timeout", "30"]
+        process = processes.run("check", [*command, *map(str, words)])
+        code, report = process.wait(), json.loads(process.output[process.output.index("{") :])
+        assert code == (not report["passed"])
+        levels = ("ok", "warning", "fault")
+        said = {one: "\n".join(row["message"] for row in report["findings"] if row["level"] == one) for one in levels}
+        return said | report
+
+    return run
+
+
+def test_the_simulator_passes_and_a_rival_does_not(start, probe, check):
+    for node in graph.simulation({"radius": 0.2, "scan_timeout": 2.0}):
+        start(node)
+    probe.client("off_switch/stop")
+    probe.client("assistant/forget")
+    probe.client("simulator/reset")
+    report = check()
+    assert (report["fault"], report["parameters"]) == ("", None) and "/scan: lidar at" in report["ok"]
+    probe.publisher(Twist, "cmd_vel")
+    probe.publisher(UInt8, "e_stop", listeners=0)
+    assert "/probe also publishes on /cmd_vel" in (fault := check()["fault"]) and "UInt8" in fault
+
+
+def test_before_the_start_it_finds_a_mux_dead_stops_and_a_first_file(probe, check, tmp_path):
+    mux, base, pad = (rclpy.create_node(name, context=probe.context) for name in ("mux", "base", "pad"))
+    heard = []
+    for node, topic in ((mux, "cmd_vel"), (mux, "pad/vel"), (base, "wheels")):
+        node.create_subscription(TwistStamped, f"/r1/{topic}", heard.append, 1)
+    mux.create_publisher(TwistStamped, "/r1/wheels", 1)
+    pad.create_publisher(TwistStamped, "/r1/pad/vel", 1)
+    pad.create_publisher(Bool, "/r1/cliff", 1)
+    ticks = count()
+    probe.stream("/r1/front/scan", lambda: scan(next(ticks), time.time()))
+    probe.stream("/r1/base/odom", lambda: odometry(time.time() - 100))
+
+    report = check("-n", "r1")
+    assert "/pad reaches /mux on /r1/pad/vel" in report["fault"] and "synchronise" in report["fault"]
+    (file := tmp_path / "robot.yaml").write_text(report["parameters"].replace("# radius", "radius"))
+    assert read_robot([str(file)]).sensors.scan_topics == ("/r1/front/scan",)
+    assert "odom_topic: /r1/base/odom" in report["parameters"]
+
+    switch = "off_switch:\n  ros__parameters:\n    stop_button: 1\n    e_stops: [cliff]\n    stamped: false\n"
+    (more := tmp_path / "more.yaml").write_text(file.read_text() + switch + "    hold_mux: true\n")
+    report = check("-n", "r1", "--params", more)
+    assert "stop_button cannot work" in report["fault"] and "set the parameter stamped to true" in report["fault"]
+    assert "cliff_topics" in report["warning"] and "top priority" in report["warning"] and not heard
