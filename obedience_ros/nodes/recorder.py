@@ -1,7 +1,6 @@
 """The `recorder` node. It only listens, and best effort, so it can hold up neither an order nor a stop."""
 
 import json
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,14 +12,13 @@ from obedience_ros.errors import InputError, StorageError
 from obedience_ros.records.archive import Archive
 from obedience_ros.records.bag import TRANSFORMS, message_types
 from obedience_ros.records.folder import RecordFolder
-from obedience_ros.records.incident import TEXT, RawMessage
+from obedience_ros.records.incident import TEXT, RawMessage, thinned
 from obedience_ros.records.recording import RecorderSettings, Recording
 from obedience_ros.ros.clock import onward_clock
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
-from obedience_ros.ros.listening import QUEUE, Listener, message_class
+from obedience_ros.ros.listening import QUEUE, Listener, hear_static_transforms
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import declare
-from obedience_ros.ros.qos import latched
 from obedience_ros.ros.runtime import run
 from obedience_ros.switch.status import Status
 
@@ -51,9 +49,7 @@ class RecorderNode(Node):
             self.create_subscription(String, topic, partial(self._on_text, topic, read), QUEUE, raw=True)
         self._own = set(readers)
         self.create_subscription(String, "assistant/forgotten", lambda name: self._recording.forget(name.data), 10)
-        with suppress(ModuleNotFoundError):  # Every ROS installation has tf2_msgs, but the wheels do not.
-            for topic in {self.resolve_topic_name(name): name for name in ("tf_static", "/tf_static")}.values():
-                self.create_subscription(message_class(TRANSFORMS), topic, self._on_transforms, latched(100), raw=True)
+        hear_static_transforms(self, self._on_transforms, raw=True)
         self.create_service(Trigger, "~/save", self._save)
         self.create_service(Trigger, "~/forget", self._forget)
         every(self, PERIOD, self._tick)
@@ -65,7 +61,7 @@ class RecorderNode(Node):
 
     def _keep(self, topic: str, kind: str, data: bytes) -> None:
         message = RawMessage(self.get_clock().now().nanoseconds, self._topics[topic], kind, data)
-        self._recording.keep(self._now(), message)
+        self._recording.keep(self._now(), thinned(message))
 
     def _on_text(self, topic: str, read: Any, data: bytes) -> None:
         try:

@@ -7,13 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag, message_types
+from obedience_ros.teleop.sensing.kinds import cloud
 
 FORMAT, VERSION = "obedience_ros incident", 1
-TEXT, DESCRIPTION = "std_msgs/msg/String", "/recorder/incident"
+TEXT, CLOUD, DESCRIPTION = "std_msgs/msg/String", "sensor_msgs/msg/PointCloud2", "/recorder/incident"
 
 
 class RawMessage(NamedTuple):
@@ -22,6 +24,19 @@ class RawMessage(NamedTuple):
     topic: str
     kind: str
     data: bytes
+
+
+def thinned(message: RawMessage) -> RawMessage:
+    """A large cloud, cut to the points that the assistant reads of it. Any other message, as it is."""
+    if message.kind != CLOUD or len(message.data) < 12 * cloud.ENOUGH:
+        return message
+    types = message_types()
+    whole = types.deserialize_cdr(message.data, CLOUD)
+    points = np.ascontiguousarray(cloud.sample(whole).T)
+    fields = [types.types["sensor_msgs/msg/PointField"](name, 4 * axis, 7, 1) for axis, name in enumerate("xyz")]
+    layout = (1, len(points), fields, False, 12, points.nbytes)
+    thin = types.types[CLOUD](whole.header, *layout, points.view(np.uint8).ravel(), False)
+    return message._replace(data=bytes(types.serialize_cdr(thin, CLOUD)))
 
 
 def write_incident(path: Path, description: Mapping[str, Any], messages: Sequence[RawMessage]) -> None:

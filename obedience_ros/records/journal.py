@@ -28,6 +28,14 @@ def stamp_of(message: Any) -> int:
     return int(stamp.sec * 10**9 + stamp.nanosec)
 
 
+def state_of(snapshot: Mapping[str, Any]) -> dict[str, Any]:
+    """A snapshot's profile, brought up to date."""
+    state = snapshot["state"]
+    for migrate in MIGRATIONS[snapshot["state_version"] - 1 :]:
+        state = migrate(state)
+    return dict(state)
+
+
 class Journal:
     """`topics` gives the full name of each of the assistant's topics, by its own name for it."""
 
@@ -36,8 +44,8 @@ class Journal:
         self._entries: list[tuple[Any, ...]] = []
         self._number, self._snapshot_time = 0, -math.inf
 
-    def take(self, time: float, topic: str, message: Any, clock: float | None) -> None:
-        """Note the arguments of a `Sensors.take`."""
+    def take(self, time: float, topic: str, message: Any, clock: float) -> None:
+        """Note the arguments of a `Sensors.receive`."""
         self._entries.append(("take", time, topic, stamp_of(message), clock))
 
     def decide(self, made: Decision) -> None:
@@ -50,7 +58,7 @@ class Journal:
     def snapshot(self, operator: str, changed: bool = False) -> None:
         """Note where a replay can start. If `changed`, somebody has just set a parameter, or the profile."""
         inputs = self._inputs
-        settings = asdict(inputs.assistant.settings) | asdict(inputs.sensors.lidars.settings) | asdict(inputs.settings)
+        settings = asdict(inputs.assistant.settings) | asdict(inputs.sensors.settings) | asdict(inputs.settings)
         content = {"settings": settings, "topics": self._topics, "operator": operator, "changed": changed}
         state = {"state": inputs.assistant.state(), "state_version": len(MIGRATIONS) + 1}
         self._entries.append(("snapshot", content | state))

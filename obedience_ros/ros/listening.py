@@ -1,12 +1,15 @@
 """Subscriptions that take whatever type is published, for tools that must never change what the robot hears."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from obedience_ros.ros.qos import latched
 
 TYPES = (
     *("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped", "nav_msgs/msg/Odometry"),
@@ -21,6 +24,13 @@ def message_class(kind: str) -> Any:
     """The class of a type such as `std_msgs/msg/Bool`."""
     module, _, name = kind.replace("/", ".").rpartition(".")
     return getattr(import_module(module), name)
+
+
+def hear_static_transforms(node: Node, callback: Callable[[Any], object], raw: bool = False) -> None:
+    """Subscribe to `/tf_static`, and to that of the node's namespace."""
+    with suppress(ModuleNotFoundError):  # Every ROS installation has tf2_msgs, but the wheels do not.
+        for topic in {node.resolve_topic_name(name): name for name in ("tf_static", "/tf_static")}.values():
+            node.create_subscription(message_class("tf2_msgs/msg/TFMessage"), topic, callback, latched(100), raw=raw)
 
 
 class Listener:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rclpy.node import Node
 from std_msgs.msg import String
 
 from obedience_ros.nodes.assistant.markers import Markers
+from obedience_ros.nodes.shared_control import SharedControlNode
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.journal import Journal
 from obedience_ros.ros.diagnostics import WARN, Health
@@ -21,6 +21,7 @@ from obedience_ros.ros.qos import LATCHED
 from obedience_ros.teleop import Mode
 from obedience_ros.teleop.base.braking import BrakingMonitor
 from obedience_ros.teleop.inputs import Decision, InputCache
+from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC
 
 LONG_TIMEOUT = 2.0
 PERIOD = 0.1
@@ -29,17 +30,17 @@ MAX_POINTS = 400
 
 
 class Reports:
-    def __init__(self, node: Node, inputs: InputCache, operator: Callable[[], str]) -> None:
-        self._node, self._inputs, self._operator = node, inputs, operator
+    def __init__(self, node: SharedControlNode, inputs: InputCache, operator: Callable[[], str]) -> None:
+        self._node, self._inputs, self._operator, self._now = node, inputs, operator, node.now
         self._decisions = node.create_publisher(String, "assistant/decisions", 10)
         self._summary = node.create_publisher(String, "assistant/summary", LATCHED)
         self._surroundings = node.create_publisher(String, "assistant/surroundings", 1)
         self._pages = node.create_publisher(String, "assistant/journal", 50)
         self._forgotten = node.create_publisher(String, "assistant/forgotten", 10)
-        self._markers = Markers(node, inputs.assistant.footprint, inputs.sensors.lidars.settings.base_frame)
-        topics = dict.fromkeys(inputs.sensors.lidars.settings.scan_topics, "sensor_msgs/msg/LaserScan")
-        names = (*topics, "odom", "cmd_vel_teleop", "cmd_vel_assisted", "insist")
-        self._journal = Journal(inputs, {name: node.resolve_topic_name(name) for name in names})
+        self._markers = Markers(node, inputs.assistant.footprint, inputs.sensors.settings.base_frame)
+        names = (*inputs.sensors.topics, "cmd_vel_teleop", "cmd_vel_assisted", "insist")
+        self._topics = {name: node.resolve_topic_name(name) for name in names}
+        self._journal = Journal(inputs, self._topics)
         self._braking = BrakingMonitor(inputs.assistant.settings, inputs.assistant.settings.reaction_time)
         self.reason = "no order has come"
         if (timeout := inputs.settings.order_timeout) > LONG_TIMEOUT:
@@ -68,10 +69,11 @@ class Reports:
         if decision.dropped:
             self._node.get_logger().warning(self._why_dropped(), throttle_duration_sec=30.0)
 
-    def heard(self, now: float, topic: str, message: Any, clock: float | None = None) -> None:
-        """Report the arguments of a `Sensors.take`."""
-        self._journal.take(now, topic, message, clock)
-        if topic == "odom" and (velocity := self._inputs.sensors.velocity(now)):
+    def heard(self, now: float, topic: str, message: Any, clock: float) -> None:
+        """Report the arguments of a `Sensors.receive`."""
+        if topic != TF_STATIC:
+            self._journal.take(now, topic, message, clock)
+        if topic == ODOM and (velocity := self._inputs.sensors.velocity(now)):
             self._braking.measure(now, velocity)
 
     def note(self, change: str) -> None:
@@ -113,7 +115,7 @@ class Reports:
         """In shadow mode, `command` is what would have been sent."""
         step, sensors = decision.step, self._inputs.sensors
         speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.order)
-        gap = float(self._inputs.assistant.perception.situation(0.0).obstacles.gaps.min(initial=math.inf))
+        gap = sensors.perception.gap()
         return {
             "time": self._node.get_clock().now().nanoseconds / 1e9,
             "order": (speed, turn),
@@ -139,11 +141,18 @@ class Reports:
     def _stream(self) -> None:
         self._send_page()
         if self._surroundings.get_subscription_count():
-            situation = self._inputs.assistant.perception.situation(0.0)
-            points = situation.obstacles.points[: 0 if situation.blind else None]
-            thinned = np.ascontiguousarray(points[:: 1 + len(points) // MAX_POINTS], complex).view(float)
-            content = {"points": thinned.round(3).tolist(), "people": [], "drops": [], "distrusted": {}}
-            self._surroundings.publish(String(data=json.dumps(content, separators=(",", ":"))))
+            self._surroundings.publish(String(data=json.dumps(self._survey(), separators=(",", ":"))))
+
+    def _survey(self) -> dict[str, Any]:
+        sensors = self._inputs.sensors
+        seen, problems = sensors.perception.surroundings(), sensors.problems(self._now())
+        people = [(one.position, one.velocity) for one in seen.people]
+        return {
+            "points": _thin(seen.obstacles).ravel().tolist(),
+            "people": np.array(people, complex).reshape(-1, 2).view(float).round(3).tolist(),
+            "drops": _thin(seen.drops).tolist(),
+            "distrusted": {self._topics[name]: why for name, why in problems.items()},
+        }
 
     def _why_dropped(self) -> str:
         settings = self._inputs.settings
@@ -153,3 +162,8 @@ class Reports:
             f"stopped: no order came within order_timeout ({settings.order_timeout:g} s). "
             "For a pad that publishes only on change, set order_heartbeat"
         )
+
+
+def _thin(points: np.ndarray) -> np.ndarray:
+    """At most `MAX_POINTS` rows of x, y, to the millimetre."""
+    return np.array(points[:: 1 + len(points) // MAX_POINTS], complex).view(float).reshape(-1, 2).round(3)

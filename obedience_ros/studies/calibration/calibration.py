@@ -14,7 +14,7 @@ from obedience_ros.settings import specs
 from obedience_ros.studies.calibration.latency import MIN_PAIRS, Latency, choose_pairs, fit_latency, match
 from obedience_ros.studies.calibration.motion import RecordedMotion, read_motion
 from obedience_ros.studies.calibration.response import Response, fit_response
-from obedience_ros.studies.replay.topics import ODOMETRY, ORDERS, SCANS, choose_topic, find_lidars, in_namespace
+from obedience_ros.studies.replay.topics import ODOMETRY, ORDERS, SCANS, choose_topic, find_lidars, find_odometry
 from obedience_ros.teleop import AssistantSettings
 
 UNITS = {"max_accel": "m/s²", "max_turn_accel": "rad/s²", "reaction_time": "s", "scan_latency": "s"}
@@ -50,10 +50,7 @@ def calibrate(
             if not bag.topics(*kinds):
                 raise InputError(f"{bag.path} has no {role}, so it cannot show braking: record cmd_vel, odom and scan")
         commands = choose_topic("commands", commands, bag.topics(*ORDERS), "cmd_vel", "cmd_vel_assisted")
-        offered = bag.topics(ODOMETRY) if odometry else in_namespace(commands, bag.topics(ODOMETRY))
-        result = Calibration(
-            read_motion(bag, commands, choose_topic("odometry", odometry, offered, "odom", "filtered"))
-        )
+        result = Calibration(read_motion(bag, commands, find_odometry(bag, commands, odometry)))
         result.notes += result.motion.notes
         for axis, name in enumerate(AXES):
             _measure_braking(result, axis, name, specs(AssistantSettings)[name].read((ceilings or {}).get(name, 99)))

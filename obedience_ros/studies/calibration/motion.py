@@ -10,9 +10,8 @@ from obedience_ros.records.journal import stamp_of
 from obedience_ros.studies.calibration.windows import Series
 from obedience_ros.studies.replay.topics import ODOMETRY, ORDERS
 from obedience_ros.teleop.base.kinematics import read_twist
+from obedience_ros.teleop.sensing.stamps import LATEST
 
-BELIEVABLE = 0.5
-"""Seconds: a stamp that is older than this on arrival is on another clock."""
 ABSURD = 100.0
 
 
@@ -78,7 +77,7 @@ def _date(arrivals: np.ndarray, stamps: np.ndarray) -> tuple[Series, np.ndarray,
         note = f"The stamps ran at {pace:.2f} times the recorder's clock, as a simulator's may. Times are theirs."
         return Series(arrivals, np.maximum.accumulate(stamps - stamps[0])), stamps - stamps[0], [note]
     least_age = float(np.percentile(arrivals - stamps, 10))
-    return same, stamps + (0.0 if 0 <= least_age <= BELIEVABLE else least_age), []
+    return same, stamps + (0.0 if 0 <= least_age <= LATEST else least_age), []
 
 
 def _contradicts(by_pose: np.ndarray, twist: np.ndarray) -> bool:

@@ -31,7 +31,9 @@ def draw(replay: Replay, path: Path) -> None:
     axes["turn"].set_xlabel("seconds into the bag")
     poses = np.array([sample.pose or (np.nan,) * 3 for sample in tally.trace]).reshape(-1, 3)
     axes["path"].plot(poses[:, 0], poses[:, 1], color="0.6")
-    axes["path"].set(xlabel="x (m)", ylabel="y (m)", title="Odometry" if replay.topics.odometry else "No odometry")
+    axes["path"].set(
+        xlabel="x (m)", ylabel="y (m)", title="Odometry" if "odom" in replay.topics.sensors else "No odometry"
+    )
     axes["path"].set_aspect("equal", adjustable="datalim")
     for event in tally.interventions():
         colour = colours[event.mode]

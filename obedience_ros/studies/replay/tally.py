@@ -1,6 +1,7 @@
 """The sums, the longest interventions and a thinned trace of a drive, in memory that does not grow with it."""
 
 import heapq
+import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from obedience_ros.teleop.base.kinematics import STILL
 from obedience_ros.teleop.inputs import TICK, Decision
 from obedience_ros.teleop.report import Mode
+from obedience_ros.teleop.sensing.sensors import Sensors
 
 MAX_INTERVENTIONS = 200
 MAX_SAMPLES = 4000
@@ -18,7 +20,8 @@ PAUSE = 0.5
 class Sample(NamedTuple):
     time: float
     decision: Decision
-    pose: tuple[float, float, float] | None
+    pose: tuple[float, float, float] | None = None
+    gap: float | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Intervention:
     order: tuple[float, float]
     command: tuple[float, float]
     pose: tuple[float, float, float] | None
+    gap: float | None
 
 
 class Tally:
@@ -58,19 +62,23 @@ class Tally:
         found = [entry[2] for entry in self._longest] + ([self._open] if self._open else [])
         return sorted(found, key=lambda intervention: intervention.start)
 
-    def add(self, sample: Sample) -> None:
+    def add(self, time: float, decision: Decision, sensors: Sensors) -> None:
+        """Count a decision that was just made with these sensors, `time` seconds into the bag."""
         if self._last:
-            self._judge(self._last, min(max(sample.time - self._last.time, 0), TICK))
-        self._last = sample
-        if self._seen % self._stride == 0:
-            self.trace.append(sample)
+            self._judge(self._last, min(max(time - self._last.time, 0), TICK))
+        self._last = Sample(time, decision)
+        if (traced := self._seen % self._stride == 0) or not decision.step.obeyed:
+            gap = sensors.perception.gap()
+            self._last = Sample(time, decision, sensors.pose(decision.time), gap if gap < math.inf else None)
+        if traced:
+            self.trace.append(self._last)
         self._seen += 1
         if len(self.trace) > MAX_SAMPLES:
             self.trace, self._stride = self.trace[::2], self._stride * 2
 
     def _judge(self, sample: Sample, seconds: float) -> None:
         order, step = sample.decision.order, sample.decision.step
-        if order == STILL or step.mode is Mode.BAD_ORDER or not seconds:
+        if order == STILL or step.mode is Mode.BAD_ORDER or sample.decision.blocked or not seconds:
             return
         if step.mode is Mode.NO_SCAN:
             self.without_scans += seconds
@@ -87,5 +95,5 @@ class Tally:
             keep(self._longest, (self._open.seconds, self.count, self._open))
         self.count += 1
         self._open = Intervention(
-            sample.time, seconds, step.mode.value, step.reason, order[:2], step.command, sample.pose
+            sample.time, seconds, step.mode.value, step.reason, order[:2], step.command, sample.pose, sample.gap
         )

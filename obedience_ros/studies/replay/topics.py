@@ -1,58 +1,89 @@
-"""Which of a bag's topics to replay, and where its lidars are mounted."""
+"""Which of a bag's topics to replay, and where its sensors are mounted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.records.bag import TRANSFORMS, Bag
-from obedience_ros.teleop.sensing.lidars import Lidars
+from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorSettings
 from obedience_ros.teleop.sensing.transforms import read_link
 
 ORDERS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
 SCANS, ODOMETRY, INSIST = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry", "std_msgs/msg/Bool"
+CLOUDS = "sensor_msgs/msg/PointCloud2"
+SENSORS = tuple({kind.message for kind in SensorSettings.kinds()})
 
 
 @dataclass(frozen=True)
 class Topics:
     orders: str
-    scans: tuple[str, ...]
-    odometry: str | None
-    insist: str | None
+    sensors: Mapping[str, str]
+    """The bag's topic for each one in the `settings`, and for `odom` if it has any."""
+    settings: SensorSettings
+    insist: str | None = None
+
+    def describe(self) -> dict[str, Any]:
+        """The bag's topics by role. `clouds`, `ranges` and `cliffs` are left out if there are none."""
+        roles = {role(kind.topics): getattr(self.settings, kind.topics) for kind in self.settings.kinds()}
+        used = {name: [self.sensors[key] for key in keys] for name, keys in roles.items() if keys or name == "scans"}
+        return {"orders": self.orders, **used, "odometry": self.sensors.get(ODOM), "insist": self.insist}
 
 
-def find_topics(bag: Bag, orders: str | None = None, scans: Sequence[str] = (), odometry: str | None = None) -> Topics:
+def role(setting: str) -> str:
+    """The word for a setting such as `scan_topics`, in options and reports."""
+    return setting.replace("_topics", "s")
+
+
+def find_topics(bag: Bag, settings: SensorSettings, orders: str | None = None, odometry: str | None = None) -> Topics:
     """Those that are not named are found by type and then, among several of a type, by the usual names."""
-    offered = {"orders": bag.topics(*ORDERS), "scans": bag.topics(SCANS), "odometry": bag.topics(ODOMETRY)}
-    for role, kind in (("orders", "Twist or TwistStamped"), ("scans", "LaserScan")):
-        if not offered[role]:
-            raise InputError(f"{bag.path} has no {role}: no topic holds {kind} messages")
-    orders = choose_topic("orders", orders, offered["orders"], "cmd_vel_teleop", "teleop", "joy", "key", "cmd_vel")
-    scans = scans or find_lidars(bag, orders)
-    if odometry or offered["odometry"]:
-        candidates = offered["odometry"] if odometry else in_namespace(orders, offered["odometry"])
-        odometry = choose_topic("odometry", odometry, candidates, "odom", "filtered")
+    if not bag.topics(*ORDERS):
+        raise InputError(f"{bag.path} has no orders: no topic holds Twist or TwistStamped messages")
+    orders = choose_topic("orders", orders, bag.topics(*ORDERS), "cmd_vel_teleop", "teleop", "joy", "key", "cmd_vel")
+    found = {}
+    if settings.scan_topics == SensorSettings.scan_topics:
+        settings, found = _find_sensors(bag, settings, orders)
+    for name, (kind, _) in settings.wiring().items():
+        found[name] = found.get(name) or choose_topic(role(kind.topics), name, bag.topics(kind.message))
+    if odometry or bag.topics(ODOMETRY):
+        found[ODOM] = find_odometry(bag, orders, odometry)
     insist = in_namespace(orders, [topic for topic in bag.topics(INSIST) if topic.rpartition("/")[2] == "insist"])
-    named = tuple(choose_topic("scans", topic, offered["scans"]) for topic in scans)
-    return Topics(orders, named, odometry, next(iter(insist), None))
+    return Topics(orders, found, settings, next(iter(insist), None))
+
+
+def _find_sensors(bag: Bag, settings: SensorSettings, orders: str) -> tuple[SensorSettings, dict[str, str]]:
+    """The bag's lidars or, if it has none and no other sensor is named, its clouds."""
+    if len(lidars := find_lidars(bag, orders)) == 1:
+        return settings, {"scan": lidars[0]}
+    if lidars or len(settings.wiring()) > 1:
+        return replace(settings, scan_topics=tuple(lidars)), {}
+    if clouds := in_namespace(orders, bag.topics(CLOUDS)):
+        return replace(settings, scan_topics=(), cloud_topics=tuple(clouds)), {}
+    raise InputError(f"{bag.path} has no scans: no topic holds LaserScan or PointCloud2 messages")
 
 
 def find_lidars(bag: Bag, orders: str) -> list[str]:
     """One `LaserScan` topic for each frame."""
     by_frame: dict[str, list[str]] = {}
     for topic in in_namespace(orders, bag.topics(SCANS)):
-        by_frame.setdefault(first_frame(bag, topic), []).append(topic)
+        by_frame.setdefault(_first_frame(bag, topic), []).append(topic)
     return [choose_topic("scans", None, same_frame, "scan") for same_frame in by_frame.values()]
 
 
-def choose_topic(role: str, name: str | None, topics: list[str], *hints: str) -> str:
+def find_odometry(bag: Bag, orders: str, name: str | None) -> str:
+    offered = bag.topics(ODOMETRY) if name else in_namespace(orders, bag.topics(ODOMETRY))
+    return choose_topic("odometry", name, offered, "odom", "filtered")
+
+
+def choose_topic(role: str, name: str | None, topics: Sequence[str], *hints: str) -> str:
+    """The topic with this name, or else the first that a hint fits. Raises an error unless there is just one."""
     if name:
         whole = [topic for topic in topics if topic.strip("/") == name.strip("/")]
         if not (matches := whole or [topic for topic in topics if topic.endswith(f"/{name}")]):
-            raise UnknownNameError(f"topic of {role}", name, topics)
+            raise UnknownNameError(f"topic of {role}", name, topics or ["none: the bag has none"])
         topics = matches
     for hint in hints:
         exact = [topic for topic in topics if topic.rpartition("/")[2] == hint]
@@ -70,20 +101,22 @@ def in_namespace(orders: str, topics: list[str]) -> list[str]:
     return [topic for topic in topics if topic.lstrip("/").startswith(f"{namespace}/")] or topics
 
 
-def first_frame(bag: Bag, topic: str) -> str:
-    """The frame of a topic's first scan."""
-    return next((scan.header.frame_id for _, _, scan in bag.messages([topic], SCANS)), "")
+def place_sensors(bag: Bag, sensors: Sensors, topics: Topics) -> dict[str, str]:
+    """By /tf_static or, failing that, by the transforms on /tf that never change, which is how ROS 1 often did it.
 
-
-def place_lidars(bag: Bag, lidars: Lidars, orders: str) -> None:
-    """By /tf_static or, failing that, by the transforms on /tf that never change, which is how ROS 1 often did it."""
-    frames = {topic: first_frame(bag, topic) for topic in lidars.settings.scan_topics}
+    Returns the frame of each sensor that has a message.
+    """
+    heard = bag.topics(*SENSORS)
+    frames = {name: _first_frame(bag, topic) for name, topic in topics.sensors.items() if topic in heard}
     for static in (True, False):
-        if any(lidars.mount(*lidar) is None for lidar in frames.items()):
-            topics = [topic for topic in bag.topics(TRANSFORMS) if topic.endswith("_static") == static]
-            lidars.place(_transforms(bag, in_namespace(orders, topics), unchanging=not static))
-    for lidar in frames.items():
-        lidars.find(*lidar)
+        if static or any(sensors.mount(*sensor) is None for sensor in frames.items()):
+            names = [topic for topic in bag.topics(TRANSFORMS) if topic.endswith("_static") == static]
+            sensors.place(_transforms(bag, in_namespace(topics.orders, names), unchanging=not static))
+    return frames
+
+
+def _first_frame(bag: Bag, topic: str) -> str:
+    return next((message.header.frame_id for _, _, message in bag.messages([topic], *SENSORS)), "")
 
 
 def _transforms(bag: Bag, topics: list[str], unchanging: bool) -> list[Any]:
