@@ -2,7 +2,9 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Collection
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +12,20 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from obedience_ros.bringup.parameter_files import read_robot
+from obedience_ros.bringup.parameter_files import Robot, read_robot
 from obedience_ros.cli.output import default_picture, picture_path, progress
 from obedience_ros.errors import SettingError
 from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.layouts import LAYOUTS
+from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
-from obedience_ros.studies.evaluation import EXAMPLE_ROBOT, Evaluation, Study, evaluate
-from obedience_ros.studies.intervals import Interval
+from obedience_ros.sim.rig import full_rig
+from obedience_ros.studies.evaluation import EXAMPLE_ROBOT, FAULTS, POLICIES, VARIANTS, Evaluation, Study, evaluate
 from obedience_ros.studies.workers import cores
-from obedience_ros.teleop import AssistantSettings
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 IMPERFECT = "imperfect"
-CAVEAT = "These operators are models, not people, and do not adapt to being helped."
+CAVEAT = "These operators are models, not people."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,31 +35,37 @@ def configure(parser: ArgumentParser) -> None:
     )
     place = parser.add_mutually_exclusive_group().add_argument
     place("--map", type=Path, metavar="YAML", help="drive between random places on this map_server map")
-    place("--layout", type=str.lower, choices=LAYOUTS, help="generate only this kind (default: clutter and rooms)")
+    _add_names(place, "--layout", LAYOUTS, "worlds to generate, in turn (default: clutter rooms)")
+    add("--walkers", type=int, default=0, metavar="N", help="people who walk across each course")
+    add("--camera", action="store_true", help="use a lidar, a depth camera, a sonar and cliff sensors, not your own")
+    add("--lidar-view", type=float, default=360, metavar="DEGREES", help="each lidar's field of view (default: 360)")
+    _add_names(add, "--faults", FAULTS, "faults of every sensor")
+    _add_names(add, "--policies", POLICIES | VARIANTS, "ways of helping (default: blind braking assistant)")
+    add("--ablate", action="store_true", help="add the assistant without each of its parts")
     add("--worlds", type=int, default=Study.worlds, metavar="N", help="courses to drive (default: %(default)s)")
-    add("--operators", type=str.lower, nargs="+", choices=HANDS, metavar="NAME", help=f"some of: {' '.join(HANDS)}")
+    _add_names(add, "--operators", HANDS, "simulated operators (default: all)")
     add("--practice", type=float, default=Study.practice, metavar="S", help="seconds to learn first (default: 60)")
     add("--seed", type=int, default=0, help="chooses the courses and the slips")
     add("--jobs", type=int, default=cores(), metavar="N", help="processes (default: one for each core)")
     add("--plot", type=picture_path, metavar="FILE", help="where to draw the paths (default: out/evaluate.png)")
+    gif = partial(picture_path, suffixes=(".gif",))
+    add("--animate", type=gif, metavar="GIF", help="also animate the first operator on the first course")
     add("--no-plot", action="store_true", help="draw nothing")
     add("--json", action="store_true", help="print one JSON object instead of a table")
+
+
+def _add_names(add: Callable[..., object], option: str, names: Collection[str], meaning: str) -> None:
+    add(option, type=str.lower, nargs="+", choices=names, metavar="NAME", help=f"{meaning}: {' '.join(names)}")
 
 
 def run(arguments: Namespace) -> int:
     if not 1 <= arguments.jobs <= 1024:
         raise SettingError(f"jobs must be from 1 to 1024, not {arguments.jobs}")
-    place = read_map(arguments.map) if arguments.map else arguments.layout
-    study = Study(
-        robot=read_robot(arguments.params).assistant if arguments.params else AssistantSettings(**EXAMPLE_ROBOT),
-        places=[place] if place else Study.places,
-        worlds=arguments.worlds,
-        operators={name: name for name in arguments.operators or HANDS},
-        practice=arguments.practice,
-        seed=arguments.seed,
-    )
+    study = _study(arguments)
     if picture := None if arguments.no_plot else arguments.plot or default_picture("evaluate.png"):
         from obedience_ros.studies.paths import draw_evaluation  # If Matplotlib is missing, say so before the work.
+    if arguments.animate:
+        from obedience_ros.studies.animation import animate
     with progress("Driving") as show:
         evaluation = evaluate(study, arguments.jobs, show)
     if arguments.json:
@@ -66,7 +75,27 @@ def run(arguments: Namespace) -> int:
     if picture:
         draw_evaluation(evaluation, picture)
         Console(stderr=arguments.json, markup=False, highlight=False).print(f"Paths: {picture}", soft_wrap=True)
+    if arguments.animate:
+        animate(evaluation, arguments.animate)
     return 0
+
+
+def _study(arguments: Namespace) -> Study:
+    robot = read_robot(arguments.params) if arguments.params else Robot.of(EXAMPLE_ROBOT)
+    faults = {name: value for fault in arguments.faults or () for name, value in FAULTS[fault].items()}
+    ablations = [name for name in VARIANTS if arguments.ablate and name.startswith("without_")]
+    return Study(
+        robot=robot.assistant,
+        places=[read_map(arguments.map)] if arguments.map else arguments.layout or Study.places,
+        worlds=arguments.worlds,
+        operators={name: name for name in arguments.operators or HANDS},
+        policies={name: (POLICIES | VARIANTS)[name] for name in (*(arguments.policies or POLICIES), *ablations)},
+        practice=arguments.practice,
+        seed=arguments.seed,
+        walkers=arguments.walkers,
+        sensors=SensorSettings(**full_rig(robot.assistant)) if arguments.camera else robot.sensors,
+        quality=ScanSettings.parse({"field_of_view": arguments.lidar_view, **faults}),
+    )
 
 
 def _groups(study: Study) -> dict[str, list[str]]:
@@ -75,21 +104,26 @@ def _groups(study: Study) -> dict[str, list[str]]:
     return {name: [name] for name in study.operators} | ({IMPERFECT: imperfect} if len(imperfect) > 1 else {})
 
 
+def _rivals(study: Study) -> list[str]:
+    """The policies that the assistant, if it takes part, is compared with."""
+    return [name for name in study.policies if name != "assistant" and "assistant" in study.policies]
+
+
 def _as_json(evaluation: Evaluation) -> dict[str, Any]:
     study, groups = evaluation.study, _groups(evaluation.study).items()
     return {
         "worlds": study.worlds,
         "seed": study.seed,
         "practice": study.practice,
+        "walkers": study.walkers,
         "robot": asdict(study.robot),
+        "sensors": asdict(study.sensors) | asdict(study.quality),
         "scores": {
             name: {policy: asdict(evaluation.score(members, policy)) for policy in study.policies}
             for name, members in groups
         },
         "seconds_saved": {
-            name: {
-                other: asdict(evaluation.seconds_saved(members, "assistant", other)) for other in ("blind", "braking")
-            }
+            name: {other: asdict(evaluation.seconds_saved(members, "assistant", other)) for other in _rivals(study)}
             for name, members in groups
         },
         "note": CAVEAT,
@@ -98,25 +132,24 @@ def _as_json(evaluation: Evaluation) -> dict[str, Any]:
 
 def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
     study, groups = evaluation.study, _groups(evaluation.study)
-    shares = (Column(title, justify="right") for title in ("Finish", "Obeyed", "Jerk"))
-    table = Table("Operator", "Policy", "Contacts", "Late (s)", *shares, box=box.SIMPLE_HEAD, padding=0)
+    runs = [run for runs in evaluation.runs.values() for run in runs]
+    harms = [harm for harm in ("falls", "people") if any(getattr(run, harm) for run in runs)]
+    numbers = (Column(title, justify="right") for title in (*map(str.title, harms), "Finish", "Obeyed", "Jerk"))
+    table = Table("Operator", "Policy", "Contacts", "Late (s)", *numbers, box=box.SIMPLE_HEAD, padding=0)
     for name, members in groups.items():
         for row, policy in enumerate(study.policies):
             score = evaluation.score(members, policy)
-            cells = [_cell(score.contacts, 2), _cell(score.late, 1), f"{score.finished.mean:.0%}"]
-            cells += [f"{score.obeyed.mean:.0%}", f"{score.jerk.mean:.1f}"]
+            cells = [score.contacts.text(2), score.late.text(1), *(f"{getattr(score, one).mean:.2f}" for one in harms)]
+            cells += [f"{score.finished.mean:.0%}", f"{score.obeyed.mean:.0%}", f"{score.jerk.mean:.1f}"]
             style, is_last = "bold" if name == IMPERFECT else None, row == len(study.policies) - 1
             table.add_row("" if row else name, policy, *cells, style=style, end_section=is_last)
     if is_example:
         console.print("An example robot, 0.55 by 0.44 m at 1 m/s. Give yours with --params.")
     console.print(f"Means a run over {study.worlds} courses, with 95% intervals:", table)
     name, members = list(groups.items())[-1]
-    saved = evaluation.seconds_saved(members, "assistant", "braking")
-    verdict = "" if saved.low > 0 else "\nIt is slower." if saved.high < 0 else "\nThat is no clear difference."
-    console.print(f"Seconds a run that the assistant saves over braking ({name}): {_cell(saved, 1)}{verdict}")
-    console.print(f"Late is against the steady operator unaided; jerk is in m/s³.\n{CAVEAT}")
-
-
-def _cell(value: Interval, places: int) -> str:
-    mean, low, high = (f"{round(number, places) + 0:.{places}f}" for number in (value.mean, value.low, value.high))
-    return f"{mean} [{low}, {high}]"
+    for other in _rivals(study):
+        saved = evaluation.seconds_saved(members, "assistant", other)
+        verdict = "" if saved.low > 0 else ", so it is slower" if saved.high < 0 else ", no clear difference"
+        console.print(f"Against {other}, the assistant saves {saved.text(1)} s ({name}){verdict}.")
+    console.print("Contacts include any falls and people. Late is against the steady operator unaided.")
+    console.print(f"Jerk is in m/s³. {CAVEAT}")

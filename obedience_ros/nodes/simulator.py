@@ -1,17 +1,21 @@
-"""The `simulator` node: a robot with a lidar that, like many real bases, holds its last command for ever."""
+"""The `simulator` node: a robot with sensors that, like many real bases, holds its last command for ever."""
 
-import cmath
+import json
 import math
 import time
 from array import array
 from typing import Any
 
+import builtin_interfaces.msg
+import geometry_msgs.msg
+import nav_msgs.msg
 import numpy as np
-from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
+import sensor_msgs.msg
+import std_msgs.msg
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry, Path
 from rclpy.node import Node
-from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Header, UInt32
+from std_msgs.msg import String, UInt32
 from std_srvs.srv import Trigger
 
 from obedience_ros.ros.diagnostics import Diagnostics, Health, worst
@@ -21,23 +25,39 @@ from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
 from obedience_ros.sim.lidar import ScanSettings
+from obedience_ros.sim.rig import WORLD_FRAME, header, odometry, pose_message
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
-from obedience_ros.teleop.base.kinematics import STILL, Motion
+from obedience_ros.teleop.base.kinematics import STILL, Motion, Pose
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 
-SETTINGS = (SimulationSettings, SimulatedBody, ScanSettings)
-WORLD_FRAME, BASE_FRAME = "odom", "base_link"
+SETTINGS = (SimulationSettings, SimulatedBody, ScanSettings, SensorSettings)
+NEUTRAL_START = 1.0
+"""Seconds of neutral that the driver gives a new listener, since every start of the other nodes waits for that."""
+_PACKAGES = (builtin_interfaces, std_msgs, geometry_msgs, nav_msgs, sensor_msgs)
+_TYPES = {name: kind for package in _PACKAGES for name, kind in vars(package.msg).items()}
+
+
+def _make(name: str, /, **fields: Any) -> Any:
+    return _TYPES[name](**fields)
 
 
 class Simulator(Node):
     def __init__(self) -> None:
         super().__init__("simulator")
-        settings, body, lidar = declare(self, *SETTINGS)
-        self._simulation, self._time = Simulation(settings, body, lidar), time.monotonic()
+        settings, body, quality, sensors = declare(self, *SETTINGS)
+        self._simulation, self._time = Simulation(settings, body, quality, sensors), time.monotonic()
         # A base obeys whatever reaches it, however late.
         self._commands = TwistInput(self, "cmd_vel", self._on_command, max_age=math.inf)
-        self._orders = None if settings.driver == "none" else TwistOutput(self, "cmd_vel_teleop", stamped=False)
-        self._scans = self.create_publisher(LaserScan, "scan", 5)
+        self._orders, self._drive_from = None, math.inf
+        if settings.driver != "none":
+            self._orders = TwistOutput(self, "cmd_vel_teleop", stamped=False)
+            self._orders.on_listener = self._on_listener
+        self._sensors = {
+            topic: self.create_publisher(_TYPES[kind.message.rpartition("/")[2]], topic, 5)
+            for topic, (kind, _) in sensors.wiring().items()
+        }
         self._odometry = self.create_publisher(Odometry, "odom", 5)
+        self._state = self.create_publisher(String, "~/state", 1)
         self._counters = {name: self.create_publisher(UInt32, f"~/{name}", LATCHED) for name in self._counts()}
         self._counted: dict[str, int] = {}
         self._publish_course()
@@ -53,6 +73,9 @@ class Simulator(Node):
         self._advance()
         self._simulation.robot.command = Motion(*velocity[:3]) if all(map(math.isfinite, velocity)) else STILL
 
+    def _on_listener(self) -> None:
+        self._drive_from = time.monotonic() + NEUTRAL_START
+
     def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._simulation.reset()
         response.success, response.message = True, "at rest at the start"
@@ -61,8 +84,9 @@ class Simulator(Node):
     def _tick(self) -> None:
         self._advance()
         self._publish_sensors()
-        if self._orders and (order := self._simulation.order()):
-            self._orders.publish(*order)
+        if self._orders:
+            self._orders.publish(*(self._time > self._drive_from and self._simulation.order()) or STILL)
+        self._state.publish(String(data=json.dumps(self._simulation.state())))
         for name, count in self._counts().items() - self._counted.items():
             self._counters[name].publish(UInt32(data=count))
             self._counted[name] = count
@@ -73,43 +97,30 @@ class Simulator(Node):
     def _health(self) -> Health:
         return worst([self._commands.problem], "simulating", self._counts())
 
+    def _now(self) -> float:
+        return self.get_clock().now().nanoseconds * 1e-9
+
     def _publish_sensors(self) -> None:
-        robot, lidar, now = self._simulation.robot, self._simulation.lidar, self.get_clock().now().to_msg()
-        odometry = Odometry(header=Header(stamp=now, frame_id=WORLD_FRAME), child_frame_id=BASE_FRAME)
-        odometry.pose.pose = _pose(*robot.pose)
-        odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = map(float, robot.velocity[:2])
-        self._odometry.publish(odometry)
-        scan = LaserScan(
-            header=Header(stamp=now, frame_id=BASE_FRAME),
-            angle_min=float(lidar.angles[0]),
-            angle_max=float(lidar.angles[-1]),
-            angle_increment=lidar.increment,
-            scan_time=1 / self._simulation.settings.rate,
-            range_min=0.01,
-            range_max=lidar.settings.range_max,
-            ranges=array("f", lidar.ranges(robot.pose).astype(np.float32).tobytes()),
-        )
-        self._scans.publish(scan)
+        simulation, robot, now = self._simulation, self._simulation.robot, self._now()
+        self._odometry.publish(odometry(robot.pose, robot.velocity, now, simulation.sensors.base_frame, _make))
+        for one in simulation.rig.poll(robot):
+            self._sensors[one.topic].publish(one.message(max(now - (robot.time - one.time), 0), _make))
 
     def _publish_course(self) -> None:
-        course, header = self._simulation.course, Header(stamp=self.get_clock().now().to_msg(), frame_id=WORLD_FRAME)
+        course, frame = self._simulation.course, header(self._now(), WORLD_FRAME, _make)
         grid = course.world.grid
         height, width = grid.solid.shape
-        origin = _pose(grid.origin, grid.step)
+        origin = pose_message(Pose(grid.origin, grid.step), _make)
         info = MapMetaData(resolution=grid.resolution, width=width, height=height, origin=origin)
         cells = array("b", (grid.solid * np.int8(100)).tobytes())
-        poses = [PoseStamped(header=header, pose=_pose(point, 1)) for point in course.route.points[::5]]
+        poses = [PoseStamped(header=frame, pose=pose_message(Pose(point), _make)) for point in course.route.points[::5]]
         latched: dict[str, Any] = {
-            "map": OccupancyGrid(header=header, info=info, data=cells),
-            "~/route": Path(header=header, poses=poses),
+            "map": OccupancyGrid(header=frame, info=info, data=cells),
+            "~/route": Path(header=frame, poses=poses),
+            "~/scene": String(data=json.dumps(self._simulation.scene())),
         }
         for topic, message in latched.items():
             self.create_publisher(type(message), topic, LATCHED).publish(message)
-
-
-def _pose(position: complex, facing: complex) -> Pose:
-    half, place = cmath.sqrt(facing / abs(facing)), complex(position)
-    return Pose(position=Point(x=place.real, y=place.imag), orientation=Quaternion(z=half.imag, w=half.real))
 
 
 def main() -> int:

@@ -1,21 +1,22 @@
 """A course is a world and a route through it, which the steady operator can drive unaided and untouched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from obedience_ros.errors import InputError, UnknownNameError
-from obedience_ros.sim.layouts import LAYOUTS, LENGTH, generate
+from obedience_ros.sim.layouts import LAYOUTS, LENGTH
 from obedience_ros.sim.operators import Operator
 from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.routes import SPACING, Planner, Route
+from obedience_ros.sim.walkers import Lane, random_lanes
 from obedience_ros.sim.world import World
 from obedience_ros.teleop.base.kinematics import Pose
 
 PERIOD = 0.05
 """Seconds between orders."""
-_TRIES = 60
+_TRIES, _RUNS = 60, 4000
 _MAX_PAR = 900.0
 
 
@@ -24,6 +25,7 @@ class Course:
     world: World
     body: Body
     route: Route
+    lanes: tuple[Lane, ...] = ()
 
     @property
     def start(self) -> Pose:
@@ -32,7 +34,7 @@ class Course:
 
     @cached_property
     def par(self) -> float | None:
-        """The steady operator's seconds with no help, or None if that ends in a contact or not at all."""
+        """The steady operator's seconds with no help or walkers, or None if it touches something or never arrives."""
         robot, operator = SimulatedRobot(self.world, self.body, self.start), Operator("steady", self.body, self.route)
         for tick in range(int(_MAX_PAR / PERIOD)):
             robot.command = operator.order(tick * PERIOD, robot.pose)
@@ -52,18 +54,23 @@ class Course:
         return Planner(self.world.grid.around(goal, _range(self.body)), self.body, start).route(goal)
 
 
-def make_course(body: Body, where: str | World, seed: int = 0) -> Course:
-    """A course in a generated layout, or between two random places in a given world.
+def make_course(body: Body, where: str | World, seed: int = 0, walkers: int = 0) -> Course:
+    """A course in a generated layout, or between two random places in a given world, with so many more walkers.
 
-    Each failed try asks for less, so that an awkward robot or a cramped home still gets one.
+    Each failed try asks for less, so that an awkward robot or a cramped home still gets one. The last tries in a
+    given world ask only for a straight line.
     """
     if isinstance(where, str) and where not in LAYOUTS:
         raise UnknownNameError("world", where, LAYOUTS)
     random = np.random.default_rng(seed)
     for ease in np.arange(_TRIES) / _TRIES:
-        course = _across(where, body, random, ease) if isinstance(where, str) else _within(where, body, random, ease)
+        if isinstance(where, str):
+            course = _across(where, body, random, ease)
+        else:
+            course = _within(where, body, random, ease) if ease < 0.9 else _straight(where, body, random)
         if course and course.par:
-            return course
+            lanes = random_lanes(course.world.grid, course.route.points, 2 * body.reach, walkers, random)
+            return replace(course, lanes=course.lanes + lanes) if lanes else course
     raise InputError(
         f"found no route in {_TRIES} tries that a robot {body.width:.2f} m wide can drive: "
         "check the robot's size and limits, and any map's resolution"
@@ -75,17 +82,15 @@ def _range(body: Body) -> float:
 
 
 def _across(layout: str, body: Body, random: np.random.Generator, ease: float) -> Course | None:
-    world, start, goal = generate(layout, body, random, ease)
-    planner = Planner(world.grid, body, goal)
-    return Course(world, body, planner.route(start)) if planner.reaches(start) else None
+    plan = LAYOUTS[layout](body, random, body.width + ease * body.size)
+    world = World.of(plan.shapes, body.size / 12)
+    planner = Planner(world.grid, body, plan.goal)
+    return Course(world, body, planner.route(plan.start), plan.lanes) if planner.reaches(plan.start) else None
 
 
 def _within(world: World, body: Body, random: np.random.Generator, ease: float) -> Course | None:
     """Plan only near a random spot, so that a large map costs no more than a small one."""
-    free_by_row = np.count_nonzero(~world.grid.solid, axis=1)
-    row = random.choice(len(free_by_row), p=free_by_row / free_by_row.sum())
-    cell = row * world.grid.solid.shape[1] + random.choice(np.flatnonzero(~world.grid.solid[row]))
-    spot = complex(world.grid.centres(cell))
+    spot = world.grid.random_free(random)
     room_to_turn = (1 - ease) * (body.reach + 0.1 * body.size)
     planner = Planner(world.grid.around(spot, _range(body)), body, spot, room_to_turn)
     roomy = np.isfinite(planner.cost) & planner.roomy
@@ -94,3 +99,19 @@ def _within(world: World, body: Body, random: np.random.Generator, ease: float) 
     error = np.where(roomy, np.abs(planner.cost - (1 - ease) * _range(body)), np.inf)
     route = planner.route(random.choice(planner.places[error < error.min() + 2 * body.size]))
     return Course(world, body, route) if route.length > (5 - 3.5 * ease) * body.size else None
+
+
+def _straight(world: World, body: Body, random: np.random.Generator) -> Course | None:
+    """The longest of many random straight runs, for a robot that has no room to turn."""
+    grid = world.grid.around(world.grid.random_free(random), _range(body))
+    starts = grid.centres(random.choice(np.flatnonzero(~grid.solid), _RUNS))
+    headings = np.exp(2j * np.pi * random.integers(0, 72, _RUNS) / 72) * grid.step / grid.resolution
+    outline = 1.05 * np.linspace(body.sides[:, 0], body.sides[:, 1], 2 + 96 // len(body.sides)).ravel()
+    lengths, clear, stride = np.zeros(_RUNS), np.arange(_RUNS), body.width / 8
+    while len(clear):
+        places = starts[clear, None] + headings[clear, None] * (lengths[clear, None] + outline)
+        clear = clear[~grid.is_solid(places).any(axis=1)]
+        lengths[clear] += stride
+    best = lengths.argmax()
+    route = Route.through([starts[best], starts[best] + headings[best] * (lengths[best] - stride)])
+    return Course(world, body, route) if route.length > body.size else None

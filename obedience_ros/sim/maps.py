@@ -1,6 +1,7 @@
 """Maps as map_server saves them: a YAML file that describes an image."""
 
 import cmath
+import os
 from dataclasses import MISSING, dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -10,11 +11,14 @@ from PIL import Image
 
 from obedience_ros.errors import InputError, SettingError
 from obedience_ros.settings import Settings, setting, specs
-from obedience_ros.sim.world import Occupancy, World
+from obedience_ros.sim.occupancy import Occupancy
+from obedience_ros.sim.world import World
 
 MAX_YAML_BYTES = 2**16
 MAX_CELLS = 80_000_000
 _UNKNOWN_SHADE = 205
+_UNREADABLE = (OSError, ValueError, RecursionError, SyntaxError, yaml.YAMLError, Image.DecompressionBombError)
+"""Pillow raises `SyntaxError` for a broken PNG chunk."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,15 +33,19 @@ class _Description(Settings):
 
 def read_map(path: Path) -> World:
     """The world in a map's YAML file. Whatever is not known to be free is solid."""
-    path = path.expanduser()
+    path = _expanded(path)
     try:
         description = _describe(path)
         solid = ~_free(_find_image(path, description.image), description)[::-1]
-    except (OSError, ValueError, RecursionError, yaml.YAMLError, Image.DecompressionBombError) as error:
+    except _UNREADABLE as error:
         raise InputError(f"cannot use the map {path}: {' '.join(str(error).split())}") from error
     x, y, yaw = description.origin
     grid = Occupancy(solid, complex(x, y), cmath.rect(description.resolution, yaw))
     return World(grid, grid.walls())
+
+
+def _expanded(path: Path | str) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 `Path.expanduser` raises on an unknown user.
 
 
 def _describe(path: Path) -> _Description:
@@ -59,7 +67,7 @@ def _describe(path: Path) -> _Description:
 
 def _find_image(path: Path, name: str) -> Path:
     """Old map savers write the image's full path, which goes stale when the pair of files is copied elsewhere."""
-    named, beside = path.parent / Path(name).expanduser(), path.parent / PureWindowsPath(name).name
+    named, beside = path.parent / _expanded(name), path.parent / PureWindowsPath(name).name
     return beside if beside.is_file() and not named.is_file() else named
 
 
@@ -78,7 +86,17 @@ def _free(path: Path, description: _Description) -> np.ndarray:
         is_free = (levels if description.negate else 255 - levels) / 255 < description.free_thresh
         # Nav2's saver paints the unknown in a shade that its own default threshold then reads as free.
         is_free[_UNKNOWN_SHADE] &= description.mode != "trinary"
+        is_free[_outside_shades(shades, is_free, description.negate)] = False
     free = is_free[shades] & (alpha == 255)
     if not free.any():
         raise InputError("it has no free space; check negate and free_thresh")
     return free
+
+
+def _outside_shades(shades: np.ndarray, is_free: np.ndarray, negate: bool) -> list[int]:
+    """Other savers paint the unknown in other greys. Such a grey rims the image, and the floor is clearly lighter."""
+    rim = np.concatenate([shades[0], shades[-1], shades[:, 0], shades[:, -1]])
+    on_rim = np.bincount(rim, minlength=256) * is_free
+    grey = int(on_rim.argmax())
+    lighter = shades < grey - 8 if negate else shades > grey + 8
+    return [grey] if on_rim[grey] and np.count_nonzero(lighter) > 0.02 * np.count_nonzero(shades == grey) else []

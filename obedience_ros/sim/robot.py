@@ -1,17 +1,25 @@
-"""A differential-drive robot of any outline."""
+"""A robot of any outline, on any kind of base, and what it runs into."""
 
 import math
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from obedience_ros.sim.world import NearbyWalls, World
-from obedience_ros.teleop import Footprint
+from obedience_ros.sim.rays import LEVEL
+from obedience_ros.sim.walkers import RADIUS, Lane, Walker
+from obedience_ros.sim.world import NearbyWalls, World, edges, nearest_on
+from obedience_ros.teleop import BodySettings, Footprint
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.kinematics import STILL, Pose
-from obedience_ros.teleop.base.settings import BodySettings
 
 _MAX_STEP = 0.05
+_OVERHANG = 0.1
+"""The share of its width by which a body may overhang a drop before a wheel goes over."""
+_WHEELS = 0.7
+"""How far out the wheels are, as a share of the outline."""
 
 
 class Body:
@@ -23,7 +31,11 @@ class Body:
         self.kinematics = kinematics_for(replace(limits, max_reverse=limits.max_speed))
         self.corners = np.array(footprint.outline()).view(complex)[:, 0]
         self.width = 2 * float(np.abs(self.corners.imag).max())
-        self.size = max(self.width, 1.5 * self.reach)
+        self.size = max(self.width, 1.5 * self.reach, limits.min_turn_radius)
+        self.floor_height = getattr(limits, "floor_height", None) or 0.0
+        self.height = min(getattr(limits, "height", 1.8) - self.floor_height, 1.8 * self.size)
+        """Over the floor. A small robot is not taken to be as tall as the cautious default."""
+        self.sides = edges([self.corners])
         self._edges = np.roll(self.corners, -1) - self.corners
 
     def touches(self, walls: np.ndarray) -> bool:
@@ -38,15 +50,34 @@ class Body:
         return bool((across_edge & across_wall).any() or np.abs(winding).max() > math.pi)
 
 
-class SimulatedRobot:
-    """Like many real bases, it holds its last `command` for ever. A contact halts it, and it is free to drive away."""
+class Contact(NamedTuple):
+    """What the robot met, where its base was, and when."""
 
-    def __init__(self, world: World, body: Body, pose: Pose) -> None:
-        self.body, self.pose = body, pose
+    kind: Literal["obstacle", "person", "drop"]
+    position: complex
+    time: float
+
+
+class SimulatedRobot:
+    """Like many real bases, it holds its last `command` for ever, and takes it up `command_delay` seconds late.
+
+    A contact or a fall halts it, and it is free to drive away. The walkers of the `lanes` move with it.
+    """
+
+    def __init__(
+        self, world: World, body: Body, pose: Pose, command_delay: float = 0.0, lanes: Sequence[Lane] = ()
+    ) -> None:
+        self.body, self.pose, self.time = body, pose, 0.0
         self.command = self.velocity = STILL
-        self.contacts: list[complex] = []
-        """Where the base was at each contact. Pushing on counts once, until the robot has moved away."""
-        self._walls = NearbyWalls(world, body.reach)
+        self.walkers = [Walker(lane) for lane in lanes]
+        self.contacts: list[Contact] = []
+        """Pushing on counts once, until the robot has moved away."""
+        solid = np.concatenate([world.walls, edges(table.corners for table in world.all("table"))])
+        inset = 2 * _OVERHANG * body.width
+        pits = (replace(pit, length=pit.length - inset, width=pit.width - inset) for pit in world.all("drop"))
+        self._solid, self._pits = NearbyWalls(solid, body.reach), NearbyWalls(edges(pit.corners for pit in pits), 10)
+        self._ramps = world.all("ramp")
+        self._delay, self._sent = command_delay, deque([(-math.inf, STILL)])
         self._since_contact = math.inf
 
     @property
@@ -54,24 +85,61 @@ class SimulatedRobot:
         """Whether its last move ended in a contact."""
         return self._since_contact == 0
 
+    @property
+    def floor(self) -> tuple[float, complex]:
+        """The plane that its wheels stand on: the height under the base, and the gradient in the base frame."""
+        if not self._ramps:
+            return LEVEL
+        corners, side = _WHEELS * self.body.corners.real, _WHEELS * self.body.width / 2
+        front, back = float(corners.max()), float(corners.min())
+        wheels = self.pose.place(np.array([front, back, 1j * side, -1j * side])).tolist()
+        ahead, behind, left, right = (max(ramp.top_at(wheel) for ramp in self._ramps) for wheel in wheels)
+        pitch = (ahead - behind) / (front - back)
+        return behind - pitch * back, complex(pitch, (left - right) / (2 * side))
+
     def advance(self, seconds: float) -> None:
         """Move on, in steps so short that nothing is jumped."""
-        limits = self.body.limits
-        fastest = limits.max_speed + limits.max_turn * self.body.reach
-        steps = math.ceil(seconds / min(_MAX_STEP, 0.5 * self.body.width / fastest) - 1e-9)
-        for _ in range(steps):
-            self._step(seconds / steps)
+        limits, end = self.body.limits, self.time + seconds
+        longest = min(_MAX_STEP, 0.5 * self.body.width / (limits.max_speed + limits.max_turn * self.body.reach))
+        if self.command != self._sent[-1][1]:
+            self._sent.append((self.time + self._delay, self.command))
+        while end - self.time > 1e-9:
+            while len(self._sent) > 1 and self._sent[1][0] <= self.time + 1e-9:
+                self._sent.popleft()
+            span = min(end, self._sent[1][0] if len(self._sent) > 1 else end) - self.time
+            self._step(span / math.ceil(span / longest - 1e-9))
 
     def _step(self, seconds: float) -> None:
-        base = self.body.kinematics
-        self.velocity = base.accelerate(self.velocity, base.limit(self.command._replace(sideways=0.0)), seconds)
-        if not any(self.velocity):
+        base, command, before = self.body.kinematics, self._sent[0][1], self.velocity
+        self.time += seconds
+        for walker in self.walkers:
+            walker.advance(seconds, lambda position: self._gap(self.pose, position))
+        command = command if base.limits.holonomic else command._replace(sideways=0.0)
+        self.velocity = base.accelerate(before, base.limit(command), seconds)
+        if not (any(self.velocity) or any(before)):
             return
-        pose = self.pose.after(self.velocity, seconds)
-        if self.body.touches(self._walls.seen_from(pose)):
+        pose = self.pose.after(before.midway_to(self.velocity), seconds)
+        if contact := self._contact(pose):
             if self._since_contact > 0.2 * self.body.size:
-                self.contacts.append(self.pose.position)
+                self.contacts.append(contact)
             self.velocity, self._since_contact = STILL, 0.0
         else:
             self.pose = pose
             self._since_contact += self.velocity.pace(self.body.reach) * seconds
+
+    def _contact(self, pose: Pose) -> Contact | None:
+        if self.body.touches(self._solid.seen_from(pose)):
+            return Contact("obstacle", self.pose.position, self.time)
+        if self.body.touches(self._pits.seen_from(pose)):
+            return Contact("drop", self.pose.position, self.time)
+        for walker in self.walkers:
+            if (gap := self._gap(pose, walker.position)) < RADIUS and gap < self._gap(self.pose, walker.position):
+                return Contact("person", self.pose.position, self.time)
+        return None
+
+    def _gap(self, pose: Pose, position: complex) -> float:
+        """From the outline to a position outside it; only a lower bound where a walker could not touch."""
+        local = Pose(position).seen_from(pose).position
+        if (bound := abs(local) - self.body.reach) > 2 * RADIUS:
+            return bound
+        return float(np.abs(nearest_on(self.body.sides, local) - local).min())

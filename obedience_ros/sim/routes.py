@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
+from obedience_ros.sim.occupancy import Occupancy
 from obedience_ros.sim.robot import Body
-from obedience_ros.sim.world import Occupancy
 
 SPACING = 0.02
 """Metres between a route's points."""

@@ -1,29 +1,42 @@
 """All that the simulator node runs, without ROS."""
 
+import cmath
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from obedience_ros.settings import Settings, setting
 from obedience_ros.sim.courses import make_course
 from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.layouts import LAYOUTS
-from obedience_ros.sim.lidar import ScanSettings, SimulatedLidar
+from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
 from obedience_ros.sim.operators import Operator
+from obedience_ros.sim.rig import Rig
 from obedience_ros.sim.robot import Body, SimulatedRobot
-from obedience_ros.teleop.base.kinematics import Motion
-from obedience_ros.teleop.base.settings import BodySettings
+from obedience_ros.sim.walkers import MAX_WALKERS, RADIUS
+from obedience_ros.sim.world import nearest_on
+from obedience_ros.teleop import BodySettings
+from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 _MAX_STALL = 0.25
+_GOAL_RADIUS = 0.75
+"""In robot sizes."""
+_MAX_SCENE_WALLS = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class SimulationSettings(Settings):
     world: str = setting("clutter", "The kind of world to generate.", choices=tuple(LAYOUTS))
     map: str | None = setting(None, "A map_server YAML file, instead of a generated world.")
+    walkers: int = setting(0, "People who walk across the route, beside the world's own.", low=0, high=MAX_WALKERS)
     seed: int = setting(0, "Chooses the world, the start and the operator's slips.", low=0, high=2**31)
     driver: str = setting("none", "A simulated operator, who drives to and fro.", choices=("none", *HANDS))
     rate: float = setting(20.0, "Rate of scans, odometry and simulated orders.", unit="Hz", low=1, high=200)
+    command_delay: float = setting(0.0, "From a command to the wheels.", unit="s", low=0, high=5)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,28 +50,37 @@ class SimulatedBody(BodySettings):
 
 
 class Simulation:
-    """A robot on a course, with its lidar and perhaps an operator."""
+    """A robot on a course, with its sensors and perhaps an operator."""
 
-    def __init__(self, settings: SimulationSettings, body: BodySettings, lidar: ScanSettings) -> None:
-        self.settings = settings
+    def __init__(
+        self,
+        settings: SimulationSettings,
+        body: BodySettings,
+        quality: ScanSettings,
+        sensors: SensorSettings | None = None,
+    ) -> None:
+        self.settings, self.sensors, self._quality = settings, sensors or SensorSettings(), quality
         where = read_map(Path(settings.map)) if settings.map else settings.world
-        self.course = make_course(Body(body), where, settings.seed)
-        self.lidar = SimulatedLidar(self.course.world, lidar, settings.seed)
+        self.course = make_course(Body(body), where, settings.seed, settings.walkers)
         self._routes = [] if settings.driver == "none" else [self.course.route, self.course.way_back()]
+        self._resets = -1
         self.reset()
 
     def reset(self) -> None:
         """Start afresh, at rest."""
         course, settings = self.course, self.settings
-        self.robot = SimulatedRobot(course.world, course.body, course.start)
+        self.robot = SimulatedRobot(course.world, course.body, course.start, settings.command_delay, course.lanes)
+        self.rig = Rig(course.world, course.body, self.sensors, self._quality, settings.seed)
         self._operator = Operator(settings.driver, course.body, course.route, settings.seed) if self._routes else None
-        self.time, self.arrivals = 0.0, 0
+        self.arrivals, self._resets, self._seconds, self._arrived = 0, self._resets + 1, 0.0, False
 
     def advance(self, seconds: float) -> None:
         """Move on. If the computer stalled, the world waited, since the other nodes could not act either."""
-        seconds = min(seconds, _MAX_STALL)
+        seconds, course = min(seconds, _MAX_STALL), self.course
         self.robot.advance(seconds)
-        self.time += seconds
+        if self.robot.pose != course.start and not self._arrived:
+            self._seconds += seconds
+            self._arrived = abs(self.robot.pose.position - course.route.points[-1]) < _GOAL_RADIUS * course.body.size
 
     def order(self) -> Motion | None:
         """The operator's order, if there is an operator."""
@@ -67,4 +89,46 @@ class Simulation:
         if self._operator.arrived:
             self.arrivals += 1
             self._operator.follow(self._routes[self.arrivals % 2])
-        return self._operator.order(self.time, self.robot.pose)
+        self._operator.feel(self.robot.command)
+        return self._operator.order(self.robot.time, self.robot.pose)
+
+    def scene(self) -> dict[str, Any]:
+        """What never moves, ready for JSON. Of a large map it gives only the walls nearest the route."""
+        world, route = self.course.world, self.course.route.points
+        walls = world.walls[np.abs(nearest_on(world.walls, route.mean()) - route.mean()).argsort()[:_MAX_SCENE_WALLS]]
+        return {
+            "walls": np.reshape(_xy(walls), (-1, 4)).tolist(),
+            **{
+                f"{kind}s": [_xy(one.corners) for one in world.all(kind)] for kind in ("solid", "drop", "table", "ramp")
+            },
+            "route": _xy(route[::5]),
+            "start": _xy_yaw(self.course.start),
+            "goal": _xy(route[-1]),
+            "goal_radius": _GOAL_RADIUS * self.course.body.size,
+            "walker_radius": RADIUS,
+            "bounds": [walls.real.min(), walls.imag.min(), walls.real.max(), walls.imag.max()],
+        }
+
+    def state(self) -> dict[str, Any]:
+        """The run so far, ready for JSON. `seconds` run from the first motion to the arrival."""
+        robot, contacts = self.robot, self.robot.contacts
+        falls = sum(contact.kind == "drop" for contact in contacts)
+        return {
+            "run": self._resets,
+            "pose": _xy_yaw(robot.pose),
+            "seconds": round(self._seconds, 2),
+            "arrived": bool(self._arrived),
+            "contacts": len(contacts) - falls,
+            "falls": falls,
+            "touching": robot.touching,
+            "last_contact": {"kind": contacts[-1].kind, "at": _xy(contacts[-1].position)} if contacts else None,
+            "walkers": _xy([walker.position for walker in robot.walkers]),
+        }
+
+
+def _xy(points: Any) -> list[Any]:
+    return np.stack([np.real(points), np.imag(points)], axis=-1).round(3).tolist()
+
+
+def _xy_yaw(pose: Pose) -> list[float]:
+    return [*_xy(pose.position), round(cmath.phase(pose.facing), 4)]

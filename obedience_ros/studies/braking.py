@@ -4,6 +4,8 @@ import numpy as np
 
 from obedience_ros.sim.runs import Order
 from obedience_ros.teleop import AssistantSettings, Footprint
+from obedience_ros.teleop.base.bases import kinematics_for
+from obedience_ros.teleop.base.kinematics import Motion
 
 PROJECTION_TIME, TIME_STEP = 1.0, 0.1
 """Nav2's defaults, in seconds."""
@@ -19,19 +21,21 @@ class Braking:
 
     def __init__(self, settings: AssistantSettings) -> None:
         self._footprint, self._margin = Footprint(settings), settings.margin
+        self._base = kinematics_for(settings)
         self._times = np.arange(0, PROJECTION_TIME + TIME_STEP / 2, TIME_STEP)
 
     def __call__(self, time: float, order: Order, velocity: Order, points: np.ndarray) -> Order:
-        speed, turn = order
+        speed, turn, sideways = self._base.feasible(Motion(*order))
+        travel = complex(speed, sideways)
         near = np.ascontiguousarray(points, float).view(complex)[:, 0]
-        near = near[np.abs(near) < self._footprint.reach + self._margin + abs(speed) * PROJECTION_TIME]
+        near = near[np.abs(near) < self._footprint.reach + self._margin + abs(travel) * PROJECTION_TIME]
         if not len(near):
             return order
         facings = np.exp(1j * turn * self._times)
-        positions = speed * TIME_STEP * (facings.cumsum() - facings)
+        positions = travel * TIME_STEP * (facings.cumsum() - facings)
         gaps = self._footprint.gap((near - positions[:, None]) * facings.conj()[:, None]).min(axis=1)
         collisions = np.flatnonzero(gaps < min(self._margin, gaps[0] - 0.2 * self._margin))
         if not len(collisions):
             return order
         share = float(self._times[collisions[0]]) / PROJECTION_TIME if collisions[0] > 1 else 0.0
-        return speed * share, turn * share
+        return tuple(axis * share for axis in order)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from itertools import count, product
 from typing import Any
 
@@ -10,14 +11,18 @@ import numpy as np
 from obedience_ros.errors import SettingError
 from obedience_ros.sim.courses import Course, make_course
 from obedience_ros.sim.hands import HANDS
+from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.operators import HandKind
 from obedience_ros.sim.robot import Body
 from obedience_ros.sim.runs import Helper, Order, RunResult, drive
+from obedience_ros.sim.walkers import MAX_WALKERS
 from obedience_ros.sim.world import World
 from obedience_ros.studies.braking import Braking
 from obedience_ros.studies.intervals import Interval, event_interval, interval
 from obedience_ros.studies.workers import workers
-from obedience_ros.teleop import Assistant, AssistantSettings
+from obedience_ros.teleop import PARTS, Assistant, AssistantSettings
+from obedience_ros.teleop.base.kinematics import Motion
+from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
 
 EXAMPLE_ROBOT: dict[str, Any] = {
     "footprint": [[0.3, 0.22], [-0.25, 0.22], [-0.25, -0.22], [0.3, -0.22]],
@@ -27,17 +32,27 @@ EXAMPLE_ROBOT: dict[str, Any] = {
     "max_turn_accel": 4.0,
 }
 MAX_WORLDS = 10_000
+_RANGES = {"worlds": (2, MAX_WORLDS), "practice": (0, 3600), "seed": (0, 2**31), "walkers": (0, MAX_WALKERS)}
 
 
 class Assisting:
-    """An `Assistant` as a helper."""
+    """An `Assistant` as a helper. `changes` override its settings, and may name parts to go `without`."""
 
-    def __init__(self, settings: AssistantSettings) -> None:
-        self._assistant = Assistant(**asdict(settings))
-        self.state, self.restore = self._assistant.state, self._assistant.restore
+    def __init__(self, settings: AssistantSettings, **changes: Any) -> None:
+        self.assistant, self._connected = Assistant(**asdict(settings) | changes), False
+        self.state, self.restore = self.assistant.state, self.assistant.restore
+
+    def connect(self, settings: SensorSettings) -> Sensors:
+        """From now on, perceive through the sensors' messages, as the node does."""
+        self._connected = True
+        return Sensors(settings, self.assistant.perception)
 
     def __call__(self, time: float, order: Order, velocity: Order, points: np.ndarray) -> Order:
-        return self._assistant.step(time, order, velocity, points).command
+        if not self._connected:
+            self.assistant.perception.update(time, Motion(*velocity), None, points, 0.0, None)
+        step = self.assistant.decide(time, Motion(*order), False)
+        self.assistant.reflect()
+        return (*step.command, step.sideways)[: len(order)]
 
 
 Policy = Callable[[AssistantSettings], Helper | None]
@@ -49,11 +64,38 @@ def blind(settings: AssistantSettings) -> None:
 
 
 POLICIES: dict[str, Policy] = {"blind": blind, "braking": Braking, "assistant": Assisting}
+VARIANTS: dict[str, Policy] = {
+    "never": partial(Assisting, steering="never"),
+    **{f"without_{part}": partial(Assisting, without=(part,)) for part in PARTS},
+}
+"""The assistant with `steering: never`, and with each of its parts taken out."""
+FAULTS: dict[str, dict[str, float]] = {
+    "late": {"sensor_delay": 0.2},
+    "noisy": {"range_noise": 0.015, "false_returns": 1.0},
+    "patchy": {"dropout": 0.3},
+}
+"""Fields of `ScanSettings`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """`places` are layouts or worlds, used in turn. `practice` is in seconds, on courses that are not scored."""
+    """Who drives what, and where.
+
+    Args:
+        robot: Its size and limits, and the assistant's settings.
+        places: Names of layouts, or worlds from `read_map`, used in turn.
+        worlds: The number of courses.
+        operators: Hands by name.
+        policies: Ways of helping by name.
+        practice: Seconds for which a policy first learns each operator, on courses that are not scored.
+        seed: Chooses the courses and the slips.
+        walkers: People added to each course.
+        sensors: Which sensors the robot has, and where.
+        quality: The lidars' beams, and the faults of every sensor.
+
+    Raises:
+        SettingError: If a number is out of range, or there is no place, operator or policy.
+    """
 
     robot: AssistantSettings
     places: Sequence[str | World] = ("clutter", "rooms")
@@ -62,9 +104,12 @@ class Study:
     policies: Mapping[str, Policy] = field(default_factory=POLICIES.copy)
     practice: float = 60.0
     seed: int = 0
+    walkers: int = 0
+    sensors: SensorSettings = field(default_factory=SensorSettings)
+    quality: ScanSettings = field(default_factory=ScanSettings)
 
     def __post_init__(self) -> None:
-        for name, low, high in (("worlds", 2, MAX_WORLDS), ("practice", 0, 3600), ("seed", 0, 2**31)):
+        for name, (low, high) in _RANGES.items():
             if not low <= getattr(self, name) <= high:
                 raise SettingError(f"{name} must be from {low} to {high}, not {getattr(self, name)}")
         if not (self.places and self.operators and self.policies):
@@ -72,7 +117,12 @@ class Study:
 
     def course(self, number: int) -> Course:
         """Numbers below zero are for practice."""
-        return make_course(Body(self.robot), self.places[number % len(self.places)], self.seed_for(number))
+        place = self.places[number % len(self.places)]
+        return make_course(Body(self.robot), place, self.seed_for(number), self.walkers)
+
+    def drive(self, course: Course, number: int, operator: str, helper: Helper | None) -> RunResult:
+        """One run on the course of that number."""
+        return drive(course, self.operators[operator], helper, self.seed_for(number), self.sensors, self.quality)
 
     def seed_for(self, number: int) -> int:
         return (2 * self.seed + 1) * MAX_WORLDS + number
@@ -80,9 +130,14 @@ class Study:
 
 @dataclass(frozen=True)
 class Score:
-    """Means a run. `late` is the seconds beyond what the steady operator takes unaided."""
+    """Means a run. `late` is the seconds beyond what the steady operator takes unaided.
+
+    `contacts` include the `falls`, and the `people` driven into.
+    """
 
     contacts: Interval
+    falls: Interval
+    people: Interval
     late: Interval
     finished: Interval
     obeyed: Interval
@@ -102,16 +157,16 @@ class Evaluation:
 
     def score(self, operators: Sequence[str], policy: str) -> Score:
         """Operators share worlds, so it is worlds that count as samples."""
-        contacts, late, finished, obeyed, jerk = (
-            self.figures(figure, operators, policy) for figure in ("bumps", "late", "finished", "obeyed", "jerk")
-        )
-        failed = event_interval(1 - finished, 1)
+        table = partial(self.figures, operators=operators, policy=policy)
+        failed = event_interval(1 - table("finished"), 1)
         return Score(
-            contacts=event_interval(contacts),
-            late=interval(late.mean(axis=1)),
+            contacts=event_interval(table("bumps")),
+            falls=event_interval(table("falls")),
+            people=event_interval(table("people")),
+            late=interval(table("late").mean(axis=1)),
             finished=Interval(1 - failed.mean, 1 - failed.high, 1 - failed.low),
-            obeyed=interval(obeyed.mean(axis=1), 0, 1),
-            jerk=interval(jerk.mean(axis=1), 0),
+            obeyed=interval(table("obeyed").mean(axis=1), 0, 1),
+            jerk=interval(table("jerk").mean(axis=1), 0),
         )
 
     def seconds_saved(self, operators: Sequence[str], policy: str, against: str) -> Interval:
@@ -120,7 +175,16 @@ class Evaluation:
 
 
 def evaluate(study: Study, jobs: int = 1, progress: Callable[[float], None] = lambda share: None) -> Evaluation:
-    """The result does not depend on the number of `jobs`."""
+    """Run a study.
+
+    Args:
+        study: What to run.
+        jobs: The number of processes. The result does not depend on it.
+        progress: Called with the share that is done.
+
+    Raises:
+        InputError: If a place has no course that the robot can drive.
+    """
     pairs = list(product(study.operators, study.policies))
     runs: dict[tuple[str, str], list[RunResult]] = {pair: [] for pair in pairs}
     with workers(jobs, study) as spread:
@@ -129,7 +193,7 @@ def evaluate(study: Study, jobs: int = 1, progress: Callable[[float], None] = la
             learnt[operator] = states
             progress(len(learnt) / len(study.operators) / (study.worlds + 1))
         trials = [(number, name, learnt[name]) for number, name in product(range(study.worlds), study.operators)]
-        for done, ((_, operator, _), results) in enumerate(zip(trials, spread(_try, trials), strict=True), 1):
+        for done, ((_, operator, _), results) in enumerate(zip(trials, spread(_run_trial, trials), strict=True), 1):
             for policy, run in results.items():
                 runs[operator, policy].append(run)
             progress((done / len(study.operators) + 1) / (study.worlds + 1))
@@ -144,17 +208,17 @@ def _practise(study: Study, operator: str) -> dict[str, Any]:
         numbers, seconds = count(-1, -1), 0.0
         while hasattr(helper, "state") and seconds < study.practice:
             number = next(numbers)
-            seconds += drive(study.course(number), study.operators[operator], helper, study.seed_for(number)).seconds
+            seconds += study.drive(study.course(number), number, operator, helper).seconds
             states[name] = helper.state()
             helper = _restored(policy(study.robot), states[name])
     return states
 
 
-def _try(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, RunResult]:
+def _run_trial(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, RunResult]:
     number, operator, states = trial
-    course, hand = study.course(number), study.operators[operator]
+    course = study.course(number)
     return {
-        name: drive(course, hand, _restored(policy(study.robot), states.get(name)), study.seed_for(number))
+        name: study.drive(course, number, operator, _restored(policy(study.robot), states.get(name)))
         for name, policy in study.policies.items()
     }
 

@@ -13,6 +13,11 @@ class Interval:
     low: float
     high: float
 
+    def text(self, places: int) -> str:
+        """Such as "1.2 [0.9, 1.5]"."""
+        mean, low, high = (f"{round(number, places) + 0:.{places}f}" for number in (self.mean, self.low, self.high))
+        return f"{mean} [{low}, {high}]"
+
 
 def interval(samples: np.ndarray, least: float = -math.inf, most: float = math.inf) -> Interval:
     """Student's interval for the mean of two or more independent samples, cut to what is possible."""

@@ -1,7 +1,7 @@
 """Pictures of the paths that were driven."""
 
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,28 +10,41 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from obedience_ros.sim.courses import Course
-from obedience_ros.studies.evaluation import Evaluation
+from obedience_ros.studies.evaluation import POLICIES, Evaluation, Study
 
 COLOURS = ("#D55E00", "#009E73", "#0072B2", "#CC79A7", "#E69F00", "#56B4E9")
 """Told apart with any colour vision."""
 _SOLID = "0.55"
+STYLES: dict[str, dict[str, Any]] = {
+    "ramp": {"facecolor": "0.93", "edgecolor": "0.8"},
+    "drop": {"facecolor": "#3B3355", "edgecolor": "white", "hatch": "///", "linewidth": 0},
+    "table": {"color": "#D9BC8C"},
+    "solid": {"color": _SOLID},
+}
+
+
+def colours(study: Study) -> dict[str, str]:
+    """A colour for each policy. The usual three keep theirs in every study."""
+    names = list(POLICIES | dict(study.policies))
+    return {name: COLOURS[names.index(name) % len(COLOURS)] for name in study.policies}
 
 
 def draw_course(axes: Axes, course: Course) -> None:
     """The walls about the route, the robot at the start, and the goal."""
     world, route, size = course.world, course.route.points, course.body.size
     if world.shapes:
-        axes.add_collection(PolyCollection([_rows(shape.corners) for shape in world.shapes], color=_SOLID))
+        for kind, style in STYLES.items():
+            axes.add_collection(PolyCollection([rows(shape.corners) for shape in world.all(kind)], **style))
         view = world.walls.ravel()
     else:
         grid = world.grid.around(complex(route.mean()), course.route.length + 4 * size)
-        placed = Affine2D().scale(grid.resolution).rotate(np.angle(grid.step)).translate(*_rows(grid.origin))
+        placed = Affine2D().scale(grid.resolution).rotate(np.angle(grid.step)).translate(*rows(grid.origin))
         extent = (0, grid.solid.shape[1], 0, grid.solid.shape[0])
         shades = np.where(grid.solid, float(_SOLID), 1.0)
         axes.imshow(shades, "gray", vmin=0, vmax=1, origin="lower", extent=extent, transform=placed + axes.transData)
         view = np.concatenate([route - 3 * size * (1 + 1j), route + 3 * size * (1 + 1j)])
-    axes.fill(*_rows(course.start.place(course.body.corners)).T, fill=False, color="black", zorder=3)
-    axes.plot(*_rows(route[-1]), "k*", markersize=12)
+    axes.fill(*rows(course.start.place(course.body.corners)).T, fill=False, color="black", zorder=3)
+    axes.plot(*rows(route[-1]), "k*", markersize=12)
     axes.set(xlim=(view.real.min(), view.real.max()), ylim=(view.imag.min(), view.imag.max()), aspect="equal")
     axes.tick_params(labelsize="small")
 
@@ -47,13 +60,15 @@ def draw_evaluation(evaluation: Evaluation, file: Path) -> None:
     study = evaluation.study
     courses = [study.course(0), study.course(1)]
     figure = Figure(figsize=(13, 0.6 + 2.9 * len(study.operators)), constrained_layout=True)
-    figure.suptitle("Simulated operators on the first two courses, in metres. A cross is a contact; a star, the goal.")
-    colours: Mapping[str, str] = {name: COLOURS[n % len(COLOURS)] for n, name in enumerate(study.policies)}
+    key = "Cross: contact. Star: goal. Hatched: drop. Brown: table top. Dotted: a walker's way."
+    figure.suptitle(f"Simulated operators on the first two courses, in metres. {key}")
     for row, operator in enumerate(study.operators):
         for number, course in enumerate(courses):
             axes = figure.add_subplot(len(study.operators), 2, 2 * row + number + 1)
             draw_course(axes, course)
-            for policy, colour in colours.items():
+            for lane in course.lanes:
+                axes.plot(*rows(np.array([lane.start, lane.end])).T, ":", color="0.3", linewidth=1)
+            for policy, colour in colours(study).items():
                 run = evaluation.runs[operator, policy][number]
                 label = f"{policy} {run.seconds:.0f} s" if run.finished else f"{policy} gave up"
                 draw_path(axes, run.path, run.contacts, colour, label)
@@ -62,5 +77,6 @@ def draw_evaluation(evaluation: Evaluation, file: Path) -> None:
     figure.savefig(file, dpi=100)
 
 
-def _rows(points: np.ndarray | complex) -> np.ndarray:
+def rows(points: np.ndarray | complex) -> np.ndarray:
+    """Complex points as rows of x, y."""
     return np.stack([np.real(points), np.imag(points)], axis=-1)

@@ -1,14 +1,18 @@
+import json
 import math
+import time
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import OccupancyGrid, Odometry
-from sensor_msgs.msg import LaserScan
-from std_msgs.msg import UInt32
+from sensor_msgs.msg import LaserScan, PointCloud2, Range
+from std_msgs.msg import String, UInt32
 
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.sim.rig import full_rig
+from obedience_ros.sim.simulation import SimulatedBody
 
 QUICK = {"max_speed": 2.0, "max_accel": 4.0}
 
@@ -18,14 +22,13 @@ def state(odometry):
     return complex(position.x, position.y), odometry.twist.twist.linear.x
 
 
-@pytest.mark.parametrize("stamped", [False, True])
-def test_it_holds_its_last_command_until_a_contact_and_then_resets(start, probe, stamped):
+def test_it_holds_its_last_command_until_a_contact_and_then_resets(start, probe):
     start("simulator", world="empty", **QUICK)
     states = probe.listen(Odometry, "odom", read=state)
     contacts = probe.listen(UInt32, "simulator/contacts", LATCHED, read=lambda count: count.data)
     origin = probe.wait(lambda: states)[0][0]
     twist = Twist(linear=Vector3(x=2.0))
-    commands = probe.stream("cmd_vel", TwistStamped(twist=twist) if stamped else twist)
+    commands = probe.stream("cmd_vel", TwistStamped(twist=twist))
     probe.wait(lambda: states[-1][1] > 0)
     commands.message = None
     probe.wait(lambda: contacts[-1:] == [1], "the far wall")
@@ -55,6 +58,22 @@ def test_a_simulated_operator_drives_there_and_back(start, probe):
     start(node, world="empty", driver="steady", radius=0.1, max_speed=1.5, max_accel=6, max_turn=5, max_turn_accel=30)
     arrivals = probe.listen(UInt32, "simulator/arrivals", LATCHED, read=lambda count: count.data)
     probe.wait(lambda: 2 in arrivals)
+
+
+def test_it_publishes_the_assistants_sensors_with_honest_stamps_and_describes_its_world(start, probe):
+    start("simulator", world="hall", sensor_delay=0.3, **full_rig(SimulatedBody()))
+
+    def age(message):
+        return time.time() - message.header.stamp.sec - 1e-9 * message.header.stamp.nanosec
+
+    topics = {"scan": LaserScan, "points": PointCloud2, "sonar": Range, "cliff_left": Range}
+    ages = [probe.listen(kind, topic, read=age) for topic, kind in topics.items()]
+    scenes = probe.listen(String, "simulator/scene", LATCHED, read=lambda text: json.loads(text.data))
+    states = probe.listen(String, "simulator/state", read=lambda text: json.loads(text.data))
+    probe.wait(lambda: all(ages) and scenes and states and states[-1]["walkers"] != states[0]["walkers"])
+    assert min(map(min, ages)) > 0.29
+    assert (len(scenes[0]["drops"]), len(states[-1]["walkers"]), states[-1]["seconds"]) == (1, 3, 0)
+    assert states[-1]["pose"] == scenes[0]["start"]
 
 
 def test_a_missing_map_is_one_line(start):

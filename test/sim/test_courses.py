@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from obedience_ros.errors import InputError, UnknownNameError
-from obedience_ros.sim.courses import Course, make_course
+from obedience_ros.sim.courses import PERIOD, Course, make_course
+from obedience_ros.sim.occupancy import Occupancy
 from obedience_ros.sim.operators import Operator
 from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.routes import Planner, Route
 from obedience_ros.sim.runs import drive
-from obedience_ros.sim.world import Occupancy, Shape, World
+from obedience_ros.sim.world import Shape, World
 from obedience_ros.teleop.base.kinematics import STILL, Pose
 from obedience_ros.teleop.base.settings import BodySettings
 
@@ -16,7 +17,7 @@ CHAIR = Body(BodySettings(footprint=[[0.9, 0.33], [-0.3, 0.33], [-0.3, -0.33], [
 DISC = Body(BodySettings(radius=0.2, max_speed=1, max_turn=2, max_accel=2, max_turn_accel=5))
 
 
-@pytest.mark.parametrize("layout", ["clutter", "rooms"])
+@pytest.mark.parametrize("layout", ["clutter", "rooms", "hazards", "kerbs"])
 @pytest.mark.parametrize("body", [TOY, CHAIR], ids=["toy", "chair"])
 def test_the_steady_operator_drives_a_course_at_par(body, layout):
     run = drive(make_course(body, layout, seed=5), "steady")
@@ -33,6 +34,27 @@ def test_a_corridor_too_narrow_to_turn_in_is_a_course():
     course = make_course(CHAIR, World(grid, grid.walls()))
     assert course.route.length > 2
     assert course.way_back().points[-1] == pytest.approx(course.route.points[0], abs=0.1)
+
+
+def test_a_robot_with_no_room_to_turn_among_pillars_gets_a_straight_run():
+    solid = np.zeros((70, 70), bool)
+    for row, column in np.ndindex(4, 4):
+        solid[21 * row : 21 * row + 6, 21 * column : 21 * column + 6] = True
+    grid = Occupancy(solid, 0j, 0.05)
+    assert drive(make_course(CHAIR, World(grid, grid.walls())), "steady").finished
+
+
+def test_slips_that_are_contacts_among_crates_are_falls_beside_a_kerb():
+    assert sum(drive(make_course(DISC, "kerbs", seed), "veering", seed=seed).falls for seed in range(3)) > 0
+
+
+def test_walkers_keep_to_free_ground_and_an_operator_who_ignores_them_drives_into_some():
+    course = make_course(DISC, "empty", walkers=8)
+    run = drive(course, "steady")
+    assert run.walkers.shape[1] == 8
+    assert not course.world.grid.is_solid(run.walkers).any()
+    assert 0.5 < np.abs(np.diff(run.walkers, axis=0)).max() / PERIOD <= 1.4
+    assert run.people == run.bumps > 0
 
 
 def test_a_seed_fixes_the_course():

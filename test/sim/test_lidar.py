@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from obedience_ros.sim.lidar import ScanSettings, SimulatedLidar
-from obedience_ros.sim.world import Occupancy, Shape, World
+from obedience_ros.sim.occupancy import Occupancy
+from obedience_ros.sim.world import Shape, World
 from obedience_ros.teleop.base.kinematics import Pose
 
 

@@ -40,6 +40,24 @@ def test_a_map_reads_the_same_however_it_was_saved(tmp_path, how):
     assert (grid.solid.tolist(), grid.origin, grid.step) == (SOLID, 1 + 2j, 0.5)
 
 
+@pytest.mark.parametrize(("outside", "negate"), [(216, False), (230, False), (216, True), (254, False)])
+def test_any_grey_that_surrounds_a_lighter_floor_is_unknown(tmp_path, outside, negate):
+    shades = np.pad(np.pad(np.full((6, 6), 254, np.uint8), 1), 10, constant_values=outside)
+    image = Image.fromarray(255 - shades if negate else shades)
+    grid = saved(tmp_path, CLEAN.replace("negate: 0", f"negate: {negate}"), image).grid
+    assert np.array_equal(grid.solid, shades != 254)
+
+
+def test_a_png_with_a_broken_chunk_is_refused(tmp_path):
+    noise = np.random.default_rng(0).choice(np.uint8([0, 254, 205, 100]), (600, 600))
+    saved(tmp_path, image=Image.fromarray(noise), name="map.png")
+    whole = (tmp_path / "map.png").read_bytes()
+    second = whole.rindex(b"IDAT")
+    (tmp_path / "map.png").write_bytes(whole[:second] + b"\0\1\2\3" + whole[second + 4 :])
+    with pytest.raises(InputError, match="broken PNG"):
+        read_map(tmp_path / "map.yaml")
+
+
 def test_the_origin_turns_the_map(tmp_path):
     grid = saved(tmp_path, CLEAN.replace("2, 0]", f"2, {np.pi / 2}]")).grid
     assert grid.centres(np.flatnonzero(grid.solid)) == pytest.approx([0.75 + 2.75j, 0.25 + 2.25j])
@@ -58,6 +76,7 @@ def test_the_origin_turns_the_map(tmp_path):
         (CLEAN.replace("[1, 2, 0]", "&loop [*loop]"), "recursive"),
         (CLEAN.replace("[1, 2, 0]", "[[1], 2, 0]"), "plain numbers"),
         (CLEAN.replace("map.pgm", "lost.pgm"), "lost.pgm"),
+        ("image: ~nouser/lost.pgm\nresolution: 1", "~nouser/lost.pgm"),
         (CLEAN.replace("map.pgm", "map.yaml"), "cannot identify"),
         (CLEAN.replace("0.196", "0"), "no free space"),
     ],

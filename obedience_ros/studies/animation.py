@@ -1,0 +1,82 @@
+"""An animation of one operator on one course, under each policy at once."""
+
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from PIL import Image
+
+from obedience_ros.sim.courses import PERIOD, Course
+from obedience_ros.sim.runs import RunResult
+from obedience_ros.sim.walkers import RADIUS
+from obedience_ros.studies.evaluation import Evaluation
+from obedience_ros.studies.paths import colours, draw_course, rows
+from obedience_ros.teleop.base.kinematics import Pose
+
+_FRAME_MS, _LAST_FRAME_MS, _MAX_FRAMES = 80, 2500, 200
+_OCTREE, _NO_DITHER = cast(Any, (2, 0))  # Pillow names these only from 9.1 on.
+_TITLES = {"blind": "Unaided", "braking": "Braking only", "assistant": "With the assistant"}
+_WALKER = RADIUS * np.exp(2j * np.pi * np.arange(16) / 16)
+
+
+def animate(evaluation: Evaluation, file: Path) -> None:
+    """Save a GIF of the study's first operator on its first course, sped up to last at most 16 s."""
+    study, course = evaluation.study, evaluation.study.course(0)
+    operator = next(iter(study.operators))
+    runs = {policy: evaluation.runs[operator, policy][0] for policy in study.policies}
+    ticks = max(len(run.path) for run in runs.values())
+    stride = max(2, -(-ticks // _MAX_FRAMES))
+    figure = Figure(figsize=(4.8 * len(runs), 2.45), dpi=100, constrained_layout=True)
+    speed = stride * PERIOD * 1000 / _FRAME_MS
+    figure.supxlabel(f"The simulated operator “{operator}”, at {speed:.1f} times real speed. × is a contact.", size=9)
+    panels = [
+        _Panel(axes, course, runs[policy], _TITLES.get(policy, policy), colour)
+        for axes, (policy, colour) in zip(
+            figure.subplots(1, len(runs), squeeze=False)[0], colours(study).items(), strict=True
+        )
+    ]
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    background = canvas.copy_from_bbox(figure.bbox)
+
+    def frame(tick: int) -> Image.Image:
+        canvas.restore_region(background)
+        for panel in panels:
+            panel.draw(tick)
+        return Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB")
+
+    # One palette and no dithering, so that only what moves differs between frames.
+    palette = frame(ticks).quantize(64, _OCTREE)
+    frames = [frame(tick).quantize(palette=palette, dither=_NO_DITHER) for tick in range(0, ticks + stride, stride)]
+    durations = [_FRAME_MS] * (len(frames) - 1) + [_LAST_FRAME_MS]
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+
+
+class _Panel:
+    def __init__(self, axes: Axes, course: Course, run: RunResult, title: str, colour: str) -> None:
+        self._axes, self._run, self._corners = axes, run, course.body.corners
+        draw_course(axes, course)
+        axes.set_axis_off()
+        axes.set_title(title, loc="left", color=colour, weight="bold", size=11)
+        self._score = axes.text(1, 1.03, "", transform=axes.transAxes, ha="right", size=11, animated=True)
+        (self._path,) = axes.plot([], [], color=colour, linewidth=1.2, animated=True)
+        (self._marks,) = axes.plot([], [], "X", color="red", markeredgecolor="black", markersize=10, animated=True)
+        self._bodies = PolyCollection([], facecolors=[colour, *["0.15"] * len(course.lanes)], animated=True)
+        axes.add_collection(self._bodies)
+
+    def draw(self, tick: int) -> None:
+        run, tick = self._run, min(tick, len(self._run.path) - 1)
+        seconds = (tick + 1) * PERIOD
+        contacts = run.contacts[: sum(contact.time <= seconds + 1e-6 for contact in run.events)]
+        robot = Pose(run.path[tick], run.facings[tick]).place(self._corners)
+        self._path.set_data(*rows(run.path[: tick + 1]).T)
+        self._bodies.set_verts([rows(robot), *rows(run.walkers[tick, :, None] + _WALKER)])
+        self._marks.set_data(*rows(contacts).T)
+        ending = "" if tick < len(run.path) - 1 else "arrived, " if run.finished else "gave up, "
+        self._score.set_text(f"{ending}{seconds:.0f} s, {len(contacts)} contact{'s' * (len(contacts) != 1)}")
+        for artist in (self._path, self._bodies, self._marks, self._score):
+            self._axes.draw_artist(artist)
