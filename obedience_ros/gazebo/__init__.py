@@ -9,6 +9,7 @@ from obedience_ros.errors import SettingError
 from obedience_ros.teleop.base.settings import BodySettings
 
 WORLD = Path(__file__).with_name("world.sdf")
+HAZARDS = Path(__file__).with_name("hazards.sdf")
 ROBOT = Path(__file__).with_name("robot.sdf")
 BODY = BodySettings(
     footprint=(0.25, 0.2, -0.25, 0.2, -0.25, -0.2, 0.25, -0.2),
@@ -17,7 +18,18 @@ BODY = BodySettings(
     max_accel=1.0,
     max_turn_accel=3.0,
 )
-LIDAR: dict[str, Any] = {"scan_topics": ["scan"], "base_frame": "base_link", "lidar_pose": [0.1, 0, 0.3, 0, 0, 0]}
+SENSORS: dict[str, Any] = {
+    "base_frame": "base_link",
+    "scan_topics": ["scan"],
+    "lidar_pose": [0.1, 0, 0.3, 0, 0, 0],
+    "cloud_topics": ["depth/points"],
+    "cloud_pose": [0.2, 0, 0.58, 0, 0.5, 0],
+    "range_topics": ["sonar"],
+    "range_pose": [-0.26, 0, 0.15, 0, 0, 3.1416],
+    "cliff_topics": ["cliff"],
+    "cliff_pose": [-0.26, 0, 0.22, 0, 0.6, 3.1416],
+}
+LIDAR = SENSORS
 
 
 def server(world: Path, gui: bool = False) -> list[str]:

@@ -45,11 +45,12 @@ class Drive:
 
 @dataclass(frozen=True)
 class Halt:
-    """The robot just `before` it was to stop, once `at_rest`, and `later`."""
+    """The robot just `before` it was to stop, once `at_rest`, and `later`; and the real seconds to the first zero."""
 
     before: Truth
     at_rest: Truth
     later: Truth
+    reaction: float
 
     @property
     def overrun(self) -> float:
@@ -62,4 +63,5 @@ class Halt:
         return self.later.distance(self.at_rest)
 
     def __str__(self) -> str:
-        return f"braking distance {100 * self.overrun:+.1f} cm, then {1000 * self.creep:.0f} mm"
+        distances = f"braking distance {100 * self.overrun:+.1f} cm, then {1000 * self.creep:.0f} mm"
+        return f"zero after {1000 * self.reaction:.0f} ms, {distances}"

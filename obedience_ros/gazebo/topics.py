@@ -17,11 +17,15 @@ class Topic:
         return f"{self.name}@{self.ros_type}{']' if self.to_gazebo else '['}gz.msgs.{self.gazebo_type}"
 
 
+RANGERS = ("sonar", "cliff")
+"""Each crosses as `NAME/scan`, since not every ros_gz_bridge knows `Range`. Our bridge makes a `Range` of that."""
 TOPICS = (
     Topic("cmd_vel", "geometry_msgs/msg/Twist", "Twist", to_gazebo=True),
     Topic("camera/trigger", "std_msgs/msg/Bool", "Boolean", to_gazebo=True),
     Topic("/clock", "rosgraph_msgs/msg/Clock", "Clock"),
     Topic("scan", "sensor_msgs/msg/LaserScan", "LaserScan"),
+    Topic("depth/points", "sensor_msgs/msg/PointCloud2", "PointCloudPacked"),
+    *(Topic(f"{name}/scan", "sensor_msgs/msg/LaserScan", "LaserScan") for name in RANGERS),
     Topic("odom", "nav_msgs/msg/Odometry", "Odometry"),
     Topic("ground_truth", "nav_msgs/msg/Odometry", "Odometry"),
     Topic("bumper", "std_msgs/msg/Bool", "Boolean"),

@@ -12,5 +12,5 @@ Node = import_module(_TRANSPORT).Node
 
 def message_type(name: str) -> Any:
     """A message class, such as "LaserScan"."""
-    module = {"WorldControl": "world_control"}.get(name, name.lower())
+    module = {"WorldControl": "world_control", "PointCloudPacked": "pointcloud_packed"}.get(name, name.lower())
     return getattr(import_module(f"{_RELEASES[_TRANSPORT]}.{module}_pb2"), name)

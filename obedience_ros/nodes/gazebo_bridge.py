@@ -1,7 +1,8 @@
-"""Carries our topics between Gazebo and ROS, where ros_gz_bridge is not installed."""
+"""Carries our topics between Gazebo and ROS, where ros_gz_bridge is not installed, and makes `Range` messages."""
 
 from array import array
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,15 +11,22 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Image, LaserScan
+from sensor_msgs.msg import Image, LaserScan, PointCloud2, PointField, Range
 from std_msgs.msg import Bool, Header
 
-from obedience_ros.gazebo.topics import TOPICS
+from obedience_ros.gazebo.topics import RANGERS, TOPICS
 from obedience_ros.ros.diagnostics import ERROR, OK, Diagnostics, Health
 from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.runtime import run
+from obedience_ros.settings import Settings, setting
 
-SETTINGS = ()
+
+@dataclass(frozen=True, kw_only=True)
+class BridgeSettings(Settings):
+    relay: bool = setting(True, "If false, ros_gz_bridge carries the topics, and this only makes ranges.")
+
+
+SETTINGS = (BridgeSettings,)
 
 
 def _header(header: Any) -> Header:
@@ -51,6 +59,18 @@ def _scan(scan: Any) -> LaserScan:
     )
 
 
+def _range(scan: LaserScan) -> Range:
+    limits = {"min_range": scan.range_min, "max_range": scan.range_max}
+    return Range(header=scan.header, field_of_view=scan.angle_max - scan.angle_min, range=min(scan.ranges), **limits)
+
+
+def _cloud(cloud: Any) -> PointCloud2:
+    # Gazebo numbers the types from 0, and ROS from 1.
+    fields = [PointField(name=one.name, offset=one.offset, datatype=one.datatype + 1, count=1) for one in cloud.field]
+    layout = {name: getattr(cloud, name) for name in ("height", "width", "is_bigendian", "point_step", "row_step")}
+    return PointCloud2(header=_header(cloud.header), fields=fields, data=array("B", cloud.data), **layout)
+
+
 def _odometry(odometry: Any) -> Odometry:
     message = Odometry(header=_header(odometry.header), child_frame_id=_entry(odometry.header, "child_frame_id"))
     _copy(odometry.pose.position, message.pose.pose.position)
@@ -67,6 +87,7 @@ def _image(image: Any) -> Image:
 _TO_ROS: dict[str, tuple[type, Callable[[Any], Any]]] = {
     "Clock": (Clock, lambda clock: Clock(clock=Time(sec=clock.sim.sec, nanosec=clock.sim.nsec))),
     "LaserScan": (LaserScan, _scan),
+    "PointCloudPacked": (PointCloud2, _cloud),
     "Odometry": (Odometry, _odometry),
     "Boolean": (Bool, lambda truth: Bool(data=truth.data)),
     "Image": (Image, _image),
@@ -79,11 +100,19 @@ _TO_GAZEBO: dict[str, tuple[type, Callable[[Any, Any], None]]] = {
 
 class GazeboBridge(Node):
     def __init__(self) -> None:
+        super().__init__("gazebo_bridge")
+        (settings,) = declare(self, *SETTINGS)
+        for name in RANGERS:
+            publish = partial(self._to_ros, self.create_publisher(Range, name, 10), _range)
+            self.create_subscription(LaserScan, f"{name}/scan", publish, 1)
+        self._outputs: dict[str, Any] = {}
+        if settings.relay:
+            self._start_relay()
+
+    def _start_relay(self) -> None:
         from obedience_ros.gazebo import transport  # Here, so that `run` can explain a missing Gazebo in one line.
 
-        super().__init__("gazebo_bridge")
-        declare(self)
-        self._gazebo, self._outputs = transport.Node(), {}
+        self._gazebo = transport.Node()
         for topic in TOPICS:
             kind = transport.message_type(topic.gazebo_type)
             if topic.to_gazebo:
@@ -111,6 +140,8 @@ class GazeboBridge(Node):
         return Health(ERROR, "no robot in Gazebo listens on cmd_vel: is Gazebo running, in the same GZ_PARTITION?")
 
     def on_shutdown(self) -> None:
+        if not self._outputs:
+            return
         self._to_gazebo("cmd_vel", Twist())  # The switch's own last zero may come after we have gone.
         for name in self._gazebo.subscribed_topics():  # A callback during the interpreter's exit would crash it.
             self._gazebo.unsubscribe(name)

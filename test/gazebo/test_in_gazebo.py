@@ -1,19 +1,22 @@
 """The real nodes on real Gazebo, judged by ground truth and the contact sensor."""
 
-import sys
+import cmath
+import math
 
 import numpy as np
 import pytest
 
+from obedience_ros.gazebo import BODY, HAZARDS
+from obedience_ros.teleop.base.kinematics import STILL, Motion
+
 pytestmark = pytest.mark.gazebo
 SPEED = 0.5
-OPERATOR = f"""
-import time
-from obedience_ros.cli.gazebo.session import Probe, twist
-with Probe() as probe:
-    probe.stream("cmd_vel_teleop", twist({SPEED}))
-    time.sleep(600)
-"""
+STOPS = {
+    "stop service": lambda gazebo: gazebo.stop_by_service(SPEED),
+    "assistant killed": lambda gazebo: gazebo.halt(SPEED, lambda orders: gazebo.processes["assistant"].kill()),
+    "operator gone": lambda gazebo: gazebo.halt(SPEED, lambda orders: setattr(orders, "message", None)),
+}
+NOSE, HAZARD = BODY.footprint[0], 2.5
 
 
 @pytest.fixture
@@ -23,41 +26,52 @@ def session():
     return session
 
 
-def stop_by_service(gazebo):
-    return gazebo.stop_by_service(SPEED)
+@pytest.mark.parametrize("stop", STOPS)
+def test_the_robot_rests_within_its_braking_distance_of_the_zero_and_stays(session, stop):
+    with session() as gazebo:
+        halt = STOPS[stop](gazebo)
+        assert not gazebo.bumps
+    print(halt)
+    assert halt.before.speed > 0.99 * SPEED
+    assert halt.overrun < 0.05
+    assert halt.creep < 0.001
 
 
-def kill(name):
-    def halt(gazebo):
-        gazebo.processes.run("operator", [sys.executable, "-c", OPERATOR])
-        return gazebo.halt(SPEED, gazebo.processes[name].kill)
-
-    return halt
+def face(gazebo, yaw):
+    while abs(error := cmath.phase(cmath.rect(1, yaw) / gazebo.truth[-1].pose.facing)) > 0.02:
+        gazebo.hold(Motion(turn=np.clip(2 * error, -1, 1)), 0.05)
+    gazebo.hold(STILL, 0.5)
 
 
-@pytest.mark.parametrize(
-    ("stop", "timeout"),
-    [(stop_by_service, 0.0), (kill("assistant"), 0.25), (kill("operator"), 0.5)],
-    ids=["stop service", "assistant killed", "operator killed"],
-)
-def test_the_robot_rests_within_its_braking_distance_and_stays(session, stop, timeout):
-    """This runs in real time, where a busy computer can only add distance. So only the distance gets more tries."""
-    overruns = []
-    for _ in range(5):
-        with session() as gazebo:
-            try:
-                halt = stop(gazebo)
-            except TimeoutError as error:
-                if "reach its speed" not in str(error):
-                    raise
-                continue  # A stall of a second made the nodes wait for a neutral order, so there was nothing to stop.
-            assert not gazebo.bumps
-        assert halt.creep < 0.001
-        print(halt)
-        overruns.append(halt.overrun if halt.before.speed > 0.9 * SPEED else np.inf)
-        if overruns[-1] <= 0.05 + SPEED * timeout:
-            break
-    assert min(overruns, default=np.inf) <= 0.05 + SPEED * timeout
+@pytest.mark.parametrize("yaw", [0, math.pi / 2], ids=["table top", "step down"])
+def test_it_stops_short_of_what_its_lidar_misses_and_backs_away(session, yaw):
+    from sensor_msgs.msg import LaserScan
+
+    def gap(truth):
+        return HAZARD - NOSE - (truth.pose.position * cmath.rect(1, -yaw)).real
+
+    with session(world=HAZARDS) as gazebo:
+        ahead = gazebo.probe.listen(LaserScan, "scan", read=lambda scan: min(scan.ranges[170:190]))
+        face(gazebo, yaw)
+        stopped = gazebo.hold(Motion(BODY.max_speed), 8)
+        lidar = ahead[-1]
+        backed = gazebo.hold(Motion(-0.3), 3)
+    print(f"stopped {gap(stopped):.3f} m short, where the lidar read {lidar:.2f} m")
+    assert not gazebo.bumps
+    assert lidar > gap(stopped) + 0.8
+    assert min(map(gap, gazebo.truth)) > 0
+    assert gap(stopped) < 0.4
+    assert gap(backed) > gap(stopped) + 0.5
+
+
+@pytest.mark.parametrize("assisted", [False, True])
+def test_it_yields_to_a_body_that_it_would_have_hit_and_then_drives_on(session, assisted):
+    with session(assisted, HAZARDS) as gazebo:
+        face(gazebo, math.pi)
+        gazebo.walk(1j)
+        gazebo.hold(Motion(BODY.max_speed), 10, lambda: gazebo.bumps or gazebo.truth[-1].pose.position.real < -4)
+    assert bool(gazebo.bumps) != assisted
+    assert gazebo.truth[-1].pose.position.real < -4 or not assisted
 
 
 # Some hands get through unaided, or do so with a little luck in the timing. These are the first five that do not even

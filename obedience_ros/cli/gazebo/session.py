@@ -2,136 +2,177 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from PIL import Image as Picture
-from sensor_msgs.msg import Image, LaserScan
-from std_msgs.msg import Bool
+from sensor_msgs.msg import Image, LaserScan, PointCloud2
+from std_msgs.msg import Bool, String
 
 from obedience_ros.bringup.arguments import GazeboLaunch
 from obedience_ros.bringup.processes import Processes
-from obedience_ros.gazebo import transport
+from obedience_ros.errors import ObedienceError
+from obedience_ros.gazebo import WORLD, transport
 from obedience_ros.gazebo.results import Drive, Halt, Truth
-from obedience_ros.ros.probe import Probe
+from obedience_ros.ros.probe import Probe, Stream
+from obedience_ros.ros.qos import LATCHED
 from obedience_ros.sim.courses import PERIOD, Course
 from obedience_ros.sim.hands import HandSettings
 from obedience_ros.sim.operators import Operator
-from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.switch.status import Status
+from obedience_ros.teleop.base.kinematics import STILL, Motion, Pose, read_twist
 
 SHAKY = HandSettings(tremor=0.9)
 _PHYSICS_STEP = 0.005
-_SCAN_PERIOD = 0.1
+_SENSOR_AGE = 0.1 + PERIOD / 2
+_WATCH = 2.0
+"""Seconds for which a stop is watched. The robot must be at rest for the second half."""
 _START_UP = 300.0  # s. Software rendering compiles its shaders on the first run.
 
 
 class Session:
-    """`truth` and `bumps` grow as Gazebo reports them."""
+    """The world starts paused, and waits for each command, so that a busy computer gives a quiet one's result.
+
+    `truth` and `bumps` grow as Gazebo reports them.
+    """
 
     def __init__(self, processes: Processes, probe: Probe) -> None:
         self.processes, self.probe = processes, probe
         self.truth: list[Truth] = probe.listen(Odometry, "ground_truth", read=_truth)
         self.bumps = probe.listen(Bool, "bumper")
         self._scans = probe.listen(LaserScan, "scan", read=_stamp)
-        self._commands = probe.listen(Twist, "cmd_vel")
-        self._decisions = probe.listen(Twist, "cmd_vel_assisted")
-        self._gazebo = transport.Node()
-        probe.wait(lambda: self.truth and self._scans, "Gazebo's first scan", _START_UP)
+        self._clouds = probe.listen(PointCloud2, "depth/points", 1, read=_stamp)
+        self._commands = probe.listen(Twist, "cmd_vel", read=read_twist)
+        self._decisions = probe.listen(Twist, "cmd_vel_assisted", read=read_twist)
+        self._statuses = probe.listen(String, "off_switch/status", LATCHED, read=lambda one: Status.from_json(one.data))
+        self._gazebo, self._time = transport.Node(), 0.0
+        self._walker = self._gazebo.advertise("walker/cmd_vel", transport.message_type("Twist"))
 
-    def wait_until_driving(self) -> None:
-        """Creep forward until the whole path from order to wheels works."""
-        start = self.truth[-1]
-        orders = self.probe.stream("cmd_vel_teleop", twist(0.0))
-        self.probe.wait(lambda: len(self._decisions) > 10 and self._commands, "the assistant and the switch")
-        # After a stall, as when Gazebo compiles its shaders, the nodes rightly wait for a neutral order. So keep
-        # letting go.
-        orders.message = lambda: twist(0.05 if time.monotonic() % 1.5 > 0.5 else 0.0)
-        self.probe.wait(lambda: self.truth[-1].distance(start) > 0.005, "the robot to move", _START_UP)
-        orders.message = twist(0.0)
-        self.rest()
-        orders.message = None
+    def start(self) -> None:
+        """Run until every sensor has spoken, and creep forward until the whole path from order to wheels works."""
 
-    def rest(self, seconds: float = 0.25) -> Truth:
-        """Wait until the robot has stood still for that much of Gazebo's time."""
-        count = round(seconds / PERIOD) + 1
-        ready = len(self.truth) + count
+        def is_sensing() -> bool:
+            self._request_period()
+            time.sleep(4 * PERIOD)
+            return bool(self.truth and self._scans and self._clouds)
 
-        def resting() -> bool:
-            return len(self.truth) >= ready and self.truth[-1].distance(self.truth[-count]) < 1e-4
+        self.probe.wait(is_sensing, "Gazebo's first scan and cloud", _START_UP)
+        self.probe.wait(lambda: self._statuses, "the switch")
+        self.advance()
+        self.hold(Motion(0.05), until=lambda: self.truth[-1].distance(self.truth[0]) > 0.005)
+        self.hold(STILL, 0.5)
 
-        self.probe.wait(resting, "the robot to rest")
+    def step(self, order: Motion) -> Motion:
+        """Give one order, let the world move for one period, and return the command that the base had."""
+        self.probe.wait(lambda: self._send(order) or (self._send(STILL) and self._send(order)), "a command")
+        command = self._commands[-1]
+        self.advance()
+        return command
+
+    def hold(self, order: Motion, seconds: float = 30.0, until: Callable[[], bool] = lambda: False) -> Truth:
+        """Keep giving an order, for so much of Gazebo's time or `until` something is true."""
+        end = self._time + seconds - PERIOD / 2
+        while self._time < end and not until():
+            if self.step(order) == STILL:
+                self._send(STILL)  # After a stall of this computer the assistant rightly waits for neutral.
         return self.truth[-1]
 
-    def halt(self, speed: float, cause: Callable[[], object]) -> Halt:
-        """Once somebody's orders have brought the robot to this speed, see in real time how `cause` stops it."""
-        self.probe.wait(lambda: self.truth[-1].speed > 0.99 * speed, "the robot to reach its speed")
-        before = self._next_truth(self.truth[-1])
-        cause()
-        return Halt(before, self.rest(), self.rest(2.0))
+    def advance(self) -> None:
+        """Let the world move for one period."""
+        self._request_period()
+        self.probe.wait(lambda: self.truth[-1].time > self._time - PERIOD / 2, "Gazebo's next step", _START_UP)
+        self.probe.wait(lambda: self._time - min(self._scans[-1], self._clouds[-1]) < _SENSOR_AGE, "Gazebo's sensors")
+
+    def run_freely(self) -> None:
+        """Let the world run in real time from now on."""
+        self._control(pause=False)
+
+    def walk(self, velocity: complex) -> None:
+        """Set the walker of `HAZARDS` going."""
+        twist = transport.message_type("Twist")(linear={"x": velocity.real, "y": velocity.imag})
+        self.probe.wait(self._walker.has_connections, "the walker")
+        self._walker.publish(twist)
+
+    def halt(self, speed: float, cause: Callable[[Stream], object]) -> Halt:
+        """Drive at this speed, and see how `cause`, which is given the stream of orders, stops the robot.
+
+        The world waits for the zero, so the reaction in real time is measured apart from the distance.
+        """
+        before = self.hold(Motion(speed), until=lambda: self.truth[-1].speed > 0.99 * speed)
+        orders, began = self.probe.stream("cmd_vel_teleop", twist(speed)), time.monotonic()
+        cause(orders)
+        self.probe.wait(lambda: self._commands[-1] == STILL, "a zero on cmd_vel")
+        reaction = time.monotonic() - began
+        for _ in range(round(_WATCH / PERIOD)):
+            self.advance()
+        return Halt(before, self.truth[-round(_WATCH / PERIOD / 2)], self.truth[-1], reaction)
 
     def stop_by_service(self, speed: float = 0.5) -> Halt:
         """Call `off_switch/stop` in the middle of a stream of orders that goes on."""
         self.probe.client("off_switch/stop")
-        self.probe.stream("cmd_vel_teleop", twist(speed))
-        return self.halt(speed, lambda: self.probe.call("off_switch/stop"))
+        return self.halt(speed, lambda _: self.probe.call("off_switch/stop"))
 
     def drive(self, course: Course, seed: int, real_time: bool = False) -> Drive:
-        """Let a simulated, shaky operator drive. Unless in `real_time`, the world waits for each command."""
-        operator, start = Operator(SHAKY, course.body, course.route, seed), self.truth[-1].time
-        while not (operator.arrived or self.bumps or self.truth[-1].time - start > course.time_limit):
-            now = self.truth[-1]
-            order = twist(*operator.order(now.time - start, now.pose)[:2])
+        """Let a simulated, shaky operator drive."""
+        operator, first = Operator(SHAKY, course.body, course.route, seed), len(self.truth) - 1
+        if real_time:
+            self.run_freely()
+        while not (operator.arrived or self.bumps or self.truth[-1].time - self.truth[first].time > course.time_limit):
+            order = operator.order(self.truth[-1].time - self.truth[first].time, self.truth[-1].pose)
             if real_time:
-                self.probe.publish("cmd_vel_teleop", order)
-                self._next_truth(now)
+                self.probe.publish("cmd_vel_teleop", twist(*order[:2]))
+                time.sleep(PERIOD)
             else:
-                self._take_turns(order, now)
-        return Drive([truth for truth in self.truth if truth.time >= start], operator.arrived, bool(self.bumps))
-
-    def _take_turns(self, order: Twist, now: Truth) -> None:
-        """One order, then one period of the world, so that a busy computer gives a quiet one's result."""
-        decided = len(self._decisions)
-        self.probe.publish("cmd_vel_teleop", order)
-        self.probe.wait(lambda: len(self._decisions) > decided, "the assistant's decision")
-        self.probe.wait(lambda: self._commands[-1] == self._decisions[-1], "the switch to pass it on")
-        self._control(pause=True, multi_step=round(PERIOD / _PHYSICS_STEP))
-        self._next_truth(now)
-        self.probe.wait(lambda: self.truth[-1].time - self._scans[-1] < _SCAN_PERIOD + PERIOD / 2, "the next scan")
-
-    def _next_truth(self, last: Truth) -> Truth:
-        self.probe.wait(lambda: self.truth[-1].time > last.time, "Gazebo's next step")
-        return self.truth[-1]
-
-    def _control(self, **fields: Any) -> None:
-        kind, reply = transport.message_type("WorldControl"), transport.message_type("Boolean")
-        if not self._gazebo.request("/world/course/control", kind(**fields), kind, reply, 60_000)[0]:
-            raise TimeoutError("Gazebo does not answer")
+                self.step(order)
+        return Drive(self.truth[first:], operator.arrived, bool(self.bumps))
 
     def picture(self) -> Picture.Image:
         """What the overhead camera sees now."""
-        self._control(pause=False)
-        self.probe.publish("cmd_vel_teleop", twist(0.0))
+        self._send(STILL)
+        self.run_freely()
         images = self.probe.listen(Image, "camera/image", 1)
         trigger = self.probe.stream("camera/trigger", Bool(data=True), rate=0.5)
         image = self.probe.wait(lambda: images, "the camera", _START_UP)[0]
         trigger.message = None
         return Picture.frombytes("RGB", (image.width, image.height), bytes(image.data))
 
+    def _send(self, order: Motion) -> bool:
+        """Whether the assistant answered the order, and the switch passed that on, within a second."""
+        decided = len(self._decisions)
+        self.probe.publish("cmd_vel_teleop", twist(*order[:2]))
+        with suppress(TimeoutError):
+            return self.probe.wait(
+                lambda: len(self._decisions) > decided and self._commands[-1:] == self._decisions[-1:], timeout=1.0
+            )
+        if self._statuses[-1].engaged:
+            raise ObedienceError(f"the robot was {self._statuses[-1].headline}")
+        return False
+
+    def _request_period(self) -> None:
+        self._control(pause=True, multi_step=round(PERIOD / _PHYSICS_STEP))
+        self._time += PERIOD
+
+    def _control(self, **fields: Any) -> None:
+        kind, reply = transport.message_type("WorldControl"), transport.message_type("Boolean")
+        if not self._gazebo.request("/world/course/control", kind(**fields), kind, reply, 60_000)[0]:
+            raise TimeoutError("Gazebo does not answer")
+
 
 @contextmanager
-def session(assisted: bool = True) -> Iterator[Session]:
+def session(assisted: bool = True, world: Path = WORLD) -> Iterator[Session]:
     """Start Gazebo and the nodes in private, with the robot at rest and ready for orders."""
-    launch = GazeboLaunch(shadow=not assisted)
+    launch = GazeboLaunch(shadow=not assisted, world=str(world))
     # Gazebo exits with 0 even when it cannot load a world, so no exit is a success.
     with Processes() as processes, Probe(lambda: processes.check(success=None)) as probe:
         for node in launch.nodes():  # Only in here do their latch and profiles land in the private ROS_HOME.
             processes.start(node)
         for name, command in launch.programs().items():
-            processes.run(name, command)
+            processes.run(name, [word for word in command if word != "-r"])  # Paused.
         running = Session(processes, probe)
-        running.wait_until_driving()
+        running.start()
         yield running
 
 
