@@ -8,8 +8,7 @@ from obedience_ros.errors import InputError
 from obedience_ros.teleop import Assistant, Mode
 from obedience_ros.teleop.base.kinematics import STILL, Motion
 from obedience_ros.teleop.inputs import TICK, InputCache, InputSettings
-from obedience_ros.teleop.sensing.lidars import LidarSettings
-from obedience_ros.teleop.sensing.sensors import Sensors
+from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
 
 OPEN, AHEAD = scan([math.inf] * 90), Motion(0.3)
 
@@ -17,7 +16,7 @@ OPEN, AHEAD = scan([math.inf] * 90), Motion(0.3)
 def make_inputs(block_reason=lambda order: "", **settings):
     assistant = Assistant(footprint=BOX)
     return InputCache(
-        assistant, Sensors(LidarSettings(), assistant.perception), InputSettings(**settings), block_reason
+        assistant, Sensors(SensorSettings(), assistant.perception), InputSettings(**settings), block_reason
     )
 
 
@@ -26,7 +25,7 @@ def drive(inputs, orders, until, *, view=OPEN, beat_until=-1):
     outputs, due = {}, math.inf
     for time in np.arange(round(until * 100)) / 100:
         if round(time * 100) % 5 == 0:
-            inputs.sensors.scan(time, "scan", view)
+            inputs.sensors.receive(time, "scan", view)
         if time < beat_until:
             inputs.heartbeat(time)
         if decision := inputs.order(time, orders[time]) if time in orders else time >= due and inputs.tick(time):
@@ -107,7 +106,7 @@ def test_insist_lapses_and_each_source_releases_only_its_own():
     inputs.insist(0.0, True)
     inputs.insist(0.1, False, "joy")
     for time, mode in ((0.49, Mode.INSISTING), (0.51, Mode.BRAKING)):
-        inputs.sensors.scan(time, "scan", scan(wall(0.27)))
+        inputs.sensors.receive(time, "scan", scan(wall(0.27)))
         assert inputs.order(time, AHEAD).step.mode is mode
 
 
@@ -130,17 +129,17 @@ def test_a_scan_that_is_all_too_close_blocks_every_way(order):
 def test_a_lidar_that_is_uncovered_frees_the_robot_at_once():
     inputs = make_inputs()
     for time, reading in ((0.0, -math.inf), (0.1, math.inf)):
-        inputs.sensors.scan(time, "scan", scan([reading] * 360, range_min=0.5))
+        inputs.sensors.receive(time, "scan", scan([reading] * 360, range_min=0.5))
         assert inputs.order(time, AHEAD).step.obeyed == (reading > 0)
 
 
 def test_a_post_that_has_left_the_view_is_remembered_through_a_pause_in_the_orders():
     inputs, ahead = make_inputs(), {"angle_min": -0.5, "angle_increment": 0.5}
     inputs.sensors.odometry(0.0, odometry())
-    inputs.sensors.scan(0.0, "scan", scan([math.inf, math.inf, 0.47], **ahead))
+    inputs.sensors.receive(0.0, "scan", scan([math.inf, math.inf, 0.47], **ahead))
     for tick in range(1, 40):
         inputs.sensors.odometry(tick / 10, odometry(x=min(tick, 10) * 0.024))
-        inputs.sensors.scan(tick / 10, "scan", scan([math.inf] * 3, **ahead))
+        inputs.sensors.receive(tick / 10, "scan", scan([math.inf] * 3, **ahead))
     assert not inputs.order(3.9, Motion(0, 1.0)).step.obeyed
 
 

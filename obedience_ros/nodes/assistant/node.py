@@ -14,11 +14,10 @@ from obedience_ros.teleop import Assistant, AssistantSettings
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.inputs import Decision, InputCache, InputSettings
 from obedience_ros.teleop.preferences import PREFERENCES
-from obedience_ros.teleop.sensing.lidars import LidarSettings
-from obedience_ros.teleop.sensing.sensors import Sensors
+from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS, OperatorModel
 
-SETTINGS = (AssistantSettings, LidarSettings, InputSettings, WiringSettings, OperatorSettings)
+SETTINGS = (AssistantSettings, SensorSettings, InputSettings, WiringSettings, OperatorSettings)
 
 
 class AssistantNode(SharedControlNode):
@@ -33,7 +32,7 @@ class AssistantNode(SharedControlNode):
         inputs = InputCache(assistant, self._senses, input_settings, self.resumption.block_reason)
         self._reports = Reports(self, inputs, lambda: profiles.operator)
         self.serve(inputs, profiles, wiring, mounts.base_frame)
-        self._sensors = SensorInput(self, self._senses, self.now, self.keep_up)
+        self._sensors = SensorInput(self, self._senses, self.now, self.keep_up, self._reports.heard)
         Diagnostics(self, self._health)
 
     def read_order(self, velocity: Velocity) -> Motion:
