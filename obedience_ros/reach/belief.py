@@ -9,6 +9,7 @@ two are integrated in closed form. Arrays have a row for each axis and a column 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,10 +26,27 @@ CORRELATION, MEMORY = 0.5, 2.0
 """Seconds of work on an axis that count as one independent order, and after which its orders are forgotten."""
 CHOICE_BETA, CHOICE_LAPSE = 0.3, 0.2
 """β for the choice of axes, in seconds, and the share of choices that are made from habit."""
-ARRIVED, PUSH_RATE = 0.04, 8.0
-"""Each second of pushing on, by an operator who can see the tool this near a goal, counts this much against it."""
+ARRIVED, PUSH_RATE, PASSED = 0.04, 8.0, 2.0
+"""Each second of pushing on, by an operator who can see the tool this near a goal, counts this much against it.
+Once the count is at `PASSED`, help no longer holds the tool there."""
 JUMP = 0.15
 """A goal that is farther than this from all of the last list is a new one, and not one that has moved."""
+NEGLIGIBLE = 5e-4
+_VARIANCES = np.array([NEAR**2, FAR**2])[:, None, None]
+_BLOCKS = np.repeat([[0], [1]], 3, 0)
+
+
+class LikelyGoals(NamedTuple):
+    """The goals that are likely enough to bear on a command."""
+
+    indices: Array
+    chances: Array
+    misplaced: Array
+    """Given the goal, the chance that it is a little off."""
+    offsets: Array
+    """By how much, if so."""
+    passed: Array
+    """Whether the operator has pushed on from it, in position or in orientation."""
 
 
 class GoalBelief:
@@ -36,8 +54,7 @@ class GoalBelief:
         self.unlisted = self._prior = min(max(unlisted, UNLISTED), 0.9)
         self.chances = np.full(count, (1 - self.unlisted) / max(count, 1))
         """That each goal is the wanted one, exactly or nearly."""
-        self.misplaced, self.offsets = np.full((6, count), MISPLACED), np.zeros((6, count))
-        """Given each goal: the chance that it is a little off, and by how much if so."""
+        self.likely = LikelyGoals(np.zeros(0, int), np.zeros(0), *np.zeros((3, 6, 0)))
         self._orders, self._releases = np.zeros((2, 4, 6, count))  # a, b, c, and the information about δ.
         self._pushes, self._choices = np.zeros((2, count)), np.zeros(count)
 
@@ -57,8 +74,6 @@ class GoalBelief:
 
     def relist(self, old: Array, new: Array) -> None:
         """Follow a change of goals, given the errors to both lists. Each takes the evidence of the nearest old one."""
-        if old.shape == new.shape and np.abs(new - old).max() < JUMP:
-            return
         rows = np.vstack([2 * old, -np.square(old).sum(0)]).astype(np.float32)
         nearest = (np.vstack([new, np.ones(new.shape[1])]).T.astype(np.float32) @ rows).argmax(1)
         shift = new - old[:, nearest]
@@ -76,23 +91,26 @@ class GoalBelief:
         distances = sizes.max(0)
         gain = operator.gain(distances)
         # A stick at its stop says nothing of how far the goal is, so the farthest axis informs only by its slope.
-        slope = (1.3 * operator.gain(1.3 * distances) - operator.gain(distances / 1.3) / 1.3) / (1.3 - 1 / 1.3)
+        slope = operator.slope(distances)
         terms = np.empty((4, *seen.shape))
         residuals = round.order[worked, None] - gain * seen
         terms[0], terms[1], terms[2] = gain * residuals, gain * gain, residuals * residuals
-        terms[3] = np.square(np.where(sizes < distances, gain, np.minimum(np.maximum(slope - 0.2 * gain, 0), gain)))
+        terms[3] = np.square(np.where(sizes < distances, gain, np.minimum(slope, gain)))
         terms *= round.seconds / CORRELATION / (operator.noise * round.noise_scale) ** 2
         self._orders[:, worked] = self._orders[:, worked] * math.exp(-round.seconds / MEMORY) + terms
-        self._pushes += worked.reshape(2, 3).any(1)[:, None] * (distances < ARRIVED) * (round.seconds * PUSH_RATE)
+        self._pushes += np.outer(worked.reshape(2, 3).any(1), distances < ARRIVED) * (round.seconds * PUSH_RATE)
 
     def _infer(self) -> None:
         a, b, c, information = self._orders + self._releases
-        variances = np.array([NEAR**2, FAR**2])[:, None, None]
-        offsets = a / (b + 1 / variances)
-        near, far = (a * offsets - np.log1p(information * variances)) / 2  # Log Bayes factors over δ = 0.
+        offsets = a / (b + 1 / _VARIANCES)
+        near, far = (a * offsets - np.log1p(information * _VARIANCES)) / 2  # Log Bayes factors over δ = 0.
         near = near.reshape(2, 3, -1).sum(1) + math.log(MISPLACED)
         listed = np.logaddexp(near, math.log(1 - MISPLACED) - self._pushes)
-        self.misplaced, self.offsets = np.repeat(np.exp(near - listed), 3, 0), offsets[0]
-        values = np.array([listed.sum(0) + self._choices, far.sum(0) + math.log(self._prior / (1 - self._prior))])
+        # An unlisted pose may lie among the goals, and then prompts the same choices of axes.
+        unlisted = far.sum(0) + np.logaddexp(self._choices, 0.0) + math.log(self._prior / (1 - self._prior) / 2)
+        values = np.array([listed.sum(0) + self._choices, unlisted])
         posterior = order_probabilities((values - c.sum(0) / 2).ravel()).reshape(2, -1)
         self.chances, self.unlisted = posterior[0], float(posterior[1].sum())
+        kept = np.flatnonzero(self.chances > NEGLIGIBLE)
+        misplaced, passed = np.exp(near - listed)[_BLOCKS, kept], self._pushes[_BLOCKS, kept] > PASSED
+        self.likely = LikelyGoals(kept, self.chances[kept], misplaced, offsets[0][:, kept], passed)

@@ -30,7 +30,7 @@ class ReachRound(NamedTuple):
     time: float
     order: Array
     axes: Array
-    """The order's `axis_map`."""
+    """The `from_base` of the order's axes."""
     seconds: float
     """The time that it stands for."""
     noise_scale: float
@@ -52,7 +52,7 @@ class ReachHistory:
         self.period, self.stalled = 0.0, False
         self._reaction_time, self._time, self._command = reaction_time, math.inf, np.zeros(6)
         self._peaks: deque[tuple[float, float]] = deque()
-        self._travel, self._travels = 0.0, deque[tuple[float, float]]()
+        self._speed, self._travel, self._travels = 0.0, 0.0, deque[tuple[float, float]]()
 
     @property
     def top_share(self) -> float:
@@ -68,12 +68,12 @@ class ReachHistory:
         self.period, self._time = min(max(time - self._time, 0.0), RECENT), time
         kept = math.exp(-self.period / self._reaction_time)
         self.in_flight = kept * self.in_flight + (1 - kept) * self._reaction_time * self._command
-        self._travel += self.period * float(np.abs(axes @ self._command).max())
+        self._travel += self.period * self._speed
         if not self.times or time - self.times[-1] >= ROUND / 2 - _EARLY:
             self.times.append(time)
             self.tools.append(tool)
             del self.times[: -2 * KEPT], self.tools[: -2 * KEPT]
-        if not (peak := float(np.abs(order).max())):
+        if not (peak := max(map(abs, order.tolist()))):
             self._travels.clear()
             return None
         self.ordered = time
@@ -82,15 +82,15 @@ class ReachHistory:
             self._peaks.popleft()
         return self._open_round(time, order, tool, axes)
 
-    def record_command(self, twist: Array) -> None:
-        """Note the base-frame twist that answered the last order."""
-        self._command = twist
+    def record_command(self, command: Array, to_base: Array) -> None:
+        """Note the answer to the last order, and the `to_base` of its axes."""
+        self._command, self._speed = to_base @ command, max(map(abs, command.tolist()))
 
     def _open_round(self, time: float, order: Array, tool: Array, axes: Array) -> ReachRound | None:
         worked, before, seconds = order != 0, np.zeros(6, bool), ROUND
         if self.rounds:
             before, seconds = self.rounds[-1].order != 0, min(time - self.rounds[-1].time, 2 * ROUND)
-        if seconds < (ROUND if (worked == before).all() else ROUND / 2) - _EARLY:
+        if seconds < (ROUND if worked.tolist() == before.tolist() else ROUND / 2) - _EARLY:
             return None
         self._check_stall(time, tool, axes)
         scale = REST_NOISE + sum(peak for _, peak in self._peaks) / len(self._peaks)

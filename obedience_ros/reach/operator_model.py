@@ -21,13 +21,20 @@ DISTANCES = np.array([0.05, 0.1, 0.18, 0.28, 0.42, 0.62, 0.9, 1.3, 1.9, 2.8])
 PRIOR_RESPONSE = np.minimum(DISTANCES, 1.0)
 DELAYS = np.arange(16) / 10
 """The delays considered, in seconds."""
+DELAY_PRIOR, MISFIT = 0.2, 0.005
+"""A delay that is a second longer must lower the log of the residual by the first; the second is the least residual.
+
+An on-off device's orders fit any delay that is too long, and help would wait that long for the operator's verdict."""
 MIN_NOISE, MIN_SLACK = 0.06, 0.045
+FLAT = 0.07
+"""A smaller rise of the response between two knots is taken for an error of the fit."""
 MEMORY = 10
 """Reaches over which an operator is averaged."""
 BURN_IN, WINDOW, TOLERANCE, RECOVERY = 2, 10, 0.7, 0.5
 """The detector makes one check a reach: whether a listed goal explained its orders."""
 _EDGES = np.sqrt(DISTANCES[1:] * DISTANCES[:-1])
-_NUMBERS = ("reaches", "noise", "slack")
+_STEPS = np.diff(DISTANCES)
+_NUMBERS = ("reaches", "noise", "slack", "total")
 _SUMS = ("squares", "products")
 
 
@@ -42,11 +49,17 @@ class ArmOperatorModel:
         """How far from the wanted pose an axis is when the operator turns to another."""
         self.squares, self.products = np.zeros((2, len(DELAYS), len(DISTANCES)))
         """The normal equations of the response, for each delay."""
+        self.total = 1.0
+        """The sum of the squared orders, weighted likewise."""
 
     def gain(self, distances: Array) -> Array:
         """The expected order on an axis, for each second of error on it."""
         distances = np.maximum(distances, DISTANCES[0])
         return np.interp(distances, DISTANCES, self.response) / distances
+
+    def slope(self, distances: Array) -> Array:
+        """How much the expected order grows with the distance. It is zero for a stick at its stop, or a switch."""
+        return np.interp(distances, _EDGES, np.maximum(np.diff(self.response) - FLAT * self.response[1:], 0) / _STEPS)
 
     def learn(self, history: ReachHistory) -> None:
         """Fit the orders of a finished reach, by weighted least squares, to the errors seen at each delay."""
@@ -62,6 +75,7 @@ class ArmOperatorModel:
         for sums, terms in (self.squares, inputs * inputs), (self.products, inputs * outputs):
             sums *= 1 - 1 / MEMORY
             np.add.at(sums, cells, terms.sum(2))
+        self.total = self.total * (1 - 1 / MEMORY) + float(np.square(outputs).sum())
         best = self._solve()
         residuals = (outputs - self.response[knots[best], None] * inputs[best])[orders != 0]
         self.reaches += 1
@@ -72,7 +86,8 @@ class ArmOperatorModel:
     def _solve(self) -> int:
         """Take up the delay whose response explains most, and return its index."""
         responses = (self.products + PRIOR_RESPONSE) / (self.squares + 1)
-        best = int((responses * (2 * self.products - responses * self.squares)).sum(1).argmax())
+        explained = (responses * (2 * self.products - responses * self.squares)).sum(1) / self.total
+        best = int((np.log(np.maximum(1 - explained, 0) + MISFIT) + DELAY_PRIOR * DELAYS).argmin())
         self.delay, self.response = float(DELAYS[best]), np.clip(responses[best], 0.01, 1.0)
         return best
 
@@ -94,7 +109,7 @@ class ArmOperatorModel:
                 if value.shape != np.shape(getattr(model, name)) or not (np.abs(value) < 1e12).all():
                     raise ValueError(f"its {name} is of the wrong size, or not finite")
                 setattr(model, name, value if name in _SUMS else float(value))
-            if min(model.reaches, model.squares.min()) < 0 or min(model.noise, model.slack) < 0.01:
+            if min(model.reaches, model.squares.min()) < 0 or min(model.noise, model.slack, model.total) < 0.01:
                 raise ValueError("one of its figures is too small")
             model.detector.restore(state["detector"])
             model.preferences = read_preferences({name: state["preferences"][name] for name in state["preferences"]})

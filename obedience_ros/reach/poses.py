@@ -1,5 +1,8 @@
 """Poses, as rows of x, y, z and a unit quaternion's x, y, z, w, and the twists between them."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
@@ -13,13 +16,14 @@ UNIT_TOLERANCE = 0.1
 """How far from 1 a quaternion's length may be, so that one typed with few digits is accepted."""
 
 _CONJUGATE_PRODUCT = np.array([[3, 2, 1, 0], [2, 3, 0, 1], [1, 0, 3, 2], [0, 1, 2, 3]])
-_CONJUGATE_SIGNS = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [-1, 1, 1, -1], [1, 1, 1, 1]])
+_VECTOR_PART = np.array([1.0, 1, 1, 0])
+_CONJUGATE_SIGNS = np.array([[1.0, -1, 1, -1], [1, 1, -1, -1], [-1, 1, 1, -1], [1, 1, 1, 1]])
 
 
 def read_poses(name: str, rows: ArrayLike) -> Array:
     """A copy of `rows`, with unit quaternions. Raises InputError, which names `name` and the fault."""
     try:
-        poses = np.array(rows, dtype=float, ndmin=2)
+        poses = np.array(rows, dtype=float, ndmin=2, order="F")
     except (TypeError, ValueError, OverflowError):
         poses = np.zeros((1, 1))
     if poses.size == 0:
@@ -39,6 +43,12 @@ def read_poses(name: str, rows: ArrayLike) -> Array:
 
 def read_pose(name: str, row: ArrayLike | None) -> Array:
     """`read_poses`, for exactly one."""
+    if (
+        isinstance(row, np.ndarray) and row.shape == (7,) and row.dtype == float
+    ):  # The usual case, in a fifth of the time.
+        numbers = row.tolist()
+        if abs(math.hypot(*numbers[3:]) - 1) < 1e-9 and math.hypot(*numbers[:3]) <= MAX_COORDINATE:
+            return row.copy()
     if row is None or len(poses := read_poses(name, row)) != 1:
         raise InputError(f"the {name} is unknown")
     return poses[0]
@@ -50,16 +60,21 @@ def twists_to(goals: Array, tool: Array) -> Array:
     Its angular part is the rotation vector of q_goal · q_tool⁻¹, the shorter way round.
     """
     turns = (tool[3:][_CONJUGATE_PRODUCT] * _CONJUGATE_SIGNS) @ goals.T[3:]
-    sines = np.sqrt(np.square(turns[:3]).sum(0)) + 1e-12
-    scales = np.copysign(2 * np.arctan2(sines, np.abs(turns[3])) / sines, turns[3])
+    sines = np.sqrt(_VECTOR_PART @ (turns * turns)) + 1e-12
+    scales = np.arctan2(sines, np.abs(turns[3])) * np.copysign(2 / sines, turns[3])
     return np.concatenate([goals.T[:3] - tool[:3, None], turns[:3] * scales])
 
 
-def axis_map(limits: Array, orientation: Array | None = None) -> Array:
-    """The 6 × 6 matrix that turns a base-frame twist into shares of the `limits`, along the axes of an order's frame.
+class OrderAxes(NamedTuple):
+    """The 6 × 6 matrices between a base-frame twist, and shares of the limits along the axes of an order's frame."""
 
-    `orientation` is that frame's quaternion; None for the base frame itself.
-    """
-    if orientation is None:
-        return np.diag(1 / limits)
-    return np.kron(np.eye(2), Rotation.from_quat(orientation).as_matrix().T) / limits[:, None]
+    from_base: Array
+    to_base: Array
+
+    @classmethod
+    def of(cls, limits: Array, orientation: Array | None = None) -> "OrderAxes":
+        """For the frame with this quaternion; None for the base frame itself."""
+        turn = np.eye(6)
+        if orientation is not None:
+            turn[:3, :3] = turn[3:, 3:] = Rotation.from_quat(orientation).as_matrix()
+        return cls(turn.T / limits[:, None], turn * limits)

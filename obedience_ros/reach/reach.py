@@ -10,12 +10,14 @@ from obedience_ros.irl.checks import Array
 from obedience_ros.reach.belief import GoalBelief
 from obedience_ros.reach.history import ReachHistory
 from obedience_ros.reach.operator_model import ArmOperatorModel
-from obedience_ros.reach.poses import read_poses, twists_to
+from obedience_ros.reach.poses import OrderAxes, read_poses, twists_to
 
 REST, REST_AT_GOAL = 4.5, 1.5
 """Seconds without an order that end a reach. Away from the goals, a shorter pause may be a change of mode."""
 AT_GOAL = 0.1
 """Seconds at full speed, on each axis, within which the tool is at a goal."""
+DRIFT = 0.03
+"""A list in which no number has changed by this much holds the same goals, in the same order."""
 MIN_ROUNDS = 5
 """A shorter reach teaches nothing."""
 
@@ -30,7 +32,7 @@ class Reach:
         """Whether the tool's pose was known at the last order. If not, nobody knows where the reach ended."""
         self._operator, self._time = operator, -math.inf
         self._given = self._goals = np.zeros((0, 7))
-        self._tool, self._axes = np.zeros(7), np.eye(6)
+        self.tool, self.axes = np.zeros(7), OrderAxes.of(np.ones(6))
         self._errors: Array | None = None
 
     def is_over(self, time: float) -> bool:
@@ -46,25 +48,29 @@ class Reach:
             self._operator.detector.observe(self.belief.unlisted < 0.5 and not self.vetoed)
             self._operator.learn(self.history)
 
-    def observe(self, time: float, order: Array, tool: Array, goals: ArrayLike | None, axes: Array) -> None:
+    def observe(self, time: float, order: Array, tool: Array, goals: ArrayLike | None, axes: OrderAxes) -> None:
         """Update the belief with an order, in shares of the limits. Raises InputError if there are no usable goals.
 
         While there are none, evidence is still gathered on the last list, so that a gap in detection loses nothing.
         """
-        self._time, self._tool, self._axes, self._errors = time, tool, axes, None
-        self.tracked |= bool(order.any())
+        self._time, self.tool, self.axes, self._errors = time, tool, axes, None
+        self.tracked |= any(order.tolist())
         try:
             self._relist(goals)
         finally:
-            if len(self._goals) and (round := self.history.record(time, order, tool, axes)):
-                seen = axes @ twists_to(self._goals, self.history.tool_at(time - self._operator.delay))
+            if len(self._goals) and (round := self.history.record(time, order, tool, axes.from_base)):
+                seen = axes.from_base @ twists_to(self._goals, self.history.tool_at(time - self._operator.delay))
                 self.belief.observe(round, self.errors(), seen, self._operator)
                 self.chances = tuple(self.belief.chances.tolist())
+
+    def goal(self) -> int:
+        """The index of the likeliest goal."""
+        return int(self.belief.chances.argmax())
 
     def errors(self) -> Array:
         """The seconds at full speed from the tool to each goal, on each axis of the order's frame."""
         if self._errors is None:
-            self._errors = self._axes @ twists_to(self._goals, self._tool)
+            self._errors = self.axes.from_base @ twists_to(self._goals, self.tool)
         return self._errors
 
     def _relist(self, given: ArrayLike | None) -> None:
@@ -72,10 +78,11 @@ class Reach:
             return
         if given is None or not len(goals := read_poses("goal", given)):
             raise InputError("there are no goals")
-        old = self.errors()
-        self._given, self._goals, self._errors = np.array(given), np.asfortranarray(goals), None
-        if old.size:
-            self.belief.relist(old, self.errors())
+        old, self._given, self._goals = self._goals, np.array(given), goals
+        if old.shape == goals.shape and np.abs(goals - old).max() < DRIFT:
+            return
+        if len(old):
+            self.belief.relist(self.axes.from_base @ twists_to(old, self.tool), self.errors())
         else:
             self.belief = GoalBelief(len(goals), self._operator.detector.doubt)
         self.chances = tuple(self.belief.chances.tolist())

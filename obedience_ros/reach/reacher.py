@@ -1,7 +1,7 @@
 """The reacher: an order, the tool's pose and the goals go in, and a command comes out."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
-from obedience_ros.reach.correction import correct, only_less
+from obedience_ros.reach.correction import correct
 from obedience_ros.reach.operator_model import ArmOperatorModel
-from obedience_ros.reach.poses import axis_map, read_pose
+from obedience_ros.reach.poses import OrderAxes, read_pose
 from obedience_ros.reach.reach import Reach
 from obedience_ros.reach.report import ReachMode, ReachStep, ReachSummary
 from obedience_ros.reach.settings import ReacherSettings
@@ -30,10 +30,14 @@ class Reacher:
         SettingError: For an unknown keyword, or a value out of range.
     """
 
+    _reach: Reach
+    _in_force: ReacherSettings
+
     def __init__(self, **settings: Any) -> None:
         self.settings = ReacherSettings.parse(settings)
-        self._limits = np.repeat([self.settings.max_speed, self.settings.max_turn], 3)
-        self._base_axes, self._time = axis_map(self._limits), -math.inf
+        self._tops = [self.settings.max_speed] * 3 + [self.settings.max_turn] * 3
+        self._limits = np.array(self._tops)
+        self._base_axes, self._time = OrderAxes.of(self._limits), -math.inf
         self.use(ArmOperatorModel())
 
     def step(
@@ -63,28 +67,31 @@ class Reacher:
         if self._reach.is_over(time):
             self._reach.finish()
             self._reach = Reach(self._operator, self.settings.reaction_time)
-        self._time, peak = time, float(np.abs(asked).max())
-        if not math.isfinite(peak):
+        self._time, reach, numbers = time, self._reach, asked.tolist()
+        if not all(map(math.isfinite, numbers)):
             return ReachStep((0.0,) * 6, ReachMode.BAD_ORDER, False, "stopping, because the order is not finite")
-        limited = asked if not peak or (np.abs(asked) <= self._limits).all() else self._limit(asked / peak)
         if insist:
             self.veto()
-        self._reach.tracked &= not peak
+        limited, moving = self._limit(numbers), any(numbers)
+        shares = command = np.array(limited) / self._limits
+        reach.tracked &= not moving
         try:
-            pose, axes = read_pose("tool pose", tool), self._base_axes
+            pose, axes = read_pose("tool's pose", tool), self._base_axes
             if order_frame is not None:
-                axes = axis_map(self._limits, read_pose("frame of the order", order_frame)[3:])
-            self._reach.observe(time, limited / self._limits, pose, goals, axes)
+                axes = OrderAxes.of(self._limits, read_pose("order's frame", order_frame)[3:])
+            reach.observe(time, shares, pose, goals, axes)
         except InputError as error:
-            return self._report(asked, limited, ReachMode.NO_GOALS, f"obeying, because {error}")
-        mode, reason = self._reason_to_obey(bool(peak), insist) or (ReachMode.OBEYING, "obeying")
-        command = self._help(limited, pose, axes) if reason == "obeying" else limited
-        self._reach.history.record_command(axes.T @ (command * self._limits))
-        if command is not limited:
-            self._helped, goal = time, int(self._reach.belief.chances.argmax())
-            reason = f"helping towards goal {goal} ({min(self._reach.chances[goal], 0.99):.0%} sure)"
-            return self._report(asked, command, ReachMode.ASSISTING, reason, goal)
-        return self._report(asked, command, mode, reason)
+            return ReachStep(limited, ReachMode.NO_GOALS, self._alike(limited, numbers), f"obeying, because {error}")
+        if not (standing := self._reason_to_obey(moving, insist)):
+            command = correct(shares, reach, self.settings.floor_height, self._in_force.steering != "never")
+        reach.history.record_command(command, axes.to_base)
+        (mode, reason), goal = standing or (ReachMode.OBEYING, "obeying"), None
+        if command.tolist() != shares.tolist():
+            limited = tuple(np.where(command == shares, limited, command * self._limits).tolist())
+            self._helped, mode, goal = time, ReachMode.ASSISTING, reach.goal()
+            reason = f"helping towards goal {goal} ({min(reach.chances[goal], 0.99):.0%} sure)"
+        obeyed = self._alike(limited, numbers)
+        return ReachStep(limited, mode, obeyed, reason, goal, reach.chances, reach.belief.unlisted)
 
     def veto(self) -> None:
         """Count a stop or `insist` against help just given. The rest of that reach is obeyed."""
@@ -121,8 +128,17 @@ class Reacher:
         self._operator, self._in_force = operator, with_preferences(self.settings, operator.preferences)
         self._reach, self._helped = Reach(operator, self.settings.reaction_time), -math.inf
 
-    def _limit(self, direction: Array) -> Array:
-        return direction / np.abs(direction / self._limits).max()
+    def _limit(self, order: list[float]) -> tuple[float, ...]:
+        """Scaled as a whole, so that its direction is kept."""
+        scale = min(
+            (top / abs(axis) for axis, top in zip(order, self._tops, strict=True) if abs(axis) > top), default=1
+        )
+        return tuple(axis * scale for axis in order)
+
+    def _alike(self, command: Sequence[float], order: Sequence[float]) -> bool:
+        return all(
+            abs(sent - asked) <= ALIKE * top for sent, asked, top in zip(command, order, self._tops, strict=True)
+        )
 
     def _reason_to_obey(self, moving: bool, insist: bool) -> tuple[ReachMode, str] | None:
         detector, checked = self._operator.detector, self._in_force.steering != "always"
@@ -141,22 +157,6 @@ class Reacher:
         if self._reach.belief.unlisted > 0.5:
             return ReachMode.OBEYING, "obeying, because you seem to want none of the goals"
         return None
-
-    def _help(self, order: Array, tool: Array, axes: Array) -> Array:
-        """The order itself, or a correction of it."""
-        reach, shares = self._reach, order / self._limits
-        command = correct(
-            shares, reach.errors(), axes, reach.belief, reach.history, tool[2] - self.settings.floor_height
-        )
-        if self._in_force.steering == "never":
-            command = only_less(command, shares)
-        changed = command != shares
-        return np.where(changed, command * self._limits, order) if changed.any() else order
-
-    def _report(self, asked: Array, command: Array, mode: ReachMode, reason: str, goal: int | None = None) -> ReachStep:
-        obeyed = command is asked or bool((np.abs(command - asked) <= ALIKE * self._limits).all())
-        belief = ((), 1.0) if mode is ReachMode.NO_GOALS else (self._reach.chances, self._reach.belief.unlisted)
-        return ReachStep(tuple(command.tolist()), mode, obeyed, reason, goal, *belief)
 
 
 def _read_order(time: float, order: ArrayLike) -> Array:

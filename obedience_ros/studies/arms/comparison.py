@@ -24,7 +24,6 @@ MAX_SETS = 1000
 class ArmStudy:
     sets: int = 8
     seed: int = 0
-    operators: tuple[str, ...] = tuple(ARM_HANDS)
 
     def __post_init__(self) -> None:
         if not 2 <= self.sets <= MAX_SETS:
@@ -58,7 +57,7 @@ class ArmComparison:
 
 def compare(study: ArmStudy, jobs: int = 1, show: Callable[[float], None] = lambda share: None) -> ArmComparison:
     """Run the study on that many processes. `show` is told the share done."""
-    pairs, runs = list(product(study.operators, ARM_POLICIES)), {}
+    pairs, runs = list(product(ARM_HANDS, ARM_POLICIES)), {}
     with workers(jobs, study) as spread:
         for pair, session in zip(pairs, spread(_session, pairs), strict=True):
             runs[pair] = session
