@@ -14,7 +14,7 @@ import pytest
 import obedience_ros
 from obedience_ros.bringup.presets import preset_path
 from obedience_ros.errors import UnknownNameError
-from obedience_ros.gazebo import BODY, LIDAR, ROBOT
+from obedience_ros.gazebo import BODY, ROBOT, SENSORS
 
 ROOT = Path(__file__).parents[1]
 SOURCES = list((ROOT / "obedience_ros").rglob("*.py"))
@@ -66,7 +66,7 @@ def test_the_assistant_is_told_the_truth_about_the_gazebo_robot():
         return [float(word) for word in sdf.findtext(f".//{path}").split()]
 
     assert numbers("collision[@name='body']//size")[:2] == [2 * side for side in BODY.footprint[:2]]
-    assert numbers("sensor[@name='lidar']/pose") == LIDAR["lidar_pose"]
+    assert numbers("sensor[@name='lidar']/pose") == SENSORS["lidar_pose"]
     assert numbers("min_linear_acceleration") == [-BODY.max_accel]
     assert numbers("min_angular_acceleration") == [-BODY.max_turn_accel]
 

@@ -12,8 +12,12 @@ from obedience_ros.bringup.presets import preset_paths
 from obedience_ros.bringup.sections import merge, read_sections
 from obedience_ros.errors import SettingError
 from obedience_ros.settings import Settings, setting, specs
+from obedience_ros.sim.layouts import LAYOUTS
+from obedience_ros.sim.rig import full_rig, placed
+from obedience_ros.sim.robot import Body
 from obedience_ros.storage import state_folder
 from obedience_ros.teleop.base.settings import BodySettings
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 from obedience_ros.teleop.settings import AssistantSettings
 
 _TOPIC = "_topic"
@@ -164,20 +168,20 @@ class RobotLaunch(DrivingLaunch):
 class SimLaunch(DrivingLaunch):
     """The same, on the built-in simulator. The simulated robot is the preset's, or else a disc."""
 
-    world: str | None = setting(None, "A generated world: `clutter`, `rooms` or `empty`.")
+    world: str | None = setting(None, f"A generated world: {', '.join(LAYOUTS)}.")
     map: str | None = setting(None, "A map_server YAML file, instead of a generated world.")
     driver: str | None = setting(None, "A simulated operator, such as `tremor`. Without one, you drive.")
     seed: int | None = setting(None, "Seeds the world and the simulated operator.", low=0)
 
     def _graph(self) -> list[NodeSpec]:
         values = self._assistant_values(BodySettings)
-        body = asdict(
-            BodySettings.parse(values if values.keys() & {"footprint", "radius"} else {"radius": 0.2, **values})
-        )
+        body = BodySettings.parse(values if values.keys() & {"footprint", "radius"} else {"radius": 0.2, **values})
+        own = self._assistant_values(SensorSettings)
+        sensors = SensorSettings.parse(own or (full_rig(body) if self.world in ("hall", "hazards") else {}))
         world = given(world=self.world, map=self.map, driver=self.driver, seed=self.seed)
-        assistant, switch, simulator = graph.simulation(body, **world)
-        lidar: dict[str, Any] = {"scan_topics": ["scan"], "base_frame": "base_link", "lidar_pose": None}
-        return [*self._simulated(assistant.having(**lidar), switch), simulator, *self._console(simulated=True)]
+        assistant, switch, simulator = graph.simulation(asdict(body), **world, **asdict(sensors))
+        assistant = assistant.having(**asdict(placed(sensors, Body(body))))
+        return [*self._simulated(assistant, switch), simulator, *self._console(simulated=True)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -192,7 +196,7 @@ class GazeboLaunch(DrivingLaunch):
         return {"gazebo": gazebo.server(Path(self.world or gazebo.WORLD).expanduser(), self.gui)}
 
     def _graph(self) -> list[NodeSpec]:
-        assistant, switch = graph.robot(**asdict(gazebo.BODY), **gazebo.LIDAR)
+        assistant, switch = graph.robot(**asdict(gazebo.BODY), **gazebo.SENSORS)
         switch = switch.having(stamped=False, max_speed=gazebo.BODY.max_speed, max_turn=gazebo.BODY.max_turn)
         return [*self._simulated(assistant, switch), NodeSpec("gazebo_bridge"), *self._console()]
 

@@ -42,7 +42,7 @@ def describe(kind: type[Launch]) -> LaunchDescription:
             ExecuteProcess(cmd=command, name=name, output="screen", on_exit=Shutdown())
             for name, command in chosen.programs().items()
         ]
-        return [*programs, *map(_node, chosen.nodes())]
+        return [*programs, *(action for node in chosen.nodes() for action in _actions(node))]
 
     return _with_arguments(kind, start)
 
@@ -70,10 +70,17 @@ def _argument(spec: Spec) -> DeclareLaunchArgument:
     return DeclareLaunchArgument(spec.name, default_value=default, description=spec.doc)
 
 
-def _node(node: NodeSpec) -> Node:
-    program: dict[str, Any] = {"package": "obedience_ros", "executable": node.name}
-    if node.name == "gazebo_bridge" and "ros_gz_bridge" in get_packages_with_prefixes():
-        program = {"package": "ros_gz_bridge", "executable": "parameter_bridge", "arguments": [*map(str, TOPICS)]}
+def _actions(node: NodeSpec) -> list[Node]:
+    """Where ros_gz_bridge is installed it carries the topics, and our bridge only makes the ranges."""
+    if node.name != "gazebo_bridge" or "ros_gz_bridge" not in get_packages_with_prefixes():
+        return [_action(node, package="obedience_ros", executable=node.name)]
+    return [
+        _action(node, package="ros_gz_bridge", executable="parameter_bridge", arguments=[*map(str, TOPICS)]),
+        _action(node.having(relay=False), package="obedience_ros", executable=node.name),
+    ]
+
+
+def _action(node: NodeSpec, **program: Any) -> Node:
     return Node(
         **program,
         namespace=node.namespace or None,
