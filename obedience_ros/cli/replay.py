@@ -79,7 +79,7 @@ def _report(result: Replay, console: Console) -> None:
         console.print("Nothing to judge: no moving order had a fresh scan.", style="bold")
     else:
         console.print(f"Obeyed {tally.obeyed:.1%} of {tally.judged:.1f} s of driving.", style="bold")
-    if tally.without_scans:
+    if tally.without_scans >= 0.1:
         console.print(f"For {tally.without_scans:.1f} s more scans were missing, and it would have stopped or crept.")
     if longest := sorted(tally.interventions(), key=lambda event: -event.seconds)[:SHOWN]:
         table = Table("At (s)", "For (s)", "Order", "Command", "Gap (m)", "Why", box=None)

@@ -57,17 +57,18 @@ class HardBrakeDetector:
         self._drop = max_speed / 3
         self._window = max(2 * self._drop / max_accel, MAX_GAP)
         self._speeds: deque[tuple[float, float]] = deque()
+        """Only those from while the guard was braking, so that the operator's own slowing does not count."""
         self._braked = -math.inf
 
     def observe(self, time: float, decision: Mapping[str, Any]) -> bool:
         """True once for each hard brake."""
-        speed = speed_of(decision)
-        while self._speeds and self._speeds[0][0] < time - self._window:
+        speed, ordered = speed_of(decision), math.hypot(decision["order"][0], decision["sideways"][0])
+        if decision["mode"] not in ("braking", "no_scan") or ordered < 0.9 * speed:
+            return False
+        while self._speeds and not 0 <= time - self._speeds[0][0] <= self._window:
             self._speeds.popleft()
         self._speeds.append((time, speed))
-        ordered = math.hypot(decision["order"][0], decision["sideways"][0])
-        fastest = max(earlier for _, earlier in self._speeds)
-        if decision["mode"] not in ("braking", "no_scan") or min(fastest, ordered) - speed < self._drop:
+        if min(max(earlier for _, earlier in self._speeds), ordered) - speed < self._drop:
             return False
         before, self._braked = self._braked, time
         return time - before > self._window

@@ -100,7 +100,8 @@ def check(processes):
 
 
 def test_the_simulator_passes_and_a_rival_does_not(start, probe, check):
-    for node in graph.simulation({"radius": 0.2, "scan_timeout": 2.0}):
+    assistant, *others = graph.simulation({"radius": 0.2})
+    for node in (assistant.having(scan_timeout=2.0), *others):
         start(node)
     probe.client("off_switch/stop")
     probe.client("assistant/forget")
