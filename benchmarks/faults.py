@@ -1,251 +1,162 @@
-"""Stops, kills, freezes and restarts of the real nodes on a busy machine. Exits with 1 on any failure.
+"""Stops and kills of the real switch on a busy computer. Exits with 1 if a stop is missed, forgotten or undone.
 
-python -m benchmarks.faults [--stops 1000] [--faults 200] [--load CORES] [--seed 0] [--quick]
+python -m benchmarks.faults [--stops 2000] [--kills 200] [--load CORES] [--seed 0] [--quick]
+
+Each stop is sent once, while the robot drives. A resume from before it then arrives late, and the stick is centred and
+pushed, so that only the latch holds the robot. Half of the kills come at the stop's first zero, and half at random.
 """
 
 import argparse
-import json
 import os
 import random
 import signal
-import sys
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from threading import Thread
 
-from sensor_msgs.msg import Joy, LaserScan
-from std_msgs.msg import Bool, String
+from sensor_msgs.msg import Joy
+from std_msgs.msg import Bool
 
-from benchmarks.station import BODY, Station, first, is_zero, laser_scan, spread, task
-from obedience_ros import profiles, storage
+from benchmarks.station import Failures, Station, busy_cores, first, is_zero, spread
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.processes import Processes
-from obedience_ros.errors import StorageError
+from obedience_ros.errors import ObedienceError
 from obedience_ros.ros.runtime import ros
+from obedience_ros.switch.local import LocalSwitch
+from obedience_ros.switch.status import Status
 
-# Profiles are saved far more often than usual, so that kills land in the middle of a write.
-NODES = {
-    "off_switch": NodeSpec("off_switch", {"stop_button": 0}),
-    "assistant": NodeSpec("assistant", {**BODY, "save_period": 0.05}),
-    "supervisor": NodeSpec("supervisor", {"save_period": 0.05}),
-}
-SOURCES = ("service", "e-stop", "button")
-STALE = 0.75  # s: the assistant's order_timeout, and then the switch's timeout.
-NEWS = 0.25  # s that the supervisor may take to hear of a stop.
+SWITCH = NodeSpec("off_switch", {"stop_button": 0}, remappings={"cmd_vel_assisted": "cmd_vel_teleop"})
+SOURCES = ("service", "e-stop", "button", "socket")
+DEADLINE = 2.0  # s after which a stop counts as missed.
 
 
-class Trials:
+class SwitchTrials:
     def __init__(self, processes: Processes, seed: int) -> None:
         self.processes, self.rng, self.station = processes, random.Random(seed), Station(processes.check)
-        self.failures: Counter[str] = Counter()
+        self.failures = Failures("missed stops", "forgotten stops", "undone stops", "unwanted motions", "hangs")
         self.times: dict[str, list[float]] = defaultdict(list)
-        self._stick, self._ailing = "centred", set()
-        station, scan = self.station, laser_scan([4.0] * 360)
-        scans, self._joy = station.create_publisher(LaserScan, "scan", 5), station.create_publisher(Joy, "joy", 10)
-        orders = station.create_publisher(String, "orders", 100)
-        self._actions = station.record(String, "actions", lambda text: json.loads(text.data))
-        self._decisions = station.record(String, "assistant/decisions", lambda text: text.data)
-        station.repeat(40, self._push)
-        station.repeat(10, lambda: scans.publish(scan))
-        station.repeat(10, lambda: orders.publish(task(self.rng)))
+        self._joy, self._speed = self.station.create_publisher(Joy, "joy", 10), 0.0
+        self.station.repeat(20, lambda: self.station.stick.publish(self._speed))
+        self._connect()
 
     def stop(self, source: str) -> None:
-        """One stop, sent once, while the robot drives."""
         station = self.station
-        self.drive()
-        station.pause(self.rng.uniform(0, 0.03))
-        start = time.monotonic()
+        self._drive()
+        earlier, start = station.statuses[-1].content.clock, time.monotonic()
         self._press(source, True)
-        zero = station.pause(2, lambda: first(station.commands, start, is_zero))
-        if zero and station.pause(2, lambda: first(station.statuses, start, lambda status: status.engaged)):
-            self.times[f"stop by {source}"].append(zero.arrived - start)
-            station.pause(0.06)
-            self._forbid_motion(max(zero.sent, first(station.statuses, start, lambda it: it.engaged).sent), source)
-        else:
-            self._fail("missed stops", source)
+        engaged = station.pause(DEADLINE, lambda: first(station.statuses, start, lambda status: status.engaged))
+        if not (zero := station.pause(DEADLINE, lambda: first(station.commands, start, is_zero))) or not engaged:
+            self.failures.add("missed stops", source)
+            return self._connect()
+        self.times[f"stop by {source}"].append(zero.arrived - start)
         self._press(source, False)
-        station.resume()
+        self._tempt(earlier, engaged.sent, "undone stops", source)
+        return self._resume(engaged.sent, source)
 
-    def fault(self, victims: Sequence[str]) -> None:
-        """Faults strike at about the time when the operator stops the robot, or lets go."""
-        story = ", ".join(self._strike(name) for name in victims)
-        self.station.pause(self.rng.uniform(0, 0.4))
-        try:
-            if self.rng.random() < 0.7:
-                self._stop_and_hold(victims, story)
-            else:
-                self._let_go(story)
-            self.drive()
-        except TimeoutError as error:
-            self._fail("hangs", f"{story}: {error}")
-            self._restart_all()
-        self._inspect_profiles(story)
+    def kill(self, source: str, at_first_zero: bool) -> None:
+        station, switch = self.station, self.processes["off_switch"]
+        self._drive()
+        earlier, start = station.statuses[-1].content.clock, time.monotonic()
+        self._press(source, True)
+        if not at_first_zero:
+            station.pause(self.rng.choice([0, self.rng.uniform(0, 0.005), self.rng.uniform(0, 0.1)]))
+        elif not station.pause(DEADLINE, lambda: first(station.commands, start, is_zero)):
+            self.failures.add("missed stops", source)
+        switch.send(signal.SIGKILL)
+        switch.kill()
+        self._speed, respawned = 0.0, time.monotonic()
+        self.processes.start(SWITCH)
+        zero = station.wait(lambda: first(station.commands, respawned), "the new switch")
+        self.times["respawn to the first zero"].append(zero.arrived - respawned)
+        station.wait(lambda: first(station.statuses, respawned, lambda status: status.input == "zero"), "its status")
+        if source == "e-stop":  # It is still down, and says nothing more.
+            station.resume_at(station.statuses[-1].content.clock)
+        self._tempt(earlier, respawned, "forgotten stops", f"{source}, and a kill")
+        self._connect()
 
-    def _restart_all(self) -> None:
-        for name, node in NODES.items():
-            self.processes[name].stop()
-            self.processes.start(node)
-        self.recover()
-        self.station.wait(lambda: [self._press(source, False) for source in SOURCES] and self._is_free(), "a release")
+    def _tempt(self, earlier: float, since: float, failure: str, story: str) -> None:
+        self.station.resume_at(earlier)
+        self._order(0.0)
+        self._order(0.5)
+        if first(self.station.statuses, since, lambda status: not status.engaged):
+            self.failures.add(failure, story)
+
+    def _resume(self, stopped: float, story: str) -> None:
+        """With the stick pushed, which must move nothing."""
         self.station.resume()
-        self.drive()
+        self._order(0.5)
+        if moved := first(self.station.commands, stopped, any):
+            self.failures.add("unwanted motions", f"{story}: {moved.content} after {moved.sent - stopped:.3f} s")
 
-    def _stop_and_hold(self, victims: Sequence[str], story: str) -> None:
-        station, source, start = self.station, self.rng.choice(SOURCES), time.monotonic()
-
-        def confirmed():
-            self._press(source, True)
-            return station.pause(0.2, lambda: first(station.statuses, start, lambda status: status.engaged))
-
-        stopped = station.wait(confirmed, "a stop").sent
-        if "off_switch" in victims or self.rng.random() < 0.5:
-            self._press(source, False)  # From here on only the latch holds the robot.
-            self.recover()
-        station.pause(self.rng.uniform(0, 0.5))
-        if first(station.statuses, stopped, lambda status: not status.engaged):
-            self._fail("lost latches", story)
-        resumed = time.monotonic()
-        station.wait(lambda: self._press(source, False) or self._is_free(), "the button's release")
+    def _connect(self) -> None:
+        """A stop that is sent only once needs its topic or service to have been discovered."""
+        station = self.station
+        station.wait(lambda: station.pause(0.5, station.ask("stop").done), "the service")
+        for source, down in product(("e-stop", "button"), (True, False)):
+            station.wait(partial(self._is_heard, source, down), f"the {source}")
         station.resume()
-        self.recover()
-        station.pause(0.2)
-        self._forbid_motion(stopped, f"{story}, with the stick held through a stop by {source}")
-        if first(self._actions, stopped, lambda it: it["action"] and stopped + NEWS < it["id"] / 1e6 < resumed):
-            self._fail("unwanted actions", story)
 
-    def _let_go(self, story: str) -> None:
-        self._stick, released = self.rng.choice(["centred", "silent"]), time.monotonic()
-        self.station.pause(STALE + 0.2)
-        self._stick = "centred"
-        self.recover()
-        self.station.wait(lambda: is_zero(self.station.commands[-1].content), "a standstill")
-        self._forbid_motion(released + STALE, f"{story}, with the stick let go")
+    def _is_heard(self, source: str, down: bool) -> bool:
+        def shows(status: Status) -> bool:
+            return any(line.startswith(source) and line.endswith("is held") for line in status.blockers) == down
 
-    def _strike(self, name: str) -> str:
-        kind, process = self.rng.choice(["killed", "frozen", "restarted"]), self.processes[name]
-        delay, length = self.rng.uniform(0, 0.4), self.rng.uniform(0.05, 1.6) if kind == "frozen" else 0
-
-        def begin() -> None:
-            process.dismissed = kind != "frozen"
-            process.send({"killed": signal.SIGKILL, "frozen": signal.SIGSTOP, "restarted": signal.SIGTERM}[kind])
-            self.station.later(length, end)
-
-        def end() -> None:
-            if kind == "frozen":
-                process.send(signal.SIGCONT)
-            elif process.exit_code is None:
-                return self.station.later(0.01, end)
-            else:
-                process.kill()
-                self.processes.start(NODES[name])
-                if name == "off_switch":
-                    self._time_first_zero(time.monotonic())
-            return self._ailing.remove(name)
-
-        self._ailing.add(name)
-        self.station.later(delay, begin)
-        return f"{name} {kind}" + (f" for {length:.2f} s" if length else "")
-
-    def _time_first_zero(self, start: float) -> None:
-        if zero := first(self.station.commands, start, is_zero):
-            self.times["launch of a new switch to its first zero"].append(zero.arrived - start)
-        else:
-            self.station.later(0.1, lambda: self._time_first_zero(start))
-
-    def recover(self) -> None:
-        """Wait until every node has been heard from since its fault."""
-        station = self.station
-        station.wait(lambda: not self._ailing, "the faults to end")
         now = time.monotonic()
-        for name, heard in zip(NODES, (station.statuses, self._decisions, self._actions), strict=True):
-            station.wait(lambda heard=heard: first(heard, now), name)
+        self._press(source, down)
+        return bool(self.station.pause(0.3, lambda: first(self.station.statuses, now, shows)))
 
-    def drive(self) -> None:
-        station = self.station
+    def _drive(self) -> None:
+        self.station.wait(lambda: self._order(0.0) and any(self._order(0.5).content), "the robot to drive")
 
-        def moves():
-            self._stick = "centred"
-            station.pause(0.08)
-            self._stick, now = "pushed", time.monotonic()
-            return station.pause(0.5, lambda: first(station.commands, now, any))
-
-        station.wait(moves, "the robot to drive")
+    def _order(self, speed: float):
+        """Send an order, and return the next command."""
+        self._speed, now = speed, time.monotonic()
+        self.station.stick.publish(speed)
+        return self.station.wait(lambda: first(self.station.commands, now), "a command")
 
     def _press(self, source: str, down: bool) -> None:
         if source == "e-stop":
             self.station.e_stop.publish(Bool(data=down))
         elif source == "button":
             self._joy.publish(Joy(buttons=[int(down)]))
-        elif down:
+        elif down and source == "service":
             self.station.ask("stop")
-
-    def _is_free(self) -> bool:
-        now = time.monotonic()
-        return bool(self.station.pause(0.3, lambda: first(self.station.statuses, now, lambda it: not it.blockers)))
-
-    def _push(self) -> None:
-        if self._stick == "pushed":
-            self.station.stick.publish(self.rng.uniform(0.2, 0.4), self.rng.uniform(-0.2, 0.2))
-        elif self._stick == "centred":
-            self.station.stick.publish()
-
-    def _forbid_motion(self, since: float, story: str) -> None:
-        if moved := first(self.station.commands, since, any):
-            self._fail("unwanted motions", f"{story}: {moved.content} after {moved.sent - since:.3f} s")
-
-    def _inspect_profiles(self, story: str) -> None:
-        for path in self.processes.home.rglob("profiles/*/*.aside-*"):
-            self._fail("damaged profiles", f"{story}: {path.name}")
-            path.unlink()
-        for path in self.processes.home.rglob("profiles/*/*.json"):
-            try:
-                storage.load(path, profiles.FORMAT, profiles.VERSION)
-            except StorageError as error:
-                self._fail("damaged profiles", f"{story}: {error}")
-
-    def _fail(self, kind: str, story: str) -> None:
-        self.failures[kind] += 1
-        print(f"FAILED, {kind}: {story}", flush=True)
+        elif down:
+            Thread(target=_stop_by_socket, daemon=True).start()
 
 
-def idle_and_total() -> tuple[int, int]:
-    ticks = [int(word) for word in Path("/proc/stat").read_text().split()[1:9]]
-    return ticks[3] + ticks[4], sum(ticks)
+def _stop_by_socket() -> None:
+    with suppress(ObedienceError, ConnectionError):  # The switch may be killed before it answers.
+        LocalSwitch("/", DEADLINE).stop()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stops", type=int, default=1000)
-    parser.add_argument("--faults", type=int, default=200, help="for each node")
-    parser.add_argument("--load", type=int, default=os.cpu_count(), help="busy processes to run beside the nodes")
+    parser.add_argument("--stops", type=int, default=2000)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--load", type=int, default=os.cpu_count(), help="busy processes to run beside the switch")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--quick", action="store_true")
     arguments = parser.parse_args(argv)
-    stops, faults = (30, 3) if arguments.quick else (arguments.stops, arguments.faults)
-    with Processes(*NODES.values()) as processes, ros([]):
-        for _ in range(arguments.load):
-            processes.run("load", [sys.executable, "-c", "while True: pass"])
-        trials, before = Trials(processes, arguments.seed), idle_and_total()
-        trials.recover()
-        trials.station.pause(2)  # A stop that is sent only once needs every topic to have been discovered.
-        for number in range(stops):
-            trials.stop(SOURCES[number % len(SOURCES)])
-        trials.drive()
-        for _ in range(faults):
-            trials.fault(["off_switch"])
-            trials.fault(["assistant", "supervisor"])
-        saved = len(list(processes.home.rglob("profiles/*/*.json")))
+    stops, kills = (40, 4) if arguments.quick else (arguments.stops, arguments.kills)
+    with Processes(SWITCH) as processes, ros([]), busy_cores(processes, arguments.load):
+        trials, start = SwitchTrials(processes, arguments.seed), time.monotonic()
+        try:
+            for number in range(stops):
+                trials.stop(SOURCES[number % len(SOURCES)])
+            print(f"{stops} stops in {time.monotonic() - start:.0f} s", flush=True)
+            for number in range(kills):
+                trials.kill(SOURCES[number // 2 % len(SOURCES)], at_first_zero=number % 2 == 0)
+            print(f"{kills} kills, {time.monotonic() - start:.0f} s in all")
+        except TimeoutError as error:
+            trials.failures.add("hangs", f"at number {number}: {error}")
         trials.station.destroy_node()
-    idle, total = (end - start for start, end in zip(before, idle_and_total(), strict=True))
-    print(
-        f"{stops} stops, and {faults} faults in each node; {saved} profiles; the cores were {1 - idle / total:.0%} busy"
-    )
     for name, times in trials.times.items():
         print(f"{name}: {spread(times)}")
-    for kind in ("missed stops", "unwanted motions", "unwanted actions", "lost latches", "damaged profiles", "hangs"):
-        print(f"{kind}: {trials.failures[kind]}")
-    return int(bool(trials.failures))
+    return trials.failures.report()
 
 
 if __name__ == "__main__":

@@ -7,10 +7,12 @@ import json
 import math
 import os
 import random
+import sys
 import time
 from array import array
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,9 +21,10 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Bool, String
+from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Trigger
 
+from obedience_ros.bringup.processes import Processes
 from obedience_ros.ros.loop import Loop, WithInfo
 from obedience_ros.ros.twists import TwistOutput, lag
 from obedience_ros.sim.lidar import ScanSettings, SimulatedLidar
@@ -50,6 +53,7 @@ class Station(Node):
         self.statuses = self.record(String, "off_switch/status", lambda text: Status.from_json(text.data))
         self.stick = TwistOutput(self, "cmd_vel_teleop", stamped=False)
         self.e_stop = self.create_publisher(Bool, "e_stop", 10)
+        self._resumes = self.create_publisher(Float64, "off_switch/resume_at", 10)
         self._switch = {verb: self.create_client(Trigger, f"off_switch/{verb}") for verb in ("stop", "resume")}
         self.repeat(1, check)
 
@@ -93,14 +97,35 @@ class Station(Node):
         """Send a stop or a resume, and return the future of its answer."""
         return self._switch[verb].call_async(Trigger.Request())
 
+    def resume_at(self, clock: float) -> None:
+        """Send a resume that dates from this time on the switch's clock."""
+        self._resumes.publish(Float64(data=clock))
+
     def resume(self) -> None:
         """Ask until the switch is released."""
 
         def released() -> bool:
             answer = self.ask("resume")
-            return self.pause(1, answer.done) and (answer.result().success or self.pause(0.02))
+            return self.pause(1, answer.done) and (answer.result().success or self.pause(0.002))
 
         self.wait(released, "a resume")
+
+
+class Failures:
+    """Counts what went wrong, by kind."""
+
+    def __init__(self, *kinds: str) -> None:
+        self._counts = dict.fromkeys(kinds, 0)
+
+    def add(self, kind: str, story: str) -> None:
+        """Count one, and print it at once."""
+        self._counts[kind] += 1
+        print(f"FAILED, {kind}: {story}", flush=True)
+
+    def report(self) -> int:
+        """Print the counts, and return an exit code."""
+        print(*(f"{kind}: {count}" for kind, count in self._counts.items()), sep="\n")
+        return int(any(self._counts.values()))
 
 
 class World:
@@ -174,6 +199,21 @@ def spread(seconds: Sequence[float]) -> str:
     """Percentiles, in words."""
     low, median, high, worst = 1000 * np.percentile(seconds, [10, 50, 99, 100])
     return f"10% {low:.2f} ms, median {median:.2f} ms, 99% {high:.2f} ms, worst {worst:.2f} ms (n = {len(seconds)})"
+
+
+@contextmanager
+def busy_cores(processes: Processes, count: int) -> Iterator[None]:
+    """Run busy processes, and at the end print how busy the cores were."""
+
+    def ticks() -> np.ndarray:
+        return np.array(Path("/proc/stat").read_text().split()[1:9], int)
+
+    for _ in range(count):
+        processes.run("load", [sys.executable, "-c", "while True: pass"])
+    before = ticks()
+    yield
+    spent = ticks() - before
+    print(f"the cores were {1 - spent[3:5].sum() / spent.sum():.0%} busy; load average {os.getloadavg()[1]:.1f}")
 
 
 def cpu_seconds(pid: int) -> float:

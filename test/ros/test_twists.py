@@ -59,7 +59,7 @@ def test_max_speed_limits_the_speed_and_not_each_axis(start, probe):
 
 def test_a_remapped_name_is_not_remapped_again(start, probe):
     start(NodeSpec("off_switch", remappings={"cmd_vel_assisted": "cmd_vel", "cmd_vel": "/diff_drive/cmd_vel"}))
-    sent = probe.listen(TwistStamped, "/diff_drive/cmd_vel", read=lambda command: command.twist.linear.x)
+    sent = probe.listen(Twist, "/diff_drive/cmd_vel", read=lambda command: command.linear.x)
     statuses = probe.listen(String, "off_switch/status", read=lambda text: Status.from_json(text.data))
     stick = probe.stream("cmd_vel", TwistStamped())
     probe.wait(lambda: statuses and statuses[-1].input == "zero", "a neutral order")

@@ -31,7 +31,7 @@ from obedience_ros.switch.status import Status
 SETTINGS = (SwitchSettings,)
 YOUNG = 10.0  # s after the start in which a switch gives way to an older one on another computer.
 ANNOUNCE = 0.2  # s between statuses, by which others know that the switch is alive.
-DISK = 0.1  # s that the answer to a request waits for the disk. The zero never does.
+DISK = 0.1  # s that the answer to a stop waits for the disk. The zero never does.
 MAX_LAG = 1.0  # s by which the stamp of a call to `resume` may differ from our clock.
 
 
@@ -112,7 +112,10 @@ class OffSwitch(Node):
     def _stop(self) -> str:
         self._rules.stop(time.monotonic(), "service")
         self._react()
-        return self._describe().headline + self._disk_warning()
+        headline = self._rules.status(time.monotonic()).headline
+        if self._latch.wait(DISK):
+            return headline
+        return f"{headline}, but that is not on the disk yet: {self._latch.problem or 'the disk is slow'}"
 
     def _resume(self, sent: float) -> list[str]:
         refusals = self._rules.resume(time.monotonic(), sent)
@@ -132,7 +135,7 @@ class OffSwitch(Node):
             refusals = [f"this request is {age:.1f} s old, or the two clocks differ: use `obedience resume`"]
         else:
             refusals = self._resume(now - max(age, 0.0))
-        response.success, response.message = not refusals, "; ".join(refusals) or "released" + self._disk_warning()
+        response.success, response.message = not refusals, "; ".join(refusals) or "released"
         return response
 
     def _react(self) -> None:
@@ -155,11 +158,6 @@ class OffSwitch(Node):
             self.destroy_subscription(self._others)
         elif other.started != self._rules.started and other.clock - other.started > age:
             raise SystemExit(f"error: another off switch already runs in {self.get_namespace()}, on another computer")
-
-    def _disk_warning(self) -> str:
-        if self._latch.wait(DISK):
-            return ""
-        return f", but that is not on the disk yet: {self._latch.problem or 'the disk is slow'}"
 
     def _announce(self) -> None:
         if not self._rules.is_undecided:  # Others take silence for a stop.
