@@ -9,7 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from obedience_ros.cli.evaluate import IMPERFECT, configure
+from obedience_ros.cli.evaluate import CAVEAT, IMPERFECT, configure
 from obedience_ros.cli.output import default_picture, progress
 from obedience_ros.errors import SettingError
 from obedience_ros.sim.arm_operators import ARM_HANDS, TIME_LIMIT
@@ -19,7 +19,6 @@ from obedience_ros.studies.arms.policies import ARM_POLICIES
 
 OPTIONS = ("arm", "worlds", "seed", "jobs", "plot", "no_plot", "json")
 GROUPS = {name: [name] for name in ARM_HANDS} | {IMPERFECT: [name for name in ARM_HANDS if name != "steady"]}
-NOTE = "These operators are models, not people, and do not adapt to being helped."
 
 
 def run(arguments: Namespace) -> int:
@@ -52,7 +51,7 @@ def _as_json(comparison: ArmComparison) -> dict[str, Any]:
         return {"seconds": seconds, "finished": comparison.finished(members, policy)}
 
     scores = {name: {policy: score(members, policy) for policy in ARM_POLICIES} for name, members in GROUPS.items()}
-    return {"worlds": comparison.study.sets, "seed": comparison.study.seed, "scores": scores, "note": NOTE}
+    return {"worlds": comparison.study.sets, "seed": comparison.study.seed, "scores": scores, "note": CAVEAT}
 
 
 def _report(comparison: ArmComparison, console: Console) -> None:
@@ -65,4 +64,4 @@ def _report(comparison: ArmComparison, console: Console) -> None:
             style, is_last = "bold" if name == IMPERFECT else None, row == len(ARM_POLICIES) - 1
             table.add_row("" if row else name, policy, *cells, style=style, end_section=is_last)
     console.print(f"Mean seconds over {len(comparison.kinds)} reaches, each given up at {TIME_LIMIT:g} s:", table)
-    console.print(*(f"{kind.title()}: {meaning}." for kind, meaning in KINDS.items()), NOTE, sep="\n")
+    console.print(*(f"{kind.title()}: {meaning}." for kind, meaning in KINDS.items()), CAVEAT, sep="\n")

@@ -36,9 +36,9 @@ class Reach:
         self._errors: Array | None = None
 
     def is_over(self, time: float) -> bool:
-        """Whether the operator has rested by this time, or the clock has gone back."""
+        """Whether the operator has rested by this time, or the clock has jumped."""
         rest = time - self.history.ordered
-        if time < self._time or REST <= rest < math.inf:
+        if not 0 <= time - self._time < REST or REST <= rest < math.inf:
             return True
         return REST_AT_GOAL <= rest < REST and bool((np.abs(self.errors()) < AT_GOAL).all(0).any())
 

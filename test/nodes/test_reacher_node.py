@@ -134,7 +134,7 @@ def test_an_arm_is_helped_to_a_listed_pose_and_obeyed_to_an_unlisted_one(start, 
     assert {it["goal"] for it in decisions if it["mode"] == "assisting"} == {0}
     assert rig.arm.commands[-1].header.frame_id == frame and rig.arm.commands[-1].header.stamp.sec
     decisions = rig.reach(moved(rig.home, np.array([0.05, 0.15, 0.0, 0.3, 0.0, 0.0])))
-    assert np.mean([it["command"] == it["order"] for it in decisions]) > 0.7
+    assert np.mean([it["mode"] == "obeying" for it in decisions]) > 0.7
     assert max(it["unlisted"] for it in decisions) > 0.9
 
 

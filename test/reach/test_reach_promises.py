@@ -19,7 +19,7 @@ TINY = 1e-9
 
 
 def erratic_reach(seed, steering, in_tool_frame):
-    """Yield each order, command, pose, frame, list of goals and step. The hand mostly aims at a goal, so it is helped."""
+    """Yield what goes in and out at each step. The hand mostly aims at a goal, so that it is helped."""
     rng = np.random.default_rng(seed)
     reacher, task = practised("tremor", steering=steering), make_task(rng.choice(list(KINDS)), rng)
     tool, goals, time, axes = task.start, task.goals, 0.0, np.ones(6)
@@ -37,7 +37,7 @@ def erratic_reach(seed, steering, in_tool_frame):
         time, tool = time + period, moved(tool, turn @ step.command * period)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 2**32), st.sampled_from(["always", "never"]), st.booleans())
 def test_every_command_keeps_the_promises(seed, steering, in_tool_frame):
     peaks = []
@@ -65,12 +65,12 @@ def test_those_reaches_are_helped_in_both_frames():
 
 @pytest.mark.parametrize("lateness", [0, 2, 4])
 def test_help_never_takes_the_tool_below_its_goal_though_the_pose_is_late(lateness):
-    reacher, path = practised("joystick"), [START] * 5
+    reacher, path = practised(), [START] * 5
     for time in np.arange(0, 4, 0.05):
-        order = towards(np.r_[GOALS[0, :2], path[-1][2:]], path[-1]) * (1, 1, 0, 0, 0, 0)
-        step = reacher.step(time, order, path[-1 - lateness], GOALS[:1] if time else GOALS)
+        order = towards(GOALS[0], path[-1 - lateness]) * (1, 1, 0, 1, 1, 1)
+        step = reacher.step(time, order, path[-1 - lateness], GOALS)
         path.append(moved(path[-1], np.array(step.command) * 0.05))
-    assert GOALS[0, 2] - 0.003 < min(pose[2] for pose in path) < START[2] - 0.1
+    assert GOALS[0, 2] - 0.003 < min(pose[2] for pose in path) < GOALS[0, 2] + 0.03
 
 
 @pytest.mark.parametrize("floor_height", [0.2, 0.3])

@@ -161,7 +161,7 @@ def test_steering_is_kept_in_the_profile():
 
 def test_a_restored_profile_gives_the_same_commands():
     reacher, other = practised("delayed"), Reacher()
-    drive(reacher, GOALS[0], 5)
+    drive(reacher, GOALS[0], 6)
     other.restore(json.loads(json.dumps(reacher.state())))
     assert drive(other, GOALS[1], 2, began=20)[0] == drive(reacher, GOALS[1], 2, began=20)[0]
 
