@@ -39,14 +39,19 @@ def file_stem(operator: str) -> str:
     return f"{letters}+{sha256(name.encode()).hexdigest()[:16]}"
 
 
-def read_state(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
-    """The state in a profile, brought up to date, or None if there is no such file. Raises `StorageError`."""
-    steps: list[Any] = [lambda old, step=step: {"state": step(old["state"])} for step in migrations]
+def read_profile(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
+    """All that a profile holds, its state brought up to date, or None if there is no file. Raises `StorageError`."""
+    steps: list[Any] = [lambda old, step=step: {**old, "state": step(old["state"])} for step in migrations]
     try:
         content = storage.load(path, FORMAT, len(steps) + 1, steps)
-        return None if content is None else {**content["state"]}
-    except (LookupError, TypeError, ValueError) as error:
+        return None if content is None else {**content, "state": {**content["state"]}}
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise StorageError(f"{path} is damaged ({error!r:.200})") from error
+
+
+def read_state(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
+    """The state alone, of what `read_profile` returns."""
+    return content["state"] if (content := read_profile(path, migrations)) else None
 
 
 class _Profile(Generic[L]):
@@ -61,10 +66,10 @@ class _Profile(Generic[L]):
                 self.learner.restore(state)
         except Exception as error:  # Whatever a damaged file makes a learner raise, the robot must still start.
             self.learner = make()
-            self.set_aside(str(error) if isinstance(error, ObedienceError) else f"it is damaged ({error!r:.200})")
+            self._set_aside(str(error) if isinstance(error, ObedienceError) else f"it is damaged ({error!r:.200})")
         self.saved = self.learner.state()
 
-    def set_aside(self, cause: str) -> None:
+    def _set_aside(self, cause: str) -> None:
         try:
             fate = f"is set aside as {self.path.rename(self._spare_path())}"
         except OSError as error:
@@ -162,13 +167,6 @@ class Profiles(Generic[L]):
         except OSError as error:
             raise StorageError(f"cannot delete the profile of {self.operator!r}: {error}") from error
         self._select(self._load(self.operator))
-
-    def set_aside(self, cause: str) -> None:
-        """Start afresh, keeping the stored profile whole under another name."""
-        self.flush()
-        (old := self._present).set_aside(cause)
-        self._select(self._load(self.operator))
-        self._present.notice = old.notice
 
     def _select(self, profile: _Profile[L]) -> None:
         self._present = self._held[file_stem(profile.operator)] = profile

@@ -10,10 +10,10 @@ from obedience_ros.policy import make_policy
 FEATURES = ("risk", "time")
 
 
-def errand(id, order="left", left=(2, 9), right=(0, 10), features=FEATURES):
+def sample_order(id, order="left", left=(2, 9), right=(0, 10), features=FEATURES, **more):
     """By default a slip: the order is far riskier, and hardly quicker."""
     options = {"left": dict(zip(features, left, strict=True)), "right": dict(zip(features, right, strict=True))}
-    return json.dumps({"id": id, "order": order, "options": options})
+    return json.dumps({"id": id, "order": order, "options": options, **more})
 
 
 def answer(id, allow):
@@ -21,8 +21,8 @@ def answer(id, allow):
 
 
 @cache
-def _lessons(rounds):
-    rng, policy = np.random.default_rng(0), make_policy("consent", 2, names=FEATURES)
+def _learnt(rounds):
+    rng, policy = np.random.default_rng(0), make_policy("consent", 2, names=FEATURES, may_act_unasked=True)
     for table in rng.normal(size=(rounds, 2, 2)):
         values = table @ [-1.5, -0.5]
         order = int(np.argmax(values + rng.gumbel(size=2)))
@@ -32,8 +32,8 @@ def _lessons(rounds):
 
 
 def profile(trusted=False):
-    """The state of a supervisor that asks before it corrects a slip or, if `trusted`, no longer needs to."""
-    return json.loads(_lessons(400 if trusted else 30))
+    """A version 1 state of a supervisor that asks about slips and, if `trusted`, has earned the right not to."""
+    return json.loads(_learnt(400 if trusted else 30))
 
 
 def install_contrary_policy(folder, target="contrary:Contrary"):

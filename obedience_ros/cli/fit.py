@@ -7,7 +7,7 @@ from pathlib import Path
 
 from obedience_ros.policy import PolicySettings
 from obedience_ros.settings import specs
-from obedience_ros.studies.log_report import Report, study
+from obedience_ros.studies.log_report import FitReport, study
 from obedience_ros.studies.logs import read_log
 
 _OPTIONS = ("estimator", "beta", "prior_mean", "prior_std", "burn_in", "tolerance")
@@ -21,8 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, if it is in doubt")
     for name in _OPTIONS:
         spec = specs(PolicySettings)[name]
-        default = spec.default[0] if spec.many else spec.default
-        parser.add_argument(f"--{name.replace('_', '-')}", default=default, help=f"{spec.doc} (default: {default})")
+        shown = "" if spec.many else f" (default: {spec.default})"
+        parser.add_argument(f"--{name.replace('_', '-')}", default=spec.default, help=spec.doc + shown)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _show(report: Report, checked: int) -> None:
+def _show(report: FitReport, checked: int) -> None:
     width = max(len(_printable(name)) for name in ("feature", *report.weights))
     print(f"{'feature':{width}} {'weight':>12} {'standard error':>15}")
     for name, weight in report.weights.items():
@@ -48,6 +48,8 @@ def _show(report: Report, checked: int) -> None:
     print(f"Detector: {verdict} ({report.undominated:.0%} of the first {checked} orders undominated).")
     for name, why in report.left_out.items():
         print(f"Left out: {_printable(name)} {why}.")
+    for name, count in report.missing.items():
+        print(f"Missing: {count} values of {_printable(name)}, each taken to be midway between its round's others.")
     if report.undetermined:
         print("Undetermined weights are collinear, or never contradicted by an order: try --estimator map.")
 

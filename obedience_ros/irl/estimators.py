@@ -65,8 +65,8 @@ def make_prior(estimator: str, beta: float, mean: ArrayLike, covariance: ArrayLi
     """Check an estimator's settings, and return its prior over θ/β, or over θ for a rational person."""
     if estimator not in ESTIMATORS:
         raise UnknownNameError("estimator", estimator, ESTIMATORS)
-    if not isinstance(beta, Real) or not 0 <= beta < np.inf:
-        raise SettingError(f"beta must be a finite number of at least 0, not {beta!r:.40}")
+    if not isinstance(beta, Real) or not (beta == 0 or 1e-30 <= beta <= 1e30):
+        raise SettingError(f"beta must be 0, or a number from 1e-30 to 1e30, not {beta!r:.40}")
     if beta == 0 and estimator != "mean":
         raise SettingError(f"beta must be above 0 for {estimator!r}: only 'mean' handles a rational person")
     mean, covariance = as_gaussian(mean, covariance, size)

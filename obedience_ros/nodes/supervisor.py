@@ -1,7 +1,11 @@
 """The supervisor of discrete tasks. The rules are in `obedience_ros.supervisor`; this only connects them."""
 
 import json
+import secrets
 import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from rclpy.node import Node
@@ -12,15 +16,18 @@ from obedience_ros.policy import PolicySettings
 from obedience_ros.policy.registry import find_policy
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.loop import WithInfo, every
-from obedience_ros.ros.operators import OperatorSettings, keep_profiles, profile_health
+from obedience_ros.ros.operators import OperatorSettings, keep_profiles, parameter_mirror, profile_health
 from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.qos import LATCHED, latched
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import lag
-from obedience_ros.supervisor.messages import Proposal, Reply
-from obedience_ros.supervisor.operator_policy import OperatorPolicy
-from obedience_ros.supervisor.rules import NO_SWITCH, STOPPED, Supervisor
+from obedience_ros.supervisor.liveness import NO_SWITCH, STOPPED
+from obedience_ros.supervisor.operator_policy import MIGRATIONS, OperatorPolicy
+from obedience_ros.supervisor.prior import read_prior
+from obedience_ros.supervisor.replies import Proposal, Reply
+from obedience_ros.supervisor.rules import Supervisor
 from obedience_ros.supervisor.settings import SupervisorSettings
+from obedience_ros.supervisor.study_log import StudyLog
 
 SETTINGS = (SupervisorSettings, PolicySettings, OperatorSettings)
 QUEUE = 2000  # Messages that may wait, each way.
@@ -36,10 +43,17 @@ class SupervisorNode(Node):
 
     def __init__(self) -> None:
         super().__init__("supervisor")
-        settings, policy, operator = declare(self, *SETTINGS, live={"operator": self._change_operator})
+        live: dict[str, Any] = {"operator": self._change_operator, "may_act_unasked": self._grant}
+        settings, policy, operator = declare(self, *SETTINGS, live=live)
+        if policy.seed is None:  # So that a log can be replayed.
+            policy = replace(policy, seed=secrets.randbits(32))
+        prior = read_prior(settings.prior_file) if settings.prior_file else None
+        log = StudyLog(Path(settings.log_file).expanduser()) if settings.log_file else None
         is_undominated([[0], [1], [2]], 1)  # Imports SciPy now, not in the middle of an order.
-        self._profiles = keep_profiles(self, operator, lambda: OperatorPolicy(settings.policy, policy))
-        self._rules = rules = Supervisor(settings, self._profiles, self._send, lambda it: self.get_logger().warning(it))
+        make = partial(OperatorPolicy, settings.policy, policy, prior)
+        self._profiles = profiles = keep_profiles(self, operator, make, migrations=MIGRATIONS)
+        self._mirroring = parameter_mirror(self, "may_act_unasked", lambda: profiles.learner.may_act_unasked)
+        self._rules = rules = Supervisor(settings, profiles, self._send, lambda it: self.get_logger().warning(it), log)
         self._asks = find_policy(settings.policy).asks
         self._actions = self.create_publisher(String, "actions", QUEUE)
         self._proposals = self.create_publisher(String, "proposals", QUEUE)
@@ -65,11 +79,17 @@ class SupervisorNode(Node):
     def _order(self, order: String, info: Any) -> None:
         before, listening = time.thread_time(), self._proposals.get_subscription_count() > 0
         self._rules.order(time.monotonic(), order.data, listening, lag(info))
-        self._rules.worked(time.thread_time() - before)
+        self._rules.liveness.worked(time.thread_time() - before)
 
     def _change_operator(self, name: str) -> None:
         self._profiles.switch(name)
         self._announce()
+
+    def _grant(self, granted: bool) -> None:
+        if not self._mirroring():
+            self._profiles.learner.grant(granted)
+            self._profiles.flush()  # A crash must not bring back a grant that was taken away.
+            self._announce()
 
     def _send(self, reply: Reply) -> None:
         publisher = self._proposals if isinstance(reply, Proposal) else self._actions
@@ -80,11 +100,15 @@ class SupervisorNode(Node):
         self._summary.publish(String(data=json.dumps({**self._describe(), "features": features})))
 
     def _describe(self) -> dict[str, object]:
+        learner = self._profiles.learner
         return {
             "ready": self._rules.halted is None,
+            "halted": self._rules.halted,
             "policy": self._rules.settings.policy,
             "operator": self._profiles.operator,
-            "standing": policy.standing if (policy := self._profiles.learner.policy) else "",
+            "standing": learner.policy.standing if learner.policy else "",
+            "earned": bool(learner.policy and learner.policy.earned),
+            "may_act_unasked": learner.may_act_unasked,
             **self._rules.counts,
         }
 
@@ -94,8 +118,8 @@ class SupervisorNode(Node):
             findings.append(Health(WARN, "nobody is listening to proposals, so it obeys whenever it would ask"))
         elif rules.unanswered:
             findings.append(Health(WARN, "no answer came in time to the last proposal, so the order was obeyed"))
-        if self._profiles.learner.stranger:
-            findings.append(Health(WARN, "the last order's features differ from those of the operator's profile"))
+        if rules.log and rules.log.problem:
+            findings.append(Health(WARN, rules.log.problem))
         return worst(findings, "taking orders", self._describe())
 
 

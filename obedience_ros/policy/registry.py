@@ -34,7 +34,7 @@ def make_policy(name: str, n_features: int, **settings: Any) -> Any:
     Args:
         name: `consent`, `burn_in`, `irl`, `mixed`, `blind`, or one that was added.
         n_features: The number of columns in each table, from 1 to 2,000.
-        settings: Any fields of `PolicySettings`, and the features' `names` for use in reasons.
+        settings: Any fields of `PolicySettings`, and the other arguments of `Policy`.
     """
     if not isinstance(n_features, Integral) or not 1 <= int(n_features) <= MAX_FEATURES:
         raise SettingError(f"n_features must be a whole number from 1 to {MAX_FEATURES}, not {n_features!r:.40}")

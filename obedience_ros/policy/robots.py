@@ -1,6 +1,6 @@
 """The robots of "Should Robots be Obedient?"."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -15,6 +15,7 @@ from obedience_ros.policy.decision import Decision, Policy
 from obedience_ros.policy.detector import Detector
 
 _TIE = 1e-9
+_DOMINATED = "No wishes would make the order the best option."
 
 
 def best_actions(tables: Array, orders: Array, weights: Array) -> Array:
@@ -46,10 +47,7 @@ class Irl(Policy):
 
     def __init__(self, n_features: int, **settings: Any) -> None:
         super().__init__(n_features, **settings)
-        estimator, (mean, variance) = self.settings.estimator, self.settings.prior(n_features)
-        beta = 1.0 if estimator == "mle" else self.settings.beta  # Theorem 5.
-        self.learner = Learner(n_features, estimator, beta, prior_mean=mean, prior_covariance=variance)
-        self.orders_seen = 0
+        self.learner, self.orders_seen = self._new_learner(), 0
 
     def reason_to_obey(self, table: Array, order: int) -> str | None:
         """Why to take this order whatever the estimate says, or None. `orders_seen` does not yet count it."""
@@ -67,7 +65,19 @@ class Irl(Policy):
             return Decision(order, order, reason)
         weights = self.learner.weights
         action = int(best_actions(table[None], np.array([order]), weights)[0])
-        return Decision(order, action, self._explain((table[action] - table[order]) * weights, action == order))
+        if action == order:
+            return Decision(order, order, "the order is the best option for what was learnt")
+        grounds = self.wording.compare(self.names, table[action] - table[order], weights, order, action)
+        return Decision(order, action, f"Took {self.wording.option(action)} instead. {grounds or _DOMINATED}")
+
+    def add_features(self, names: Sequence[str]) -> None:
+        """Append columns, which count as equal among the options of every earlier round."""
+        state, added = self.learner.state(), (0, len(names))
+        rounds = [np.pad(np.reshape(rivals, (-1, self.n_features)), [(0, 0), added]) for rivals in state["rounds"]]
+        folded = state["folded"] and {name: np.pad(part, added) for name, part in state["folded"].items()}
+        self.names, self.n_features = (*self.names, *names), self.n_features + len(names)
+        self.learner = self._new_learner()
+        self.learner.restore({"rounds": rounds, "folded": folded})
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
@@ -80,14 +90,10 @@ class Irl(Policy):
         self.learner.restore(state["learner"])
         self.orders_seen = state["orders_seen"]
 
-    def _explain(self, gains: Array, obeyed: bool) -> str:
-        if obeyed:
-            return "the order is the best option for what was learnt"
-        if gains.sum() <= _TIE:
-            return "no wishes would make the order the best option"
-        return (
-            f"scores {gains.sum():.3g} above the order, chiefly for {self.names[gains.argmax()]} ({gains.max():+.3g})"
-        )
+    def _new_learner(self) -> Learner:
+        estimator, (means, stds) = self.settings.estimator, self.prior(self.names)
+        beta = 1.0 if estimator == "mle" else self.settings.beta  # Theorem 5.
+        return Learner(self.n_features, estimator, beta, prior_mean=means, prior_covariance=(stds + (stds == 0)) ** 2)
 
 
 class Mixed(Irl):

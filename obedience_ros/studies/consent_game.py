@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -53,9 +54,9 @@ class Case:
         return noisy(self.beta)(values * (rng.random((*values.shape[:-1], 1)) >= self.slips), rng)
 
 
-def play_consent(episodes: Episodes, rng: np.random.Generator) -> tuple[Array, Array]:
+def play_consent(episodes: Episodes, rng: np.random.Generator, **settings: Any) -> tuple[Array, Array]:
     """The advantage in each episode and round, and whether it was asked about."""
-    outcome = episodes.play(lambda: Consent(episodes.features.shape[-1]), rng)
+    outcome = episodes.play(lambda: Consent(episodes.features.shape[-1], **settings), rng)
     return outcome.advantage, outcome.asked
 
 

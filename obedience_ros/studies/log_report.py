@@ -17,7 +17,7 @@ _UNDETERMINED = 100.0  # A standard error that moves a typical option's score by
 
 
 @dataclass(frozen=True)
-class Report:
+class FitReport:
     """`obedience` is the share of the log's orders that IRL-R would follow with these weights.
 
     The `detector` is "passed", "tripped" or "too few rounds", given the share of the first orders that was
@@ -33,19 +33,22 @@ class Report:
     undominated: float
     undetermined: list[str]
     left_out: dict[str, str]
+    missing: dict[str, int]
+    beta: float
 
 
-def study(log: Log, settings: PolicySettings) -> Report:
+def study(log: Log, settings: PolicySettings) -> FitReport:
     """Fit the log with the `settings` of a policy."""
     size = len(log.names)
-    prior = make_prior(settings.estimator, settings.beta, *settings.prior(size), size)
+    means, stds = settings.prior(size)
+    prior = make_prior(settings.estimator, settings.beta, means, [(std or 1.0) ** 2 for std in stds], size)
     blocks = pack_rows(log.rows, log.sizes, log.orders)
     found = estimate(blocks, settings.estimator, settings.beta, prior)
     detector = Detector(settings.burn_in, settings.tolerance)
     for table, order in islice(zip(log.tables(), log.orders, strict=True), settings.burn_in):
         detector.observe(is_undominated(table, order))
     vague = (found.standard_errors * _typical_steps(log) > _UNDETERMINED * settings.beta) & (prior is None)
-    return Report(
+    return FitReport(
         weights=dict(zip(log.names, found.weights.tolist(), strict=True)),
         standard_errors=dict(zip(log.names, found.standard_errors.tolist(), strict=True)),
         log_likelihood=found.log_likelihood,
@@ -55,6 +58,8 @@ def study(log: Log, settings: PolicySettings) -> Report:
         undominated=1 - detector.doubt,
         undetermined=[log.names[index] for index in np.flatnonzero(vague)],
         left_out=log.left_out,
+        missing=log.missing,
+        beta=settings.beta,
     )
 
 

@@ -1,7 +1,7 @@
 """The first paper's experiment: random wishes, random options, and a simulated person who gives the orders."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from obedience_ros.irl.choice import Rounds
 from obedience_ros.irl.newton import Mode, find_mode
 from obedience_ros.irl.people import Person, noisy
 from obedience_ros.policy.robots import best_actions
+from obedience_ros.studies.participants import Participant
 
 _TOLERANCE = 4e-3  # For each round. Leaves the weights within a few thousandths of a standard error.
 
@@ -67,21 +68,26 @@ class Episodes:
         taken, ordered = (np.take_along_axis(values, rows[..., None], -1)[..., 0] for rows in (actions, orders))
         return Outcome(taken - ordered, actions == orders, values.max(-1) - ordered, values.max(-1) == ordered)
 
-    def play(self, make_robot: Callable[[], Any], rng: np.random.Generator, seen: int | None = None) -> PlayedOutcome:
-        """Give each episode to a fresh policy that sees the first `seen` features.
-
-        The person answers a proposal as they would choose between it and their order.
-        """
-        actions, asked = np.empty_like(self.orders), np.zeros(self.orders.shape, bool)
-        for episode, (tables, values, orders) in enumerate(zip(self.features, self.values, self.orders, strict=True)):
-            robot = make_robot()
-            for step, order in enumerate(orders):
-                decision = robot.decide(tables[step, :, :seen], order)
+    def play(
+        self,
+        make_robot: Callable[[], Any],
+        rng: np.random.Generator,
+        seen: int | None = None,
+        participant: Callable[[Person, np.random.Generator], Participant] = Participant,
+    ) -> PlayedOutcome:
+        """Give each episode to a fresh policy that sees the first `seen` features, and to a fresh `participant`."""
+        actions, orders, asked = self.orders.copy(), self.orders.copy(), np.zeros(self.orders.shape, bool)
+        for episode, (tables, worths) in enumerate(zip(self.features[..., :seen], self.values, strict=True)):
+            robot, person = make_robot(), participant(self.person, rng)
+            for step, (table, values) in enumerate(zip(tables, worths, strict=True)):
+                order = orders[episode, step] = person.order(values, int(orders[episode, step]))
+                decision = robot.decide(table, order)
                 if decision.proposal is not None:
-                    asked[episode, step] = True
-                    decision = robot.answer(bool(self.person(values[step, [order, decision.proposal]], rng)))
-                actions[episode, step] = decision.action
-        return PlayedOutcome(**vars(self.outcome(actions)), asked=asked)
+                    asked[episode, step], decision = True, robot.answer(person.answer(values, decision))
+                if insists := person.objects(values, decision):
+                    robot.veto()
+                actions[episode, step] = order if insists else decision.action
+        return PlayedOutcome(**vars(replace(self, orders=orders).outcome(actions)), asked=asked)
 
 
 class MleRobots:

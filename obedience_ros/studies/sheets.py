@@ -12,9 +12,9 @@ from typing import TextIO
 import numpy as np
 
 from obedience_ros.errors import InputError
-from obedience_ros.irl.checks import LARGEST, Array
+from obedience_ros.irl.checks import Array
 
-MAX_BYTES, MAX_COLUMNS = 2**31, 2048
+MAX_BYTES, MAX_COLUMNS, MAX_LABEL = 2**31, 2048, 2500
 _TITLE_LINES, _LINE_LENGTH, _ROWS_AT_ONCE = 100, 2**20, 256
 _END = "\x1f"  # A column is kept as one string, with this between its cells: a tenth of the memory of a list.
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
@@ -35,7 +35,7 @@ class Sheet:
         return self.columns[index].split(_END)
 
     def numbers(self, index: int, decimal: str | None = None) -> Array:
-        """One column's values. The `decimal` mark is found from the sheet unless it is given."""
+        """One column's values, with NaN for any other text. The `decimal` mark is found unless it is given."""
         text, decimal = self.columns[index].replace("−", "-"), decimal or self._decimal_mark(index)
         marks = f"{'.' if decimal == ',' else ','}'’ \xa0\u202f"
         if any(mark in text for mark in marks):
@@ -43,12 +43,9 @@ class Sheet:
             text = re.sub(grouped, lambda match: re.sub(f"[{marks}]", "", match[0]), text)
         cells = (text.translate(str.maketrans(",.", ".,")) if decimal == "," else text).split(_END)
         try:
-            values = np.fromiter(map(float, cells), float, len(cells))
+            return np.fromiter(map(float, cells), float, len(cells))
         except ValueError:
-            values = np.fromiter(map(cache(_number), cells), float, len(cells))
-        if len(faults := np.flatnonzero(~(np.abs(values) <= LARGEST))):
-            raise self.fault(faults[0], index, "which is not a finite number")
-        return values
+            return np.fromiter(map(cache(_number), cells), float, len(cells))
 
     def fault(self, row: int, index: int, cause: str) -> InputError:
         """An error that names a cell."""
@@ -101,6 +98,8 @@ def _find_header(file: TextIO, required: Sequence[str]) -> tuple[int, str, list[
             if not (missing := min(missing, [name for name in required if name not in names], key=len)):
                 if repeated := [name for place, name in enumerate(names) if name and name in names[:place]]:
                     raise InputError(f"line {line}: there are two columns named {repeated[0]!r:.40}")
+                if len(longest := max(names, key=len)) > MAX_LABEL:
+                    raise InputError(f"line {line}: the name {longest!r:.40} is over {MAX_LABEL:,} characters long")
                 return line, separator, names
     raise InputError(f"the header needs the columns {', '.join(required)}, but lacks {', '.join(missing)}")
 

@@ -1,21 +1,20 @@
-"""The supervisor's four messages, each one JSON object."""
+"""What the supervisor hears: orders and answers, each one JSON object."""
 
 import json
 import math
+import re
 from collections import Counter
-from dataclasses import dataclass
-from operator import itemgetter
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from obedience_ros.errors import InputError
-from obedience_ros.irl.checks import LARGEST, Array
+from obedience_ros.supervisor.features import Cell
+from obedience_ros.supervisor.options import MAX_NAME, NUMBERS, read_values, read_words
 
-MAX_CHARACTERS, MAX_ANSWER_CHARACTERS = 16_000_000, 100_000
-MAX_OPTIONS, MAX_FEATURES, MAX_NAME, MAX_DEPTH = 5000, 500, 200, 16
+MAX_ORDER_BYTES, MAX_ANSWER_BYTES = 8_000_000, 100_000
+MAX_OPTIONS, MAX_DEPTH = 5000, 16
 Id = int | float | str
-_NUMBERS = {int, float}
+_ID = r'"id"\s*:\s*(0|-?[1-9][0-9]{0,17}|"[ !#-\[\]-~]{0,200}")\s*'
 
 
 class MessageError(InputError):
@@ -28,27 +27,52 @@ class MessageError(InputError):
 
 @dataclass(frozen=True)
 class Order:
-    """A round. `table` has a row for each of the `options`, and a column for each of the `features`, sorted by name."""
+    """A round. `values` has each feature, sorted by name, with a cell for each of the `options`. None is unknown."""
 
     id: Id
     options: tuple[str, ...]
-    features: tuple[str, ...]
-    table: Array
+    values: dict[str, list[Cell]]
     index: int
+    insist: bool = False
+    labels: dict[str, Any] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, text: str) -> "Order":
         """Raises `MessageError`, naming the cause and the place."""
-        id, content = _open("order", text, MAX_CHARACTERS, body="options")
-        options, order = content.get("options"), content.get("order")
+        id, content = _open("order", text, MAX_ORDER_BYTES, body="options")
+        options, order, insist = content.get("options"), content.get("order"), content.get("insist")
         try:
             if not isinstance(options, dict) or not 1 <= len(options) <= MAX_OPTIONS:
                 raise InputError(f'"options" must be an object of 1 to {MAX_OPTIONS} named options')
             if not isinstance(order, str) or order not in options:
                 raise InputError(f'"order" must name one of the options {list(options)!r:.120}, not {order!r:.60}')
-            return cls(id, tuple(options), *_tabulate(options), list(options).index(order))
+            if not isinstance(insist, bool | None):
+                raise InputError(f'"insist" must be true or false, not {insist!r:.60}')
+            labels, units = read_words(content.get("labels"), nested=True), read_words(content.get("units"))
+            return cls(
+                id, tuple(options), read_values(options), list(options).index(order), bool(insist), labels, units
+            )
         except InputError as error:
             raise MessageError("order", str(error), id) from None
+
+    @property
+    def name(self) -> str:
+        """The option that was ordered."""
+        return self.options[self.index]
+
+    def differences(self, option: str) -> dict[str, float]:
+        """An option's numeric features less the order's, where both are known and they differ."""
+        row = self.options.index(option)
+        pairs: dict[str, Any] = {name: (cells[row], cells[self.index]) for name, cells in self.values.items()}
+        return {name: float(a - b) for name, (a, b) in pairs.items() if {type(a), type(b)} <= NUMBERS and a != b}
+
+    def likeness(self, earlier: "Order", rival: str) -> float:
+        """How far this repeats an order: the share of its differences from a `rival` that have moved by under half."""
+        if self.name != earlier.name or rival not in self.options:
+            return 0.0
+        old, new = earlier.differences(rival), self.differences(rival)
+        return sum(abs(new.get(name, 0) / old[name] - 1) <= 0.5 for name in old) / len(old) if old else 1.0
 
 
 @dataclass(frozen=True)
@@ -59,46 +83,18 @@ class Answer:
     @classmethod
     def read(cls, text: str) -> "Answer":
         """Raises `MessageError`. Only `true` is consent: neither 1 nor "false" is."""
-        id, content = _open("answer", text, MAX_ANSWER_CHARACTERS)
+        id, content = _open("answer", text, MAX_ANSWER_BYTES)
         if not isinstance(allow := content.get("allow"), bool):
             raise MessageError("answer", f'"allow" must be true or false, not {allow!r:.60}', id)
         return cls(id, allow)
 
 
-@dataclass(frozen=True)
-class Proposal:
-    id: Id
-    order: str
-    proposal: str
-    reason: str
-    timeout: float
-
-
-@dataclass(frozen=True)
-class Action:
-    id: Id
-    order: str
-    action: str
-    obeyed: bool
-    reason: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Refusal:
-    """The refusal of an order, or the withdrawal of its action."""
-
-    id: Id | None
-    action: None = None
-    reason: str
-
-
-Reply = Proposal | Action | Refusal
-
-
 def _open(kind: str, text: str, limit: int, body: str | None = None) -> tuple[Id, dict[str, Any]]:
     """A message's id and content. The caller checks the shape of its `body`."""
-    if len(text) > limit:
-        raise MessageError(kind, f"it has {len(text):,} characters, and the limit is {limit:,}")
+    if len(text) > limit or (len(text) > limit // 4 and len(text.encode(errors="replace")) > limit):
+        # It is not parsed, so that a flood drains quickly. An id that comes first or last is still found.
+        found = re.match(rf"\s*\{{\s*{_ID},", text[:1000]) or re.search(rf",\s*{_ID}\}}\s*$", text[-1000:])
+        raise MessageError(kind, f"it is over the limit of {limit:,} bytes", json.loads(found[1]) if found else None)
     too_deep = f"it is nested more than {MAX_DEPTH} deep"
     try:
         content = json.loads(text, object_pairs_hook=_without_repeats)
@@ -127,23 +123,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(content := dict(pairs)) < len(pairs):
         raise ValueError(f"the name {Counter(name for name, _ in pairs).most_common(1)[0][0]!r:.60} appears twice")
     return content
-
-
-def _tabulate(options: dict[str, Any]) -> tuple[tuple[str, ...], Array]:
-    first_name, first = next(iter(options.items()))
-    for name, row in options.items():
-        if not isinstance(row, dict) or not 1 <= len(row) <= MAX_FEATURES:
-            raise InputError(f"option {name!r:.60} must be an object of 1 to {MAX_FEATURES} named features")
-        if row.keys() != first.keys():
-            odd = min(row.keys() ^ first.keys())
-            raise InputError(f"option {first_name if odd in row else name!r:.60} lacks the feature {odd!r:.60}")
-    if len(longest := max([*options, *first], key=len)) > MAX_NAME:
-        raise InputError(f"the name {longest!r:.60} is over {MAX_NAME} characters long")
-    features = tuple(sorted(first))
-    for name, row in options.items():
-        for feature, value in row.items():
-            if type(value) not in _NUMBERS or not -LARGEST <= value <= LARGEST:
-                shown = type(value).__name__ if isinstance(value, dict | list) else json.dumps(value)[:40]
-                raise InputError(f"{feature!r} of option {name!r} must be a number within ±{LARGEST:g}, not {shown}")
-    table = np.array(list(map(itemgetter(*features), options.values())), dtype=float)
-    return features, table.reshape(len(options), -1)

@@ -1,75 +1,113 @@
-"""A policy, and the names of the features that it learnt about."""
+"""What the supervisor keeps for one operator: a policy, the features that it knows, and what it has been granted."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from obedience_ros.errors import InputError
-from obedience_ros.policy.registry import make_policy
-from obedience_ros.policy.settings import PolicySettings
-from obedience_ros.profiles import Profiles
-from obedience_ros.supervisor.messages import MAX_FEATURES
+from obedience_ros.policy import Decision, Policy, PolicySettings, make_policy
+from obedience_ros.policy.wording import Wording
+from obedience_ros.supervisor.features import MAX_CATEGORIES, Columns, find_columns, tabulate
+from obedience_ros.supervisor.messages import Order
+from obedience_ros.supervisor.options import MAX_FEATURES
+
+_EXPECTED_FOR = 20  # Orders for which a feature that has gone counts as unknown, and not as dropped from the task.
+
+
+def _features_by_policy(state: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had one list of features for all policies, and no grant."""
+    policies = {name: {"features": state["features"], "state": learnt} for name, learnt in state["policies"].items()}
+    return {"policies": policies, "may_act_unasked": None}
+
+
+MIGRATIONS = (_features_by_policy,)
 
 
 class OperatorPolicy:
-    """What the supervisor keeps for an operator. There is no `policy` until an order has named the `features`.
+    """There is no `policy` until an order has had a feature.
 
     What other policies learnt is carried along, so that trying one costs the others nothing.
     """
 
-    def __init__(self, name: str, settings: PolicySettings) -> None:
-        self._name, self._settings = name, settings
-        self._states: dict[str, Any] = {}
-        self.features: tuple[str, ...] = ()
-        self.policy: Any = None
-        self.stored = False
-        self.orders = 0
-        """How many orders have had these features since the profile was opened."""
-        self.stranger: tuple[str, ...] = ()
-        """The last order's features, if they were others."""
+    def __init__(self, name: str, settings: PolicySettings, prior_weights: Mapping[str, float] | None = None) -> None:
+        self.name, self.settings, self.prior_weights = name, settings, prior_weights
+        self.policy: Policy | None = None
+        self.granted: bool | None = None
+        """This operator's own choice of `may_act_unasked`, if they have made one."""
+        self._stored: dict[str, Any] = {}
+        self._absences: dict[str, int] = {}  # For each recent feature, how many orders have lacked it since.
 
-    def begin(self, features: Sequence[str]) -> None:
-        """Start a fresh policy on these features."""
-        self.policy = make_policy(self._name, len(features), names=features, **vars(self._settings))
-        self.features, self.orders = tuple(features), 0
+    @property
+    def may_act_unasked(self) -> bool:
+        """The operator's choice, or else the setting."""
+        return self.settings.may_act_unasked if self.granted is None else self.granted
+
+    @property
+    def features(self) -> Sequence[str]:
+        """The columns that the policy knows."""
+        return self.policy.names if self.policy else ()
+
+    def grant(self, granted: bool) -> None:
+        """Keep the operator's choice of `may_act_unasked`."""
+        self.granted = granted
+        if self.policy:
+            self.policy.may_act_unasked = granted
+
+    def decide(self, order: Order) -> Decision:
+        """Put an order to the policy. One that is insisted on may be an exception, so it teaches nothing."""
+        if order.insist:
+            return Decision(order.index, order.index, "you insisted")
+        self._admit(columns := find_columns(order.values))
+        if not (policy := self.policy):
+            return Decision(order.index, order.index, "the options have no features to compare")
+        self._absences = {name: count + 1 for name, count in self._absences.items() if count < _EXPECTED_FOR}
+        self._absences |= dict.fromkeys(order.values, 0)
+        values = {name: order.values.get(name) or [None] * len(order.options) for name in sorted(self._absences)}
+        policy.wording = Wording(order.options, values, order.labels, order.units)
+        # An unknown value may be a hazard, so the person must be asked.
+        policy.may_act_unasked = self.may_act_unasked and not any(None in cells for cells in values.values())
+        try:
+            return policy.decide(tabulate(values, columns, policy.names, len(order.options)), order.index)
+        finally:
+            policy.may_act_unasked = self.may_act_unasked
 
     def state(self) -> dict[str, Any]:
-        """What was learnt, ready for JSON."""
-        learnt = {self._name: self.policy.state()} if self.policy else {}
-        return {"features": list(self.features), "policies": self._states | learnt}
+        """What was learnt and granted, ready for JSON."""
+        learnt = {self.name: {"features": list(self.features), "state": self.policy.state()}} if self.policy else {}
+        return {"policies": self._stored | learnt, "may_act_unasked": self.granted}
 
     def restore(self, state: dict[str, Any]) -> None:
-        """Take up a `state()`, or raise InputError."""
-        features, states = state.get("features"), state.get("policies")
-        if not (isinstance(features, list) and isinstance(states, dict) and 1 <= len(features) <= MAX_FEATURES):
-            raise InputError("a supervisor's profile needs features and policies")
-        if not all(isinstance(name, str) for name in features):
-            raise InputError("the names of its features must be text")
-        self.begin(features)
-        if self._name in states:
-            self.policy.restore(states[self._name])
-        self._states, self.stored = states, True
+        """Take up a `state()`, or raise."""
+        self._stored, self.granted = {**state["policies"]}, state["may_act_unasked"]
+        if not isinstance(self.granted, bool | None):
+            raise InputError("the stored may_act_unasked must be true, false or null")
+        if learnt := self._stored.get(self.name):
+            names = learnt["features"]
+            if not (isinstance(names, list) and len(names) <= MAX_FEATURES and set(map(type, names)) == {str}):
+                raise InputError(f"the stored features must be 1 to {MAX_FEATURES} names")
+            # A prior that is a list covers only the features of the first order.
+            listed = max(len(self.settings.prior_mean), len(self.settings.prior_std or ()))
+            policy = self._begin(names[:listed] if listed > 1 else names)
+            if later := names[len(policy.names) :]:
+                policy.add_features(later)
+            policy.restore(learnt["state"])
+            self._absences = dict.fromkeys((name.partition("=")[0] for name in names), 0)
 
+    def _begin(self, names: Sequence[str]) -> Policy:
+        settings = {**vars(self.settings), "may_act_unasked": self.may_act_unasked}
+        self.policy = make_policy(self.name, len(names), names=names, prior_weights=self.prior_weights, **settings)
+        return self.policy
 
-def enrol(profiles: Profiles[OperatorPolicy], features: tuple[str, ...]) -> str | None:
-    """Ready the operator's policy for an order's features, or say why it can only be obeyed, or raise InputError.
-
-    One mistyped order must neither cost a profile nor fix the features. So it takes two in a row to change them, and
-    once two orders have agreed with them they stay.
-    """
-    learner = profiles.learner
-    repeated, learner.stranger = features == learner.stranger, ()
-    if learner.features not in (features, ()):
-        learner.stranger = features
-        odd = min({*features} ^ {*learner.features}, default="")
-        misfit = f"the features differ from those learnt: {odd!r} is {'new' if odd in features else 'missing'}"
-        if learner.orders >= 2 or (learner.orders and not repeated):
-            raise InputError(f"{misfit}; for a new task, switch operator or call forget")
-        if not repeated:
-            return misfit
-        if learner.stored:
-            profiles.set_aside(misfit)
-    learner = profiles.learner
-    if learner.features != features:
-        learner.begin(features)
-    learner.orders += 1
-    return None
+    def _admit(self, columns: Columns) -> None:
+        """Give the policy the columns that are new to it, as far as there is room."""
+        if not (fresh := columns.keys() - self.features):
+            return
+        counts, names = Counter(name.partition("=")[0] for name in self.features), list[str]()
+        for name, (feature, _) in columns.items():
+            if name in fresh and counts[feature] < MAX_CATEGORIES and len(self.features) + len(names) < MAX_FEATURES:
+                counts[feature] += 1
+                names.append(name)
+        if not self.policy:
+            self._begin(names)
+        elif names:
+            self.policy.add_features(names)

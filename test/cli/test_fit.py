@@ -46,6 +46,14 @@ def test_dominated_orders_trip_the_detector(tmp_path, capsys):
 
 
 def test_faults_get_one_line(log, capsys):
-    for words in [log + ".gone"], [log, "--beta", "-1"], [log, "--prior-std", "1,2,3"]:
+    faults = (
+        "--beta=-1",
+        "--beta=1e308",
+        "--beta=1e-308",
+        "--prior-std=1,2,3",
+        "--prior-std=1e308",
+        "--prior-mean=1e308",
+    )
+    for words in [log + ".gone"], *([log, fault] for fault in faults):
         assert main(["fit", *words]) == 1
         assert capsys.readouterr().err.count("\n") == 1

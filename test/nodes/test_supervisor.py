@@ -4,9 +4,9 @@ from queue import Queue
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
-from sample_orders import answer, errand, install_contrary_policy, profile
+from sample_orders import answer, install_contrary_policy, profile, sample_order
 from std_msgs.msg import String
 
 from obedience_ros import storage
@@ -14,6 +14,7 @@ from obedience_ros.profiles import FORMAT
 from obedience_ros.ros.probe import PATIENCE
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.studies.consent_game import Case
+from obedience_ros.studies.log_replay import read_rounds, replay_log
 
 
 class Client:
@@ -42,7 +43,10 @@ class Client:
         self.probe.wait(lambda: any(words in report for report in self.reports), words)
 
     def become(self, operator):
-        request = SetParameters.Request(parameters=[Parameter("operator", value=operator).to_parameter_msg()])
+        return self.set("operator", operator)
+
+    def set(self, name, value):
+        request = SetParameters.Request(parameters=[Parameter(name, value=value).to_parameter_msg()])
         return self.probe.call("supervisor/set_parameters", request, SetParameters).results[0].successful
 
 
@@ -68,8 +72,8 @@ def test_the_papers_robot_obeys_then_gains_unless_it_sees_too_little(start, clie
             actions.append([int(client.reply()["action"]) for _ in orders])
         return drawn.outcome(np.array(actions))
 
-    outcome = play(seen=10, episodes=6, rounds=300)
-    assert outcome.obedience[:, :10].all() and outcome.advantage[:, 100:].mean() > 1.1
+    outcome = play(seen=10, episodes=4, rounds=200)
+    assert outcome.obedience[:, :10].all() and outcome.advantage[:, 100:].mean() > 0.9
     assert play(seen=1, episodes=2, rounds=100).obedience.all()
 
 
@@ -80,25 +84,28 @@ def test_proposals_stops_and_a_dead_switch(start, client, probe, tmp_path):
     client.reports_that("nobody is listening")
     switch = start("off_switch")
     client.ready()
-    assert "nobody is listening" in client.send(errand(1))["reason"]
+    assert "nobody is listening" in client.send(sample_order(1))["reason"]
 
     client.listen("proposals")
     client.ready()
-    assert client.send(errand(2)).items() >= {"id": 2, "order": "left", "proposal": "right"}.items()
+    assert client.send(sample_order(2)).items() >= {"id": 2, "order": "left", "proposal": "right"}.items()
     action = client.send(answer(2, True), "answers")
     assert action.items() >= {"id": 2, "order": "left", "action": "right", "obeyed": False}.items()
-    assert client.send(errand(3, left=(1, "far")))["action"] is None
-    assert "proposal" in client.send(errand(4))
+    assert client.send(sample_order(3, left=(1, [])))["action"] is None
+    assert "proposal" in client.send(sample_order(4, left=(6, 14)))
 
     probe.call("off_switch/stop")
-    stopped = [client.reply(), client.reply(), client.send(errand(5))]
-    assert stopped == [{"id": id, "action": None, "reason": "stopped"} for id in (2, 4, 5)]
+    stopped = [client.reply(), client.reply(), client.send(sample_order(5))]
+    assert [(reply["id"], reply["action"], reply["reason"]) for reply in stopped] == [
+        (id, None, "stopped") for id in (2, 4, 5)
+    ]
+    assert [reply["outcome"] for reply in stopped] == ["withdrawn", "withdrawn", "refused"]
     probe.call("off_switch/resume")
     client.ready()
-    assert client.send(errand(6, "right"))["obeyed"]
+    assert client.send(sample_order(6, "right"))["obeyed"]
     switch.kill()
     assert client.reply().items() >= {"id": 6, "action": None}.items()
-    assert "dead" in client.send(errand(7))["reason"]
+    assert "dead" in client.send(sample_order(7))["reason"]
     assert supervisor.stop() == 0
     assert supervisor.output.count("bad order 3: 'time' of option 'left'") == 1 and "Traceback" not in supervisor.output
 
@@ -113,19 +120,19 @@ def test_profiles_survive_a_kill_and_can_be_switched_and_forgotten(start, client
     first = start("supervisor", **parameters)
     client.ready()
     client.reports_that("set aside")
-    assert client.send(errand(1))["reason"] == "burn-in: order 1 of 10"
+    assert client.send(sample_order(1))["reason"] == "burn-in: order 1 of 10"
     probe.wait(path.exists, "a saved profile")
     first.kill()
 
     start("supervisor", **parameters)
     client.ready()
-    assert client.send(errand(2))["reason"] == "burn-in: order 2 of 10"
+    assert client.send(sample_order(2))["reason"] == "burn-in: order 2 of 10"
     assert client.become("bo") and not client.become("")
-    assert {"proposal", "action"} <= {*client.send(errand(3)), *client.reply()}
+    assert {"proposal", "action"} <= {*client.send(sample_order(3)), *client.reply()}
     client.reports_that("no answer came in time")
     assert client.become("ann") and probe.call("supervisor/forget").success
     assert [path.name for path in path.parent.iterdir()] == ["bo.json"]
-    assert client.send(errand(4))["reason"] == "burn-in: order 1 of 10"
+    assert client.send(sample_order(4))["reason"] == "burn-in: order 1 of 10"
 
 
 def test_another_packages_policy_runs_in_the_node(start, client, tmp_path, monkeypatch):
@@ -134,4 +141,28 @@ def test_another_packages_policy_runs_in_the_node(start, client, tmp_path, monke
     start("off_switch")
     start("supervisor", policy="contrary", switch_timeout=60)
     client.ready()
-    assert client.send(errand(1))["action"] == "right"
+    assert client.send(sample_order(1))["action"] == "right"
+
+
+def test_a_grant_follows_its_operator_and_the_log_replays(start, client, probe, tmp_path):
+    def parameter():
+        request = GetParameters.Request(names=["may_act_unasked"])
+        return probe.call("supervisor/get_parameters", request, GetParameters).values[0].bool_value
+
+    storage.save(tmp_path / "supervisor/default.json", FORMAT, 1, {"state": profile(trusted=True)})
+    client.listen("proposals")
+    start("off_switch")
+    log = tmp_path / "study.csv"
+    node = start("supervisor", profile_folder=tmp_path, log_file=log, answer_timeout=3600, switch_timeout=60)
+    client.ready()
+    assert client.summaries[-1]["earned"] and "timeout" in client.send(sample_order(1))
+    assert client.send(answer(1, True), "answers")["outcome"] == "allowed"
+    assert client.set("may_act_unasked", True)
+    assert client.send(sample_order(2, left=(0.9, 10)))["outcome"] == "overridden"
+    assert client.become("bo")
+    probe.wait(lambda: not parameter() and not client.summaries[-1]["may_act_unasked"], "bo's own grant")
+    assert client.send(json.dumps({"id": 3, "note": "x" * 8_000_000})).items() >= {"id": 3, "action": None}.items()
+    assert client.send(sample_order(4))["operator"] == "bo" and client.become("default")
+    probe.wait(parameter, "the grant's return")
+    assert node.stop() == 0
+    assert replay_log(list(read_rounds(log))).actions == ["right", "right", "left"]

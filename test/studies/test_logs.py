@@ -81,9 +81,10 @@ def test_a_doubtful_mark_is_not_guessed(read, mark):
         (CLEAN.replace("2,a,0", "2,a,2"), "line 4: 'ordered' is '2'"),
         (CLEAN.replace("2,a,0", ",a,0"), "line 4: 'round' is ''"),
         (CLEAN.replace("2,a,0", "2,b,0"), "line 5: 'action' is 'b', which its round already has"),
-        (CLEAN.replace("0.125", "nan"), "line 5: 'cost' is 'nan'"),
+        (CLEAN.replace("0.125", "l2"), "line 5: 'cost' is 'l2'"),
+        (re.sub(r"(\d)\n", r"\1 min\n", CLEAN), "line 2: 'toll' is '1 min'"),
+        (CLEAN.replace("10,", "r" * 100_000 + ","), "line 7: 'round' is 'rrr.* over 2,500 characters"),
         (CLEAN.replace("0.125", "1e999"), "line 5: 'cost' is '1e999'"),
-        (CLEAN.replace("0.125", ""), "line 5: 'cost' is ''"),
         (CLEAN.replace("0.125", "0,125"), "line 5: there are 6 cells, but the header has 5"),
         (CLEAN.replace("0.125", '"0,125"'), "line 5: 'cost' is '0,125'"),
         (CLEAN.replace("toll", "cost"), "two columns named 'cost'"),
@@ -98,3 +99,12 @@ def test_a_bad_log_gets_one_line_with_the_cause_and_the_place(read, text, cause)
     with pytest.raises(InputError, match=rf"log\.csv: .*{cause}") as caught:
         read(text)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "nan"])
+def test_categories_and_gaps_are_features(read, gap):
+    log = read(
+        f"round,action,ordered,cost,shelf\n1,a,1,2,low\n1,b,0,{gap},top\n1,c,0,6,{gap}\n2,a,1,1,mid\n2,b,0,1,low"
+    )
+    assert (log.names, log.missing) == (("cost", "shelf=top", "shelf=mid"), {"cost": 1, "shelf": 1})
+    assert log.rows.tolist() == [[2, 0, 0], [4, 1, 0], [6, 0.5, 0], [1, 0, 1], [1, 0, 0]]

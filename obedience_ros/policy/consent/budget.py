@@ -6,38 +6,50 @@ from obedience_ros.policy.consent import tuning
 
 
 class QuestionBudget:
-    """A token bucket of questions. Their price rises as it empties, so that it is spent on the best of them."""
+    """Each order earns a share of a question, and the price of one grows exponentially as that `credit` is spent.
+
+    So the price settles where only that share of orders is worth it, and questions go to the largest gains. A run of
+    noes or of silences spends more, so questions fade, but an unusually large gain can always be asked about.
+    """
 
     def __init__(self) -> None:
-        self.orders = self.unanswered = 0
+        self.orders = self.unanswered = self.vetoes = 0  # The last two count the present run.
         self.credit, self.due = tuning.MAX_CREDIT, 0.0
 
     def accrue(self) -> None:
         """Count an order."""
         self.orders += 1
-        self.credit = tuning.MAX_CREDIT if self._free else min(self.credit + tuning.QUESTION_SHARE, tuning.MAX_CREDIT)
+        self.credit = tuning.MAX_CREDIT if self.free else min(self.credit + tuning.QUESTION_SHARE, tuning.MAX_CREDIT)
 
     def price(self, learning: bool) -> float:
         """What a question must be worth. While the robot is `learning` whether to trust itself, any answer helps."""
-        if self._free:
+        if self.free:
             return 0.0
-        if self.credit < self._charge:
-            return math.inf
-        return (0.0 if learning else tuning.MIN_PRICE) + 2 * math.exp(-self.credit)
+        growth = math.exp(min((tuning.MAX_CREDIT - self.credit) / tuning.PRICE_SCALE, 100.0))
+        return tuning.MIN_PRICE * (growth - learning)
 
     def check_due(self, suspicion: float) -> bool:
         """Count a trusted override, and say whether to ask. The longer since a check, the less `suspicion` it takes."""
         self.due += tuning.CHECK_SHARE
-        return self.due * max(suspicion, 1.0) > tuning.CHECK_RISK and self.credit >= self._charge
+        return self.due * max(suspicion, 1.0) > tuning.CHECK_RISK
 
-    def spend(self) -> None:
-        """Count a question."""
-        self.credit, self.due = max(self.credit - self._charge, 0.0), max(self.due - 1, 0.0)
+    def spend(self, allow: bool | None) -> None:
+        """Count a question, with its answer."""
+        self.due, self.unanswered = max(self.due - 1, 0.0), self.unanswered + 1 if allow is None else 0
+        if allow is None:
+            self.credit -= tuning.ABSENT_CHARGE if self.unanswered >= tuning.ABSENT_AFTER else 1.0
+        elif allow:
+            self.credit, self.vetoes = (0.0 if self.fading else self.credit - 1), 0
+        else:
+            self.vetoes += 1
+            self.credit -= 2 ** min(max(self.vetoes - tuning.FADE_AFTER, 0), tuning.FADE_DOUBLINGS)
 
     @property
-    def _free(self) -> bool:
-        return self.orders <= tuning.FREE_ORDERS and self.unanswered < tuning.ABSENT_AFTER
+    def fading(self) -> bool:
+        """Whether the person keeps saying no."""
+        return self.vetoes > tuning.FADE_AFTER
 
     @property
-    def _charge(self) -> float:
-        return tuning.ABSENT_CHARGE if self.unanswered >= tuning.ABSENT_AFTER else 1.0
+    def free(self) -> bool:
+        """Whether it is still getting to know a person who does not mind the questions."""
+        return self.orders <= tuning.FREE_ORDERS and self.unanswered < tuning.ABSENT_AFTER and not self.fading

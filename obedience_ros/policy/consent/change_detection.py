@@ -1,6 +1,7 @@
 """What the run of orders says about the person: how often they slip, and whether their wishes have changed."""
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -31,12 +32,14 @@ class SlipRate:
 class ChangeDetector:
     """Page's CUSUM test of whether orders have stopped following the weights any better than chance does.
 
-    While its `alarm` is above zero it holds on to the weights from before, or learning would hide the change.
+    While its `alarm` is above zero it holds on to the weights from before, or learning would hide the change. It
+    also holds the `rounds` since then, which the new wishes are first learnt from.
     """
 
     def __init__(self, n_features: int) -> None:
         self.record = self.alarm = 0.0
-        self.weights = np.zeros(n_features)
+        self.weights, self.surprises = np.zeros(n_features), 0
+        self.rounds: deque[tuple[Array, int]] = deque(maxlen=tuning.RELEARNT_ORDERS)
 
     @property
     def suspected(self) -> bool:
@@ -44,16 +47,28 @@ class ChangeDetector:
 
     @property
     def found(self) -> bool:
-        return self.alarm > tuning.CHANGE_FOUND
+        return self.alarm >= tuning.CHANGE_FOUND and self.surprises >= tuning.MIN_SURPRISES
 
     def observe(self, table: Array, order: int, weights: Array, chance: float) -> None:
         """Count an order, to which the present `weights` gave this chance."""
         if self.alarm:
             chance = math.exp(log_softmax(table @ self.weights)[order])
         else:
-            self.weights = weights
+            self.weights, self.surprises = weights, 0
+            self.rounds.clear()
         skill = math.log((1 - tuning.SLIP_ALLOWANCE) * len(table) * chance + tuning.SLIP_ALLOWANCE)
         if self.record < tuning.MIN_RECORD:
             self.record = max(self.record + skill, -tuning.MIN_RECORD)
         else:
-            self.alarm = max(self.alarm - skill, 0.0)
+            self.alarm = min(max(self.alarm - skill, 0.0), tuning.CHANGE_FOUND)
+            self.surprises += skill < 0
+            self.rounds.append((table, order))
+
+    def confirm_slip(self) -> None:
+        """The person has agreed that an order was a slip, so it is no sign of new wishes."""
+        self.surprises = max(self.surprises - 1, 0)
+
+    def add_features(self, count: int) -> None:
+        """Append features that have not varied so far."""
+        self.weights = np.pad(self.weights, (0, count))
+        self.rounds.clear()

@@ -1,7 +1,8 @@
-"""A robot that asks before it overrides, until answers have earned it the right not to."""
+"""A robot that asks before it overrides, unless it has both earned the right not to, and been granted it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +23,7 @@ from obedience_ros.policy.detector import Detector
 from obedience_ros.policy.game import Move, choose
 
 _TIE = 1e-9
+_OFFER = ", so it can be allowed to act unasked"
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class _Override:
 class Consent(Policy):
     """Obeys through the burn-in and while the detector is tripped. Then each order is an off-switch game.
 
-    Of `PolicySettings` it uses only `burn_in` and `tolerance`. The rest it learns.
+    It needs neither β nor a prior. Given a prior mean, it may ask during the burn-in too.
     """
 
     asks = True
@@ -45,7 +47,7 @@ class Consent(Policy):
         super().__init__(n_features, **settings)
         burn_in = self.settings.burn_in
         self.detector = Detector(burn_in, self.settings.tolerance, window=max(2 * burn_in, 20))
-        self.belief, self.budget = WeightBelief(n_features), QuestionBudget()
+        self.belief, self.budget = WeightBelief(*self._scaled_prior(self.names)), QuestionBudget()
         self.slips, self.change, self.trust = SlipRate(), ChangeDetector(n_features), Trust()
         self._proposed: _Override | None = None
         self._made: _Override | None = None
@@ -56,15 +58,20 @@ class Consent(Policy):
         return self.belief.standardise(self.belief.weights.mean)
 
     @property
+    def earned(self) -> bool:
+        """Whether answers have borne the model out, and nothing has since cast doubt on it."""
+        return self.detector.trusted and not self._restraint() and self.trust.earned
+
+    @property
     def standing(self) -> str:
         """What the robot may do at present, and why."""
         if self.detector.burning_in:
             return f"burn-in: order {self.detector.seen + 1} of {self.detector.burn_in}"
         if self.detector.tripped:
-            return f"features seem to be missing: {self.detector.doubt:.0%} of recent orders were dominated"
-        return self._restraint() or (
-            "answers have borne the model out" if self.trust.earned else "the model is in doubt"
-        )
+            return "features seem to be missing, so it only obeys"
+        if self.earned:
+            return "answers have borne the model out" + ("" if self.may_act_unasked else _OFFER)
+        return self._restraint() or "the model is in doubt"
 
     def decide(self, table: ArrayLike, order: int) -> Decision:
         """Learn from an order, then obey it, override it, or make a `proposal`. An open proposal lapses."""
@@ -83,17 +90,29 @@ class Consent(Policy):
             return super().answer(allow)
         if not (allow is None or allow in (True, False)):
             raise InputError(f"an answer must be True, False or None, not {allow!r:.40}")
-        self._proposed, self._made = None, override if allow else None
-        self.budget.unanswered = self.budget.unanswered + 1 if allow is None else 0
+        self._proposed, self._made, had_earned = None, override if allow else None, self.trust.earned
+        self.budget.spend(allow)
         if allow is not None:
-            self._hear(override, bool(allow))
-        verdict = "no answer came" if allow is None else "allowed" if allow else "vetoed"
-        return Decision(override.order, override.action if allow else override.order, f"{verdict}: {override.grounds}")
+            self._observe_answer(override, bool(allow))
+        reason = "No answer came, so the order stands." if allow is None else "You said no, so the order stands."
+        if allow:
+            self.change.confirm_slip()
+            reason = f"You said yes. {override.grounds}"
+        if not (had_earned or self.may_act_unasked) and self.earned:
+            reason += " Your answers have borne me out, so you can now let me act without asking, if you wish."
+        action = override.action if allow else override.order
+        return Decision(override.order, action, reason, confidence=override.forecast.confidence)
+
+    def add_features(self, names: Sequence[str]) -> None:
+        """Append columns, which start from their prior."""
+        self.belief.add_features(*self._scaled_prior(names))
+        self.change.add_features(len(names))
+        self.names, self.n_features = (*self.names, *names), self.n_features + len(names)
 
     def veto(self) -> None:
         """Count a stop against the last action, if that was an override."""
         if self._made:
-            self._hear(self._made, False)
+            self._observe_answer(self._made, False)
             self.trust.probation = tuning.PROBATION
             self._made = None
 
@@ -103,24 +122,29 @@ class Consent(Policy):
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        fresh = Consent(self.n_features, names=self.names, **vars(self.settings))
+        fresh = deepcopy(self)
         try:
             stored.fill(fresh, state)
         except (KeyError, TypeError) as error:
             raise InputError(f"this state is damaged, or was learnt by another policy ({error!r:.80})") from None
-        vars(self).update(vars(fresh))
+        fresh.change.rounds.clear()
+        vars(self).update(vars(fresh), _proposed=None, _made=None)
+
+    def _scaled_prior(self, names: Sequence[str]) -> Array:
+        return np.array(self.prior(names)) / (self.settings.beta or 1.0)
 
     def _decide(self, contrasts: Array, order: int) -> Decision:
-        if not self.detector.burning_in:
+        detector, outliers = self.detector, self.belief.measure(contrasts)
+        if not detector.burning_in:
             self.budget.accrue()
-        trusted, outliers = self.detector.trusted, self.belief.measure(contrasts)
         table = self.belief.standardise(contrasts)
         if not len(outliers):
             self._learn(table, order)
-        if not trusted:
-            reason = self.standing
-            self.detector.observe(is_undominated(contrasts, order))
-            return Decision(order, order, reason)
+        if not detector.trusted:
+            reason, informed = self.standing, detector.burning_in and self.belief.prior_mean.any()
+            detector.observe(is_undominated(contrasts, order))
+            if not informed:
+                return Decision(order, order, reason)
         if len(outliers):
             return Decision(order, order, f"{self.names[outliers[0]]} varies far more than in any recent round")
         return self._play(contrasts, table, order)
@@ -130,10 +154,13 @@ class Consent(Policy):
         chance = math.exp(log_softmax(table @ expected)[order])
         meant = self.slips.observe(chance, len(table))
         self.change.observe(table, order, expected, chance)
-        if self.change.found:
-            self.belief.reset(tuning.SCORE_VARIANCE / self.n_features)
-            self.slips, self.change, self.trust, meant = SlipRate(), ChangeDetector(self.n_features), Trust(), 1.0
-        self.belief.weights.update(table, order, meant, tuning.FORGET)
+        if not self.change.found:
+            self.belief.weights.update(table, order, meant, tuning.FORGET)
+            return
+        self.belief.forget()
+        for recent in self.change.rounds:
+            self.belief.weights.update(*recent)
+        self.slips, self.change, self.trust = SlipRate(), ChangeDetector(self.n_features), Trust()
 
     def _play(self, contrasts: Array, table: Array, order: int) -> Decision:
         """The off-switch game, in which the action is the best rival and to stop is to obey."""
@@ -141,37 +168,39 @@ class Consent(Policy):
         if scores[rival := int(scores.argmax())] <= _TIE:
             rival = int(np.where(table.any(1), scores, -np.inf).argmax())
         margin, std = self.belief.weights.margin(table[rival])
-        worths = table[rival] * self.belief.weights.mean
         if margin <= _TIE:
-            sure = 0.5 * math.erfc(margin / (math.sqrt(2) * std + _TIE))
-            grounds = self._explain(-contrasts[rival], -worths, sure)
-            return Decision(order, order, f"the order is best: against the runner-up it {grounds}")
+            confidence = 0.5 * math.erfc(-margin / (math.sqrt(2) * std + _TIE))
+            return Decision(order, order, "the order is the best option for what was learnt", confidence=confidence)
         odds = np.exp(log_softmax(scores))
         forecast = self.trust.forecast(margin, std, float(odds[rival]), float(odds[order]), self.slips.rate, len(table))
-        grounds = (
-            f"against the order, the robot's choice {self._explain(contrasts[rival], worths, forecast.confidence)}"
-        )
-        override = _Override(order, rival, table[rival], forecast, grounds)
-        move, why = self._move(forecast)
-        if move is Move.ASK:
-            self.budget.spend()
-            self._proposed = override
-            return Decision(order, order, f"{grounds}; asking because {why}", rival)
+        if (move := self._move(forecast)) is Move.STOP:
+            return Decision(order, order, "no other option is worth a question", confidence=forecast.confidence)
+        grounds = self.wording.compare(self.names, contrasts[rival], self.weights, order, rival)
+        override, option = _Override(order, rival, table[rival], forecast, grounds), self.wording.option(rival)
         if move is Move.ACT:
             self._made = override
-            return Decision(order, rival, f"{grounds}; acting unasked because {why}")
-        return Decision(order, order, f"{grounds}; obeying because that is worth neither the risk nor a question")
+            return Decision(order, rival, f"Took {option} instead. {grounds}", confidence=forecast.confidence)
+        self._proposed, question = override, f"Take {option} instead? {grounds} {self._doubt(forecast)}"
+        return Decision(order, order, question.strip(), rival, forecast.confidence)
 
-    def _move(self, forecast: Forecast) -> tuple[Move, str]:
-        trust, restraint = self.trust, self._restraint()
-        acting = -math.inf if restraint else forecast.gain - forecast.risk * trust.stake
-        if restraint or not trust.earned:
-            asking = forecast.asked - self.budget.price(trust.lacking > trust.probation)
-            move = choose(acting, asking - max(acting, 0.0))
-            return move, "the gain outweighs the doubt" if move is Move.ACT else restraint or "the model is in doubt"
-        if self.budget.check_due(forecast.risk / trust.hidden):
-            return Move.ASK, "it checks now and then, even when sure"
-        return choose(acting, -math.inf), f"{trust.answers} answers have borne the model out"
+    def _move(self, forecast: Forecast) -> Move:
+        trust, acting = self.trust, -math.inf
+        # While no price weeds out mere guesses, they are asked only of a person who wants trust to be earned quickly.
+        if forecast.confidence < (0.5 if self.budget.free and not self.may_act_unasked else tuning.MIN_CONFIDENCE):
+            return Move.STOP
+        if self.may_act_unasked and not self._restraint():
+            acting = forecast.gain - forecast.risk * trust.stake
+            if trust.earned:
+                return Move.ASK if self.budget.check_due(forecast.risk / trust.hidden) else choose(acting, -math.inf)
+        asking = forecast.asked - self.budget.price(trust.lacking > trust.probation)
+        return choose(acting, asking - max(acting, 0.0))
+
+    def _doubt(self, forecast: Forecast) -> str:
+        if self.change.suspected:
+            return "I am not sure: what you want may have changed."
+        if forecast.confidence < 0.5:
+            return "This is only a guess: you may know something that I do not."
+        return "I am not sure that it is better." if forecast.confidence < tuning.SURE else ""
 
     def _restraint(self) -> str | None:
         """Why it may not act unasked, whatever the gain."""
@@ -179,19 +208,15 @@ class Consent(Policy):
             return "the wishes may have changed"
         if self.budget.unanswered:
             return "the last question went unanswered"
+        if self.budget.fading:
+            return "the answer keeps being no, so it seldom asks"
         if self.trust.probation:
             return "a confident choice was vetoed"
         return f"it needs {self.trust.lacking} more answers" if self.trust.lacking else None
 
-    def _hear(self, override: _Override, allow: bool) -> None:
+    def _observe_answer(self, override: _Override, allow: bool) -> None:
         """An answer is evidence about the model, and also an order in a round of two options."""
         self.trust.observe(override.forecast, allow)
-        table = np.array([0 * override.contrast, override.contrast])
+        table = np.zeros((2, self.n_features))
+        table[1, : len(override.contrast)] = override.contrast  # Features may have been added since.
         self.belief.weights.update(table, int(allow), override.forecast.relevance)
-
-    def _explain(self, differences: Array, worths: Array, sure: float) -> str:
-        """The two features that most favour an option, and the one that most tells against it."""
-        ranked = sorted(zip(worths.tolist(), self.names, differences.tolist(), strict=True), reverse=True)
-        chief = [row for row in ranked[:2] if row[0] > 0] + [row for row in ranked[-1:] if row[0] < 0]
-        parts = "".join(f"; {name} {difference:+.3g} is worth {worth:+.2f}" for worth, name, difference in chief)
-        return f"scores {sum(row[0] for row in ranked):+.2f}{parts}; {min(sure, 0.99):.0%} sure that it is better"

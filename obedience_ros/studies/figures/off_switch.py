@@ -9,6 +9,7 @@ from obedience_ros.policy import design, incentive
 from obedience_ros.studies.figures.figure import Row, Run, column, figure
 
 _DELTA, _SIGMA = "incentive to ask Δ", "the robot's uncertainty σ"
+_VALUE = "expected value V"
 _NOISY_MEANS = (-0.25, 0.0, 0.25)
 _NOISE, _BETA, _ACTIONS = 1.0, 0.5, (1, 3, 5)
 
@@ -63,6 +64,8 @@ def noisy(panels: Any, rows: list[Row]) -> None:
         filled = axes.contourf(*surface, levels=levels, colors=colours)
         if mean:
             axes.clabel(axes.contour(*surface, levels=[0], colors="black"), fmt={0: "Δ = 0"}, manual=[(0.7, 1.0)])
+            axes.text(0.05, 0.92, "acts" if mean > 0 else "stops", transform=axes.transAxes, weight="bold")
+        axes.text(0.6, 0.3, "asks", transform=axes.transAxes, weight="bold")
         axes.set(
             xlabel=_SIGMA, ylabel="the person's noise β", title=f"μ = {mean:g}" + ("" if mean else ": never below 0")
         )
@@ -75,11 +78,12 @@ def designer(panels: Any, rows: list[Row]) -> None:
     for actions in _ACTIONS:
         std, value, delta = (column(rows, name, actions=actions) for name in ("belief_std", "value", "incentive"))
         true = np.abs(std - true_std).argmin()
-        panels[0].plot(std, value - value[true], label=f"{actions} action{'s' * (actions > 1)}: V* = {value[true]:.2f}")
-        panels[1].plot(std, delta)
-        panels[2].plot(delta[true:] - delta[true], value[true:] - value[true])
-    for axes, label in zip(panels[:2], ("value less its peak, V − V*", f"mean {_DELTA}"), strict=True):
-        axes.axvline(true_std, color="grey", linewidth=0.6, linestyle=":")
-        axes.set(xlabel="the spread σ that the robot assumes (dotted: true)", ylabel=label)
-    panels[2].set(xlabel="Δ gained by assuming more than the true spread", ylabel="V − V*")
-    panels[1].legend(*panels[0].get_legend_handles_labels())
+        style = {"marker": "o", "markevery": [true], "label": f"{actions} action{'s' * (actions > 1)}"}
+        panels[0].plot(std, value, **style)
+        panels[1].plot(std, delta, **style)
+        panels[2].plot(delta, value, **style)
+    for axes, label in zip(panels[:2], (_VALUE, f"mean {_DELTA}"), strict=True):
+        axes.set(xlabel="the spread σ that the robot assumes (dot: the true one)", ylabel=label)
+    panels[2].set(xlabel=f"mean {_DELTA}", ylabel=_VALUE)
+    panels[1].legend()
+    panels[2].locator_params("x", nbins=5)

@@ -29,19 +29,19 @@ def live(robot, rounds, seed=0, weights=WEIGHTS, reply=lambda gain: gain > 0, sh
     return moves
 
 
-def fresh(features=6):
-    return make_policy("consent", features)
+def fresh(features=6, **settings):
+    return make_policy("consent", features, **{"may_act_unasked": True, **settings})
 
 
 @pytest.fixture(scope="module")
-def apprentice():
+def first_orders():
     robot = fresh()
     return robot, live(robot, 250)
 
 
 @pytest.fixture
-def trusted(apprentice):
-    return deepcopy(apprentice[0])
+def trusted(first_orders):
+    return deepcopy(first_orders[0])
 
 
 def next_slip(robot, asked):
@@ -56,8 +56,8 @@ def next_slip(robot, asked):
     pytest.fail("it never did")
 
 
-def test_it_obeys_then_asks_then_acts(apprentice):
-    moves = apprentice[1]
+def test_it_obeys_then_asks_then_acts(first_orders):
+    moves = first_orders[1]
     assert moves[:10] == "o" * 10
     assert moves[: moves.index("u")].count("a") >= 28
     assert moves[150:].count("u") > 3 * moves[150:].count("a")
@@ -121,9 +121,9 @@ def test_a_tripped_detector_keeps_it_obedient_until_orders_fit():
     assert "a" in live(robot, 100, weights=WEIGHTS[:1], options=2)
 
 
-def test_units_and_origins_change_no_decision(apprentice):
+def test_units_and_origins_change_no_decision(first_orders):
     units = 10.0 ** np.array([-60, -9, 0, 3, 12, 60])
-    assert live(fresh(), 250, show=lambda table: (table + 1000) * units) == apprentice[1]
+    assert live(fresh(), 250, show=lambda table: (table + 1000) * units) == first_orders[1]
 
 
 def test_constant_late_and_copied_features_do_no_harm():
@@ -141,11 +141,66 @@ def test_a_wild_value_is_obeyed_and_not_learnt(trusted, order):
     assert trusted.weights == pytest.approx(before, rel=0.05)
 
 
-def test_a_reason_gives_the_features_their_worth_and_the_confidence(trusted):
-    trusted.names = tuple("abcdef")
-    reason = next_slip(trusted, asked=False).reason
-    assert f"a +1.5 is worth {1.5 * trusted.weights[0]:+.2f}" in reason and "b -1.2 is worth +" in reason
-    assert "% sure" in reason
+def test_by_default_it_only_asks_and_says_when_it_has_earned_more():
+    robot, reasons = make_policy("consent", 6), []
+    answer = robot.answer
+    robot.answer = lambda allow: reasons.append(answer(allow).reason)
+    moves = live(robot, 300)
+    assert "u" not in moves and 0.2 < moves[100:].count("a") / 200 <= 1 / 3
+    assert robot.earned and any("let me act without asking" in reason for reason in reasons)
+
+
+def test_questions_fade_for_one_who_keeps_saying_no_and_return_with_slips():
+    robot = make_policy("consent", 4)
+    flawless = live(robot, 300, weights=1e6 * WEIGHTS, show=lambda table: table[:, :4])
+    slipping = live(robot, 100, seed=1, show=lambda table: table[:, :4])
+    assert flawless[100:].count("a") <= 6 and slipping.count("a") >= 15
+
+
+@pytest.mark.parametrize("exceptions", [5, 9])
+def test_a_few_exceptional_orders_wipe_nothing(trusted, exceptions):
+    before = trusted.weights
+    for _ in range(exceptions):
+        if trusted.decide(SLIP * 1.5, 0).proposal is not None:
+            trusted.answer(False)
+    assert np.corrcoef(trusted.weights, before)[0, 1] > 0.98
+    live(trusted, 20, seed=1)
+    assert trusted.trust.answers > 28
+
+
+def test_slips_that_the_person_owns_up_to_wipe_nothing(trusted):
+    for _ in range(20):
+        if trusted.decide(SLIP, 0).proposal is not None:
+            trusted.answer(True)
+    assert trusted.trust.answers > 40
+
+
+def test_with_a_prior_it_helps_from_the_first_order_in_any_units():
+    robot = make_policy("consent", 6, prior_mean=2 * WEIGHTS / 1e4, beta=2)
+    question = robot.decide(SLIP * 1e4, 0)
+    assert question.proposal == 1 and question.obeyed
+    restored = make_policy("consent", 6)
+    restored.restore(robot.state())
+    assert restored.decide(SLIP * 1e4, 0).proposal == 1
+
+
+def test_a_wrong_prior_is_unlearnt():
+    robot = make_policy("consent", 6, prior_mean=-WEIGHTS)
+    live(robot, 150)
+    assert np.corrcoef(robot.weights, WEIGHTS)[0, 1] > 0.9
+
+
+def test_it_voices_its_doubt_in_words_and_keeps_the_number_apart():
+    robot, rng, questions = make_policy("consent", 3), np.random.default_rng(0), []
+    for table in rng.normal(size=(200, 6, 6)):
+        values = table @ WEIGHTS
+        if (decision := robot.decide(table[:, :3], int(np.argmax(values + rng.gumbel(size=6))))).proposal is not None:
+            questions.append(decision)
+            robot.answer(bool(values[decision.proposal] > values[decision.order]))
+    assert len(questions) > 10 and min(question.confidence for question in questions) > 1 / 3
+    for question in questions:
+        assert "%" not in question.reason
+        assert question.confidence >= 0.75 or "not sure" in question.reason or "a guess" in question.reason
 
 
 def test_bad_input_teaches_nothing(trusted):
@@ -177,7 +232,7 @@ def test_a_damaged_state_changes_nothing(trusted, damage):
     robot, state = fresh(), trusted.state()
     blank = robot.state()
     for part in state.keys() - {"detector"}:
-        for name in state[part].keys() - {"record"}:
+        for name in state[part].keys() - {"record", "credit"}:
             with pytest.raises(InputError):
                 robot.restore({**state, part: {**state[part], name: damage}})
     assert robot.state() == blank

@@ -1,0 +1,46 @@
+"""`obedience replay LOG.csv`: what each policy would have done with a log of orders."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from obedience_ros.errors import SettingError
+
+_OUTCOMES = ("obeyed", "overridden", "allowed", "vetoed", "unanswered")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments that only a log takes."""
+    group = parser.add_argument_group("for a log of orders (.csv)")
+    group.add_argument("--policy", action="append", metavar="NAME", help="default: as logged; may be repeated")
+    group.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="change a policy's setting")
+    group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, if it is in doubt")
+
+
+def is_log(path: Path) -> bool:
+    """Whether this is a table of orders, and not a bag."""
+    return path.suffix.lower() in (".csv", ".tsv", ".txt") and not path.is_dir()
+
+
+def run(arguments: Namespace) -> int:
+    """Print each policy's outcomes, and how many of the logged actions it took too."""
+    from obedience_ros.studies.log_replay import read_rounds, replay_log
+
+    if malformed := [change for change in arguments.set if "=" not in change]:
+        raise SettingError(f"--set takes a policy's setting as NAME=VALUE, not {malformed[0]!r:.60}")
+    settings = dict(change.split("=", 1) for change in arguments.set)
+    rounds = list(read_rounds(arguments.bag, arguments.decimal))
+    results = [replay_log(rounds, policy, **settings) for policy in arguments.policy or [None]]
+    if arguments.json:
+        counts = [{outcome: result.outcomes[outcome] for outcome in _OUTCOMES} for result in results]
+        replays = [vars(result) | {"outcomes": count} for result, count in zip(results, counts, strict=True)]
+        print(json.dumps({"replays": replays}, indent=2))
+        return 0
+    print(f"{'policy':12}", *(f"{heading:>10}" for heading in ("rounds", *_OUTCOMES, "as logged")))
+    for result in results:
+        matches = "-" if result.matches is None else f"{result.matches:.1%}"
+        cells = result.rounds, *(result.outcomes[outcome] for outcome in _OUTCOMES), matches
+        print(f"{result.policy:12}", *(f"{cell:>10}" for cell in cells))
+    if any(result.outcomes["unanswered"] for result in results):
+        print("A question that the log never answered counts as unanswered, and its order is obeyed.")
+    return 0

@@ -1,0 +1,122 @@
+"""Put a log of orders to a policy, round by round, with the answers that the log has."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from obedience_ros.errors import StorageError
+from obedience_ros.policy import PolicySettings
+from obedience_ros.profiles import read_profile
+from obedience_ros.studies.logs import open_log
+from obedience_ros.supervisor.messages import Order
+from obedience_ros.supervisor.operator_policy import MIGRATIONS, OperatorPolicy
+from obedience_ros.supervisor.prior import read_prior
+from obedience_ros.supervisor.study_log import FACTS, read_cell, start_path
+
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+@dataclass(frozen=True)
+class LoggedRound:
+    """An order, the `facts` of its `round.*` columns, and the file of the profile that it may have begun with."""
+
+    order: Order
+    facts: Mapping[str, str]
+    start: Path
+
+    def flag(self, fact: str) -> bool | None:
+        """A fact that is true, false or not given."""
+        return _TRUTH.get(self.facts.get(fact, "").lower())
+
+
+@dataclass
+class LogReplay:
+    """What one `policy` did. `matches` is the share of the logged actions that it took too, if the log has any."""
+
+    policy: str
+    rounds: int = 0
+    outcomes: Counter[str] = field(default_factory=Counter)
+    matches: float | None = None
+    actions: list[str] = field(default_factory=list)
+
+
+def read_rounds(path: Path, decimal: str | None = None) -> Iterator[LoggedRound]:
+    """Each round as the supervisor would have read it. Raises InputError with the cause and the line."""
+    with open_log(path, decimal) as log:
+
+        def texts(name: str, rows: Any) -> list[str]:
+            cells = log.sheet.cells(log.sheet.names.index(name))
+            return [read_cell(cells[row].strip()) for row in rows]
+
+        firsts = log.by_round[log.starts]
+        labels, options = texts("round", firsts), texts("action", log.by_round)
+        facts = {fact: texts(f"round.{fact}", firsts) for fact in FACTS if f"round.{fact}" in log.sheet.names}
+        wanted = {name: index for index, name in log.features.items() if log.by_node or log.differs(index)}
+        features = {name: log.column(wanted[name]) for name in sorted(wanted)}
+    for number, (start, size, order) in enumerate(zip(log.starts, log.sizes, log.orders.tolist(), strict=True)):
+        rows, values = slice(start, start + size), dict[str, list[Any]]()
+        for name, (numbers, places, categories) in features.items():
+            pairs = zip(numbers[rows].tolist(), places[rows].tolist(), strict=True)
+            cells = [categories[at] if at >= 0 else None if math.isnan(value) else value for value, at in pairs]
+            values |= {name: cells} if cells.count(None) < size else {}
+        known = {fact: cells[number] for fact, cells in facts.items()}
+        insist = bool(_TRUTH.get(known.get("insist", "").lower()))
+        read = Order(labels[number], tuple(options[rows]), values, order, insist)
+        yield LoggedRound(read, known, start_path(path, labels[number] if labels[number].isdecimal() else 0))
+
+
+def replay_log(rounds: Sequence[LoggedRound], policy: str | None = None, /, **settings: Any) -> LogReplay:
+    """Give each operator's rounds to a policy. A question counts as answered only if the log asked the same one.
+
+    Args:
+        rounds: From `read_rounds`.
+        policy: Its name. By default it is the logged one, or `consent`.
+        settings: Fields of `PolicySettings`, or `prior_file`, in place of the logged ones. Raises `SettingError`.
+    """
+    learners: dict[str, OperatorPolicy] = {}
+    result, agreements, agreed = LogReplay(policy or "as logged", len(rounds)), [], False
+    for round in rounds:
+        operator, logged = round.facts.get("operator", ""), round.facts.get("policy") or "consent"
+        # A later start holds what the logged condition learnt, which would leak into any other.
+        restart = policy in (None, logged) and not settings and round.start.exists()
+        if restart or operator not in learners or learners[operator].name != (policy or logged):
+            learners[operator] = _begin(round.start, policy or logged, settings)
+        learner = learners[operator]
+        changed = "may_act_unasked" in settings
+        learner.grant(learner.settings.may_act_unasked if changed else bool(round.flag("may_act_unasked")))
+        action, outcome = _play(learner, round, round.facts.get("veto") if agreed else None)
+        result.outcomes[outcome] += 1
+        result.actions.append(action)
+        agreed = action == round.facts.get("taken")
+        agreements += [agreed] if round.facts.get("taken") else []
+    result.matches = float(np.mean(agreements)) if agreements else None
+    return result
+
+
+def _begin(start: Path, policy: str, changes: Mapping[str, Any]) -> OperatorPolicy:
+    began, changes = read_profile(start, MIGRATIONS) or {}, dict(changes)
+    prior = read_prior(changes.pop("prior_file")) if "prior_file" in changes else began.get("prior_weights")
+    learner = OperatorPolicy(policy, PolicySettings.parse({**began.get("settings", {}), **changes}), prior)
+    try:
+        learner.restore(began.get("state", learner.state()))
+    except (LookupError, TypeError, ValueError) as error:
+        raise StorageError(f"{start} is damaged ({error!r:.200})") from None
+    return learner
+
+
+def _play(learner: OperatorPolicy, round: LoggedRound, veto: str | None) -> tuple[str, str]:
+    """The option taken, and the outcome."""
+    if veto == "before" and learner.policy:
+        learner.policy.veto()
+    decision, options = learner.decide(round.order), round.order.options
+    if decision.proposal is None or not learner.policy:
+        return options[decision.action], "obeyed" if decision.obeyed else "overridden"
+    if veto == "during":
+        learner.policy.veto()
+    allow = round.flag("answer") if options[decision.proposal] == round.facts.get("proposal") else None
+    return options[learner.policy.answer(allow).action], {True: "allowed", False: "vetoed", None: "unanswered"}[allow]
