@@ -1,32 +1,40 @@
-"""A console's controller, with a robot that only records what it is explained."""
+"""A console's controller, with a robot that only records what it is told."""
 
 import json
+from dataclasses import replace
 
 from obedience_ros.console.controller import Controller
 from obedience_ros.console.frame import frame
-from obedience_ros.console.messages import SummaryMessage
 from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import RobotState
-from obedience_ros.switch.rules import Stop
+from obedience_ros.switch.state import Stop
 from obedience_ros.switch.status import Status
 
+STOP = ("trigger", "off_switch/stop")
 RELEASED = Status(False, None, [], False, "silent", [])
-ENGAGED = Status(True, Stop("service", 0.0), [], True, "silent", [])
+ENGAGED = Status(True, Stop("service", 0.0), [], True, "silent", [], last_stop=50.0)
 SUMMARY = {
-    **{"burn_in": 1.0, "in_doubt": False, "need": 0.1, "steering": True, "obedience": 0.9, "rounds": 50},
-    **{"weights": {"order": 2.0}, "operator": "ada", "footprint": [[1, 0], [0, 1], [0, -1]], "shadow": False},
-    **{"max_speed": 2.0, "max_reverse": 0.5, "max_turn": 3.0},
+    **{"burn_in": 1.0, "in_doubt": False, "steering": True, "weights": {"order": 2.0}, "operator": "ada"},
+    **{"footprint": [[1, 0], [0, 1], [0, -1]], "shadow": False, "max_speed": 2.0, "max_reverse": 0.5, "max_turn": 3.0},
+}
+DECISION = {"order": [1, 0], "command": [0.5, 0.1], "mode": "assisting", "obeyed": False, "reason": "a wall is near"}
+SUPERVISOR = {"operator": "ada", "standing": "asking", "obeyed": 0, "overridden": 0, "asked": 1, "refused": 0}
+PROPOSAL = {"id": 1, "order": "left", "proposal": "right", "reason": "less risk", "timeout": 5}
+RUN = {
+    **{"run": 0, "pose": [0, 0, 0], "seconds": 0, "arrived": False, "contacts": 0, "falls": 0, "touching": False},
+    **{"last_contact": None, "walkers": []},
 }
 
 
 class Bench:
-    """Its clock moves only in `wait`, while the switch and the assistant keep reporting, unless set to None."""
+    """Its clock moves only in `wait`, while the switch and the other nodes keep reporting, unless set to None."""
 
     def __init__(self, **settings):
         self.orders, self.calls, self.now = [], [], 100.0
-        self.status, self.summary = RELEASED, SummaryMessage.read(json.dumps(SUMMARY))
-        self.state = RobotState()
+        self.status, self.summary, self.supervisor = RELEASED, dict(SUMMARY), None
+        self.run = dict(RUN) if settings.get("simulated") else None
+        self.state = RobotState(now=0.0)
         self.controller = Controller(ConsoleSettings(**settings), self.state, self)
         self.report(self.now)
 
@@ -36,10 +44,16 @@ class Bench:
     def __getattr__(self, name):
         return lambda *arguments: self.calls.append((name, *arguments))
 
+    def publish(self, topic, content, **changes):
+        self.state.receive(topic, json.dumps(content | changes), self.now)
+
     def report(self, now):
-        for latest, value in ((self.state.status, self.status), (self.state.summary, self.summary)):
-            if value:
-                latest.put(value, now)
+        if self.status:
+            self.state.receive("off_switch/status", replace(self.status, clock=now).to_json(), now)
+        topics = {"assistant/summary": self.summary, "supervisor/summary": self.supervisor, "simulator/state": self.run}
+        for topic, content in topics.items():
+            if content:
+                self.state.receive(topic, json.dumps(content), now)
 
     def wait(self, seconds):
         for _ in range(round(seconds / 0.05)):
@@ -61,7 +75,10 @@ class Bench:
             self.ask("order", page, **{"ahead": 1, **fields})
 
     def frame(self, page="a"):
-        return frame(self.controller, page, self.now)
+        return json.loads(json.dumps(frame(self.controller, page, self.now), default=vars, allow_nan=False))
+
+    def banner(self, page="a"):
+        return "{title}: {detail}".format_map(self.frame(page)["headline"])
 
     @property
     def moving(self):

@@ -1,4 +1,4 @@
-"""`obedience drive`: the simulator, the assistant, the switch and the console, out of every real robot's earshot."""
+"""`obedience drive`: the simulator, the assistant, the switch and the console, where no real robot can hear them."""
 
 import re
 import signal
@@ -19,6 +19,7 @@ from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.settings import specs
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
+from obedience_ros.sim.rig import full_rig
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
 
 LINK_TIMEOUT = 1.0  # s. Nothing real moves, and one busy computer runs both the robot and the browser.
@@ -26,7 +27,7 @@ LINK_TIMEOUT = 1.0  # s. Nothing real moves, and one busy computer runs both the
 
 def configure(parser: ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--world", choices=LAYOUTS, default=SimulationSettings.world, help="default: %(default)s")
+    where.add_argument("--world", choices=LAYOUTS, default="hall", help="default: %(default)s")
     where.add_argument("--map", type=Path, metavar="FILE", help="your own map_server YAML file")
     parser.add_argument("--seed", type=int, default=0, help="chooses the world and the start")
     parser.add_argument("--params", action="append", metavar="FILE", help="a robot's parameter file, or a preset")
@@ -63,7 +64,8 @@ def _graph(arguments: Namespace) -> list[NodeSpec]:
     port = _default_port() if arguments.port is None else arguments.port
     console = NodeSpec("console", asdict(ConsoleSettings(port=port, link_timeout=LINK_TIMEOUT, simulated=True)))
     limits = {name: body[name] for name in ("max_speed", "max_turn")}
-    return [assistant.having(**robot), switch.having(**limits), simulator, console]
+    sensors = full_rig(SimulatedBody(**body))
+    return [assistant.having(**robot, **sensors), switch.having(**limits), simulator.having(**sensors), console]
 
 
 def _watch(processes: Processes) -> None:

@@ -1,72 +1,144 @@
-"""All that one page shows at one moment, ready for JSON."""
+"""All that one page shows at one moment. The server sends the parts that have changed, as JSON."""
 
 from collections.abc import Hashable
-from dataclasses import asdict
 from typing import Any
 
 from obedience_ros.console.controller import Controller
-from obedience_ros.console.messages import ProposalMessage, SummaryMessage
-from obedience_ros.console.words import assistant_headline, learnt_text, sentence, switch_headline
+from obedience_ros.console.headlines import headline
+from obedience_ros.console.messages import SummaryMessage
+from obedience_ros.console.orders import OutcomeRow
+from obedience_ros.console.state import RobotState
+from obedience_ros.console.words import describe_authority, describe_learning, sentence
 
 MAX_WEIGHTS = 8
+_NOTHING_SEEN: dict[str, Any] = {"scan": None, "drops": None, "people": None, "distrusted": {}}
 
 
 def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
     state = controller.state
-    status, summary, decision = state.status.get(now), state.summary.get(now), state.decision.get(now)
-    explained = state.explained.get(now) if decision and any(decision.order) else None
-    stopper = (
-        "" if controller.stopper is None else "you" if controller.stopper == page else "another page of this console"
-    )
-    halt = switch_headline(status, controller.stopping, stopper)
-    switch = (
-        "absent" if not status else "stopped" if status.engaged else "stopping" if controller.stopping else "running"
-    )
-    blockers = (status and status.blockers) or [state.refusal.get(now) or ""]
-    simulator = {"help": bool(summary and not summary.shadow), "contacts": state.contacts}
+    status, summary, reacher = state.status.get(now), state.summary.get(now), state.reacher.get(now)
+    seen, decision = state.surroundings.get(now) or _NOTHING_SEEN, state.decision.get(now)
+    distrusted = (f"not trusting {topic}: {why}" for topic, why in seen["distrusted"].items())
     return {
-        "switch": switch,
-        "headline": asdict(halt or assistant_headline(summary, explained)),
-        "blockers": " ".join(map(sentence, blockers)),
-        "problem": " ".join(sentence(one) for one in (*(status.problems if status else ()), state.scan_problem) if one),
-        "hint": _hint(controller, page, None if halt else summary),
-        "body": summary and {"outline": summary.footprint, "max_speed": summary.max_speed},
-        "scan": state.scan.get(now),
-        "decision": decision and {"order": decision.order, "command": _sent(summary, decision.order, decision.command)},
-        "learnt": summary and _learnt(summary),
-        "history": state.history,
-        "proposal": _oldest(state.proposals(now)),
-        "simulator": simulator if controller.settings.simulated else None,
+        "nodes": state.nodes() + ["simulator"] * controller.settings.simulated,
+        "headline": headline(controller, page, now),
+        "problem": sentence(*(status.problems if status else ()), *distrusted),
+        "hint": _hint(controller, page, now),
+        "halted": controller.lease.is_refused(page) or bool(decision and decision.halted),
+        "steering": summary.steering_mode if summary else reacher and reacher.steering,
+        **{name: seen[name] for name in ("scan", "drops", "people")},
+        **_switch(controller, now),
+        **_driving(state, now),
+        **_simulator(controller, now),
+        **_orders(state, controller.answers.get(page), now),
+        "reach": _reach(state, now),
     }
 
 
-def _hint(controller: Controller, page: Hashable, summary: SummaryMessage | None) -> str:
-    """Why this page cannot drive. Without a `summary`, the headline says so already."""
+def _hint(controller: Controller, page: Hashable, now: float) -> str:
+    """Why what this page asks for does not happen."""
     if page in controller.lagging:
         return "This page or its link is too slow to drive or resume. You can still stop."
-    if summary is None:
-        return ""
-    if summary.holds_orders:
+    if (summary := controller.state.summary.get(now)) and summary.holds_orders:
         return "No page can drive while the assistant's order_heartbeat is set. You can still stop."
     if controller.lease.driver not in (None, page):
         return "Another page is driving. You can still stop."
-    return "Your order was ended. Let go, then drive again." if controller.lease.is_refused(page) else ""
+    return sentence(controller.state.refusal.get(now) or "")
 
 
-def _sent(summary: SummaryMessage | None, order: tuple[float, ...], command: tuple[float, ...]) -> tuple[float, ...]:
-    return order if summary and summary.shadow else command
+def _switch(controller: Controller, now: float) -> dict[str, Any]:
+    status, shared = controller.state.status.get(now), {"stop_asked": controller.switch.stop_asked}
+    if status is None:
+        return {**shared, "switch": "absent", "blockers": "", "clock": None}
+    if not status.engaged:
+        return {
+            **shared,
+            "switch": "stopping" if controller.switch.stopping else "running",
+            "blockers": "",
+            "clock": None,
+        }
+    switch, blockers = "stopped" if status.confirmed else "unconfirmed", sentence(*status.doubts(), *status.blockers)
+    return {**shared, "switch": switch, "blockers": blockers, "clock": status.clock}
 
 
-def _learnt(summary: SummaryMessage) -> dict[str, Any]:
-    largest = dict(sorted(summary.weights, key=lambda item: -abs(item[1]))[:MAX_WEIGHTS])
+def _driving(state: RobotState, now: float) -> dict[str, Any]:
+    summary, decision = state.summary.get(now), state.decision.get(now)
     return {
-        "operator": "" if summary.operator == "default" else summary.operator,
-        "lesson": learnt_text(summary),
-        "burn_in": summary.burn_in,
-        "obedience": summary.obedience,
-        "weights": [(name.replace("_", " "), weight) for name, weight in summary.weights if name in largest],
+        "body": summary and {"outline": summary.footprint, "max_speed": summary.max_speed},
+        "decision": decision
+        and {"order": (*decision.order, decision.sideways[0]), "command": (*decision.command, decision.sideways[1])},
+        "learnt": summary and _learnt(summary),
+        "history": state.chart.shares,
     }
 
 
-def _oldest(proposals: dict[int, ProposalMessage]) -> dict[str, Any] | None:
-    return next(({"key": key, "waiting": len(proposals) - 1, **asdict(one)} for key, one in proposals.items()), None)
+def _learnt(summary: SummaryMessage) -> dict[str, Any]:
+    largest = sorted(summary.weights, key=lambda name: -abs(summary.weights[name]))[:MAX_WEIGHTS]
+    return {
+        "operator": _named(summary.operator),
+        "text": describe_learning(summary),
+        "burn_in": summary.burn_in,
+        "weights": [(name.replace("_", " "), weight) for name, weight in summary.weights.items() if name in largest],
+    }
+
+
+def _simulator(controller: Controller, now: float) -> dict[str, Any]:
+    if not controller.settings.simulated:
+        return {}
+    run, summary, runs = controller.state.run.get(now), controller.state.summary.get(now), controller.runs
+    helped = bool(summary and not summary.shadow)
+    guide = {"help": helped, "contact": runs.contact(run, now), "advice": runs.advice(run, helped) if run else ""}
+    return {"simulator": guide, "scene": controller.state.scene.get(now), "run": run, "results": runs.results}
+
+
+def _orders(state: RobotState, answer: tuple[int, bool] | None, now: float) -> dict[str, Any]:
+    supervisor, proposal = state.supervisor.get(now), state.orders.proposal(now)
+    return {
+        "supervisor": supervisor
+        and {
+            "operator": _named(supervisor.operator),
+            "standing": sentence(supervisor.standing),
+            "authority": describe_authority(supervisor),
+            "may_act_unasked": supervisor.may_act_unasked,
+            "earned": supervisor.earned,
+            "counts": "Obeyed {obeyed}, changed {overridden}, asked {asked}, refused {refused}.".format_map(
+                vars(supervisor)
+            ),
+        },
+        "proposal": proposal
+        and {
+            "key": proposal.key,
+            "question": f"You ordered “{proposal.message.order}”. It proposes “{proposal.message.proposal}”.",
+            "reason": proposal.message.reason,
+            "timeout": proposal.message.timeout,
+            "left": round(proposal.deadline - now, 1),
+        },
+        "outcomes": [_outcome(row, answer) for row in state.orders.rows],
+    }
+
+
+def _outcome(row: OutcomeRow, answer: tuple[int, bool] | None) -> dict[str, Any]:
+    note = row.note(answer)  # A row that gains a note gets a new key, and so is drawn and spoken again.
+    text, reason = f"{note} {row.text}".lstrip(), sentence(row.reason)
+    return {"key": row.key + bool(note), "tone": row.tone, "title": row.title, "text": text, "reason": reason}
+
+
+def _reach(state: RobotState, now: float) -> dict[str, Any] | None:
+    if (reacher := state.reacher.get(now)) is None:
+        return None
+    decision = state.reach_decision.get(now)
+    newest = decision if decision and len(decision.belief) == len(reacher.goals) else reacher
+    arrows = (
+        {"order": decision.order, "command": decision.order if reacher.shadow else decision.command} if decision else {}
+    )
+    return {
+        "goals": reacher.goals,
+        "tool": reacher.tool,
+        "belief": newest.belief,
+        "unlisted": newest.unlisted,
+        **arrows,
+    }
+
+
+def _named(operator: str) -> str:
+    return "" if operator == "default" else operator

@@ -1,54 +1,11 @@
-"""The JSON that the other nodes publish, as checked values. Anyone on the ROS domain may have written it."""
+"""The parts of the other nodes' JSON messages that the console uses. Lengths are metres, and times seconds."""
 
-import json
-import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-from obedience_ros.errors import InputError
-from obedience_ros.switch.rules import Stop
-from obedience_ros.switch.status import Status
-
-MAX_CHARACTERS = 2**18
-MAX_WORDS = 2000
-"""Characters of a name or reason that are shown."""
-
-
-@contextmanager
-def reading(text: str, source: str) -> Iterator[Any]:
-    """Parse `text`, and blame its source for whatever the block then finds missing or of the wrong kind."""
-    try:
-        if len(text) > MAX_CHARACTERS:
-            raise ValueError(f"it is over {MAX_CHARACTERS} characters long")
-        yield json.loads(text)
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise InputError(f"cannot use a message from {source}: {error!r:.200}") from None
-
-
-def _words(value: Any) -> str:
-    return str(value)[:MAX_WORDS]
-
-
-def _number(value: Any, low: float = -math.inf) -> float:
-    if not low <= (number := float(value)) or math.isinf(number):
-        raise ValueError(f"{number} is out of range")
-    return number
-
-
-def _flag(value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise TypeError(f"{value!r:.20} is neither true nor false")
-    return value
-
-
-def read_status(text: str) -> Status:
-    status = Status.from_json(text)
-    with reading(text, "off_switch/status"):
-        stop = status.stop and Stop(_words(status.stop.source), _number(status.stop.time))
-        blockers, problems = (list(map(_words, lines)) for lines in (status.blockers, status.problems))
-        return replace(status, engaged=_flag(status.engaged), stop=stop, blockers=blockers, problems=problems)
+Point = tuple[float, float]
+Polygon = tuple[Point, ...]
+Pose7 = tuple[float, float, float, float, float, float, float]
+Twist6 = tuple[float, float, float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -58,71 +15,150 @@ class SummaryMessage:
     in_doubt: bool
     steering: bool
     shadow: bool
-    holds_orders: bool
-    """Whether an order outlives its sender, as `order_heartbeat` lets it."""
-    need: float
-    obedience: float
     max_reverse: float
     max_speed: float
     max_turn: float
-    footprint: tuple[tuple[float, float], ...]
-    weights: tuple[tuple[str, float], ...]
+    footprint: Polygon
+    weights: dict[str, float]
+    holds_orders: bool = False
+    """Whether an order outlives its sender, as `order_heartbeat` lets it."""
+    steering_mode: str = "auto"
+    steadying: bool = False
+    tremor_hz: float | None = None
+    switches: bool = False
 
-    @classmethod
-    def read(cls, text: str) -> "SummaryMessage":
-        with reading(text, "assistant/summary") as content:
-            fields: dict[str, Any] = {
-                **{name: _flag(content[name]) for name in ("in_doubt", "steering", "shadow")},
-                **{name: _number(content[name], 0) for name in ("burn_in", "need", "obedience")},
-                **{name: _number(content[name], 1e-6) for name in ("max_speed", "max_turn")},
-            }
-            return cls(
-                holds_orders=bool(content.get("holds_orders")),
-                operator=_words(content["operator"]),
-                max_reverse=_number(content["max_reverse"], 0),
-                footprint=tuple((_number(x), _number(y)) for x, y in content["footprint"]),
-                weights=tuple((_words(name), _number(weight)) for name, weight in content["weights"].items()),
-                **fields,
-            )
+    def __post_init__(self) -> None:
+        if min(self.max_reverse, self.max_speed, self.max_turn) < 0:
+            raise ValueError("a negative limit would reverse the stick")
 
 
 @dataclass(frozen=True)
 class DecisionMessage:
-    order: tuple[float, ...]
-    """Speed, turn and sideways speed."""
-    command: tuple[float, ...]
+    order: Point
+    """Speed and turn."""
+    command: Point
     mode: str
     obeyed: bool
     reason: str
+    sideways: Point = (0.0, 0.0)
+    """Of the order, and of the command."""
+    blocked: bool = False
+    """Whether the order is held back by a stop, or until it has been neutral."""
 
-    @classmethod
-    def read(cls, text: str) -> "DecisionMessage":
-        with reading(text, "assistant/decisions") as content:
-            motions = zip((content["order"], content["command"]), content.get("sideways", (0, 0)), strict=True)
-            order, command = (tuple(map(_number, (speed, turn, sideways))) for (speed, turn), sideways in motions)
-            return cls(order, command, _words(content["mode"]), _flag(content["obeyed"]), _words(content["reason"]))
+    @property
+    def ordered(self) -> bool:
+        return any(self.order) or bool(self.sideways[0])
+
+    @property
+    def halted(self) -> bool:
+        """Whether under a tenth is left of the order's speed or, if it is a spin, of its turn."""
+        axis = 0 if self.order[0] else 1
+        return abs(self.command[axis]) < 0.1 * abs(self.order[axis])
+
+    @property
+    def side(self) -> str:
+        """The side of the order's arc on which the command's arc lies, if both its turn and its curvature say so."""
+        (speed, turn), (new_speed, new_turn) = self.order, self.command
+        if min(speed, new_speed) < 0 or abs(new_turn - turn) < 0.01:
+            return ""
+        if (new_turn - turn) * (new_turn * speed - turn * new_speed) < 0:
+            return ""
+        return "left" if new_turn > turn else "right"
+
+
+@dataclass(frozen=True)
+class SurroundingsMessage:
+    points: tuple[float, ...]
+    """x, y, x, y and so on, in the base frame."""
+    people: tuple[tuple[float, float, float, float], ...]
+    drops: tuple[Point, ...]
+    distrusted: dict[str, str]
+
+    def __post_init__(self) -> None:
+        if len(self.points) % 2:
+            raise ValueError("points must come in pairs")
+
+
+@dataclass(frozen=True)
+class SupervisorMessage:
+    operator: str
+    standing: str
+    obeyed: int
+    overridden: int
+    asked: int
+    refused: int
+    halted: str | None = None
+    may_act_unasked: bool = False
+    earned: bool = False
 
 
 @dataclass(frozen=True)
 class ProposalMessage:
-    id: str
-    """As JSON, since a browser would round a large number."""
+    id: object
     order: str
     proposal: str
     reason: str
-    timeout: float
-
-    @classmethod
-    def read(cls, text: str) -> "ProposalMessage":
-        with reading(text, "proposals") as content:
-            order, proposal, reason = (_words(content[name]) for name in ("order", "proposal", "reason"))
-            return cls(json.dumps(content["id"]), order, proposal, reason, _number(content.get("timeout", 60)))
-
-    def answer(self, allow: bool) -> str:
-        return json.dumps({"id": json.loads(self.id), "allow": allow})
+    timeout: float = 60.0
 
 
-def read_action_id(text: str) -> str:
-    """The `ProposalMessage.id` that an action settles."""
-    with reading(text, "actions") as content:
-        return json.dumps(content["id"])
+@dataclass(frozen=True)
+class ActionMessage:
+    id: object
+    action: str | None
+    reason: str
+    outcome: str = "obeyed"
+    order: str | None = None
+    proposal: str | None = None
+
+
+@dataclass(frozen=True)
+class ReacherMessage:
+    steering: str
+    shadow: bool
+    goals: tuple[Pose7, ...]
+    tool: Pose7 | None
+    belief: tuple[float, ...]
+    unlisted: float
+
+
+@dataclass(frozen=True)
+class ReachDecisionMessage:
+    order: Twist6
+    command: Twist6
+    mode: str
+    reason: str
+    belief: tuple[float, ...]
+    unlisted: float
+
+
+@dataclass(frozen=True)
+class SceneMessage:
+    bounds: tuple[float, float, float, float]
+    walls: tuple[tuple[float, float, float, float], ...]
+    solids: tuple[Polygon, ...]
+    drops: tuple[Polygon, ...]
+    tables: tuple[Polygon, ...]
+    ramps: tuple[Polygon, ...]
+    route: Polygon
+    goal: Point | None
+    goal_radius: float
+    walker_radius: float
+
+
+@dataclass(frozen=True)
+class ContactMessage:
+    kind: str
+    at: Point
+
+
+@dataclass(frozen=True)
+class RunMessage:
+    run: int
+    pose: tuple[float, float, float]
+    seconds: float
+    arrived: bool
+    contacts: int
+    falls: int
+    touching: bool
+    last_contact: ContactMessage | None
+    walkers: Polygon

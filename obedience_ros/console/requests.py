@@ -2,10 +2,10 @@
 
 from dataclasses import MISSING, dataclass
 
-from obedience_ros.console.messages import reading
+from obedience_ros.console.parsing import reading
 from obedience_ros.settings import Settings, setting
 
-ACTS = ("order", "leave", "stop", "resume", "allow", "veto", "help_on", "help_off", "reset")
+ACTS = ("order", "leave", "stop", "resume", "allow", "veto", "steer", "grant", "help", "restart", "reset")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +17,10 @@ class PageRequest(Settings):
     insist: bool = setting(False, "Whether an order insists.")
     tremor: float = setting(0.0, "The simulated tremor of the hand that gives an order.", low=0, high=1)
     delay: float = setting(0.0, "Its simulated delay.", unit="s", low=0, high=1)
+    clock: float = setting(0.0, "The switch's clock when the person began to resume.", unit="s")
     proposal: int = setting(0, "The key of the proposal that is answered.")
+    on: bool = setting(False, "Whether help, or the grant to act unasked, is turned on.")
+    steering: str = setting("auto", "The kind of steering that is chosen.", choices=("auto", "never", "always"))
 
 
 def read_request(text: str) -> PageRequest:

@@ -105,7 +105,7 @@ class Server:
         await link.prepare(request)
         page, unseen = object(), deque[float]()
         self._links.add(link)
-        self._controller.enter(page)
+        self._controller.pages.add(page)
         showing = asyncio.create_task(self._show(link, page, unseen))
         try:
             async for message in link:
@@ -136,7 +136,7 @@ class Server:
                     unseen.append(now := time.monotonic())
                     latest = frame(self._controller, page, now)
                     changes = {name: part for name, part in latest.items() if shown.get(name, ...) != part}
-                    await link.send_str(json.dumps({"time": now, **changes}, separators=(",", ":")))
+                    await link.send_str(json.dumps({"time": now, **changes}, separators=(",", ":"), default=vars))
                     shown = latest
                 await asyncio.sleep(PERIOD)
 

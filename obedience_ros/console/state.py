@@ -4,28 +4,36 @@ The node's thread writes and the server's reads, so every value is replaced whol
 """
 
 import math
-from itertools import count
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from obedience_ros.console.messages import DecisionMessage, ProposalMessage, SummaryMessage
+from obedience_ros.console import messages
+from obedience_ros.console.orders import OrderLog
+from obedience_ros.console.parsing import parse
 from obedience_ros.switch.status import Status
 
 T = TypeVar("T")
-HISTORY = 120
-READING_TIME = 0.7
-MAX_PROPOSALS = 100
+HISTORY = 120  # s of driving in the chart.
+READING_TIME = 0.7  # s
+DISCOVERY_TIME = 10.0  # s after the console starts in which a node that it has not heard may yet be found.
+MISSED_FOR = 30.0  # s for which a node that has gone is still shown beside those that run.
 MAX_POINTS = 1500
-MAX_RANGE = 30.0
+MAX_RANGE = 30.0  # m
 
 
 class Expiring(Generic[T]):
-    """A value that is forgotten `life` seconds after it was heard, since a latched topic outlives its node."""
+    """A value that is forgotten `life` seconds after it was heard."""
 
     def __init__(self, life: float) -> None:
         self._life = life
         self._heard: tuple[float, T | None] = (-math.inf, None)
+
+    @property
+    def time(self) -> float:
+        return self._heard[0]
 
     def put(self, value: T, now: float) -> None:
         self._heard = (now, value)
@@ -35,54 +43,96 @@ class Expiring(Generic[T]):
         return value if time >= max(since, now - self._life) else None
 
 
-class RobotState:
+class ObedienceChart:
+    """For each of the last seconds of driving, the share of decisions that obeyed."""
+
     def __init__(self) -> None:
-        self.status = Expiring[Status](1.0)
-        self.summary = Expiring[SummaryMessage](3.0)
-        self.decision = Expiring[DecisionMessage](0.6)
-        self.explained = Expiring[DecisionMessage](0.6 + READING_TIME)
-        """A recent decision, kept long enough to be read. Only a correction may cut in."""
-        self.scan = Expiring[list[int]](1.0)
-        self.refusal = Expiring[str](5.0)
-        self.scan_problem = ""
-        self.contacts = 0
-        self.history: tuple[float, ...] = ()
-        """For each of the last seconds of driving, the share of decisions that obeyed."""
+        self.shares: tuple[float, ...] = ()
         self._second, self._obeyed, self._decided = -1, 0, 0
-        self._proposals: dict[int, tuple[float, ProposalMessage]] = {}
-        self._keys = count(1)
 
-    def put_decision(self, decision: DecisionMessage, now: float) -> None:
-        self.decision.put(decision, now)
-        if not any(decision.order):
-            return
-        if (
-            explained := self.explained.get(now, since=now - READING_TIME)
-        ) is None or explained.obeyed > decision.obeyed:
-            self.explained.put(decision, now)
-        earlier = self.history[:-1]
+    def add(self, obeyed: bool, now: float) -> None:
+        earlier = self.shares[:-1]
         if int(now) != self._second:
-            earlier, self._second, self._obeyed, self._decided = self.history[1 - HISTORY :], int(now), 0, 0
-        self._obeyed, self._decided = self._obeyed + decision.obeyed, self._decided + 1
-        self.history = (*earlier, round(self._obeyed / self._decided, 2))
+            earlier, self._second, self._obeyed, self._decided = self.shares[1 - HISTORY :], int(now), 0, 0
+        self._obeyed, self._decided = self._obeyed + obeyed, self._decided + 1
+        self.shares = (*earlier, round(self._obeyed / self._decided, 2))
 
-    def put_points(self, points: np.ndarray, now: float) -> None:
-        """Keep rows of x, y as a flat list of centimetres. Thinning keeps a point in every cell, so no pole is lost."""
-        near, cell = points[np.hypot(*points.T) < MAX_RANGE], 0.01
-        while len(near) > MAX_POINTS:
-            cell *= 2
-            near = near[np.sort(np.unique(np.floor(near / cell) @ (1, 1j), return_index=True)[1])]
-        self.scan.put(np.rint(near * 100).astype(int).ravel().tolist(), now)
 
-    def put_proposal(self, proposal: ProposalMessage, now: float) -> None:
-        """Each gets a key of its own, so that an answer to an old one cannot reach a new one of the same id."""
-        self.settle(proposal.id, now)
-        if len(self._proposals) < MAX_PROPOSALS:
-            self._proposals = {**self._proposals, next(self._keys): (now + proposal.timeout, proposal)}
+class RobotState:
+    def __init__(self, now: float) -> None:
+        self._started = now
+        self.status = Expiring[Status](1.0)
+        self.refusal = Expiring[str](8.0)
+        """Why the last request to a node was not carried out."""
+        self.summary = Expiring[messages.SummaryMessage](3.0)
+        self.decision = Expiring[messages.DecisionMessage](0.6)
+        self.explained = Expiring[messages.DecisionMessage](0.6 + READING_TIME)
+        """A recent decision, kept long enough to be read. Only a correction may cut in."""
+        self.side_changed = -math.inf
+        """When a correction last left its side of the order."""
+        self.surroundings = Expiring[dict[str, Any]](1.5)
+        self.chart = ObedienceChart()
+        self.supervisor = Expiring[messages.SupervisorMessage](3.0)
+        self.orders = OrderLog()
+        self.reacher = Expiring[messages.ReacherMessage](3.0)
+        self.reach_decision = Expiring[messages.ReachDecisionMessage](0.6)
+        self.scene = Expiring[messages.SceneMessage](math.inf)
+        self.run = Expiring[messages.RunMessage](1.5)
+        self.topics: dict[str, tuple[type, Callable[[Any, float], None]]] = {
+            "off_switch/status": (Status, self.status.put),
+            "assistant/summary": (messages.SummaryMessage, self.summary.put),
+            "assistant/decisions": (messages.DecisionMessage, self._put_decision),
+            "assistant/surroundings": (messages.SurroundingsMessage, self._put_surroundings),
+            "supervisor/summary": (messages.SupervisorMessage, self._put_supervisor),
+            "proposals": (messages.ProposalMessage, self.orders.put_proposal),
+            "actions": (messages.ActionMessage, self.orders.put_action),
+            "reacher/summary": (messages.ReacherMessage, self.reacher.put),
+            "reacher/decisions": (messages.ReachDecisionMessage, self.reach_decision.put),
+            "simulator/scene": (messages.SceneMessage, self.scene.put),
+            "simulator/state": (messages.RunMessage, self.run.put),
+        }
 
-    def settle(self, id: str, now: float) -> None:
-        self._proposals = {key: (end, one) for key, (end, one) in self._proposals.items() if one.id != id and now < end}
+    def receive(self, topic: str, text: str, now: float) -> None:
+        """Keep a message of one of the `topics`, or raise an `InputError`."""
+        kind, keep = self.topics[topic]
+        keep(parse(kind, text, topic), now)
 
-    def proposals(self, now: float) -> dict[int, ProposalMessage]:
-        """The open ones by key, oldest first."""
-        return {key: proposal for key, (end, proposal) in self._proposals.items() if now < end}
+    def is_awaited(self, value: Expiring[Any], now: float) -> bool:
+        """Whether it is too early to call a node that has never been heard absent."""
+        return value.time == -math.inf and now < self._started + DISCOVERY_TIME
+
+    def nodes(self) -> list[str]:
+        """The nodes that the page is about: those that run or have just gone, or else the last that ran."""
+        times = {"assistant": self.summary.time, "reacher": self.reacher.time, "supervisor": self.supervisor.time}
+        return [name for name, time in times.items() if time > max(times.values()) - MISSED_FOR]
+
+    def _put_decision(self, decision: messages.DecisionMessage, now: float) -> None:
+        if (summary := self.summary.get(now)) and summary.shadow and not decision.blocked:  # The order was sent.
+            decision = replace(decision, command=decision.order, sideways=(decision.sideways[0],) * 2, obeyed=True)
+        if (last := self.decision.get(now)) and last.side not in ("", decision.side):
+            self.side_changed = now
+        self.decision.put(decision, now)
+        if decision.ordered and not decision.blocked:
+            self.chart.add(decision.obeyed, now)
+            explained = self.explained.get(now, since=now - READING_TIME)
+            if explained is None or explained.obeyed > decision.obeyed:
+                self.explained.put(decision, now)
+
+    def _put_surroundings(self, seen: messages.SurroundingsMessage, now: float) -> None:
+        points = {"scan": _thin(seen.points), "drops": _thin(seen.drops)}
+        self.surroundings.put({**points, "people": seen.people, "distrusted": seen.distrusted}, now)
+
+    def _put_supervisor(self, summary: messages.SupervisorMessage, now: float) -> None:
+        if (last := self.supervisor.get(now)) and summary.asked < last.asked:
+            self.orders.abandon()  # It has restarted.
+        self.supervisor.put(summary, now)
+
+
+def _thin(coordinates: Any) -> list[int]:
+    """Points as a flat list of centimetres. Thinning keeps a point in every cell, so no pole is lost."""
+    points = np.reshape(coordinates, (-1, 2))
+    near, cell = points[np.abs(points).max(axis=1) < MAX_RANGE], 0.01
+    while len(near) > MAX_POINTS:
+        cell *= 2
+        near = near[np.sort(np.unique(np.floor(near / cell) @ (1, 1j), return_index=True)[1])]
+    return np.rint(near * 100).astype(int).ravel().tolist()

@@ -9,27 +9,35 @@ from typing import Any
 from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from std_msgs.msg import Bool, String, UInt32
+from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Trigger
 
 from obedience_ros.console.access import AccessControl
 from obedience_ros.console.controller import Controller
-from obedience_ros.console.messages import DecisionMessage, ProposalMessage, SummaryMessage, read_action_id, read_status
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import RobotState
-from obedience_ros.nodes.assistant.sensors import ScanInput
 from obedience_ros.ros.diagnostics import WARN, Diagnostics, Health, worst
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import declare
-from obedience_ros.ros.qos import LATCHED
+from obedience_ros.ros.qos import LATCHED, NEWEST
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import TwistOutput
 from obedience_ros.storage import state_folder
-from obedience_ros.teleop import Footprint
-from obedience_ros.teleop.base.settings import BodySettings
-from obedience_ros.teleop.sensing.lidars import Lidars, LidarSettings
 
-SETTINGS = (ConsoleSettings, LidarSettings)
+SETTINGS = (ConsoleSettings,)
+STOP = "off_switch/stop"
+ALWAYS = {
+    **dict.fromkeys(("off_switch/status", "assistant/summary", "supervisor/summary", "reacher/summary"), LATCHED),
+    "actions": 100,
+}
+SIMULATED = {"simulator/scene": LATCHED, "simulator/state": NEWEST}
+WHILE_WATCHED = {
+    "proposals": 100,
+    "assistant/decisions": 10,
+    "assistant/surroundings": NEWEST,
+    "reacher/decisions": NEWEST,
+}
+"""The supervisor waits for an answer if anyone listens, and the other nodes spare their work if nobody does."""
 
 
 class RobotClient:
@@ -40,10 +48,14 @@ class RobotClient:
         self.orders = TwistOutput(node, "cmd_vel_teleop")
         self._insist, self._insisting = node.create_publisher(Bool, "insist", 1), False
         self._answers = node.create_publisher(String, "answers", 10)
-        self._stop, self._resume, self._reset = (
-            node.create_client(Trigger, name) for name in ("off_switch/stop", "off_switch/resume", "simulator/reset")
-        )
-        self._shadow = node.create_client(SetParameters, "assistant/set_parameters")
+        self._resumes = node.create_publisher(Float64, "off_switch/resume_at", 1)
+        self._triggers = {
+            name: node.create_client(Trigger, name) for name in (STOP, "simulator/reset", "assistant/forget")
+        }
+        self._setters = {
+            name: node.create_client(SetParameters, f"{name}/set_parameters")
+            for name in ("assistant", "reacher", "supervisor")
+        }
         self._jobs, self._newest = deque[Callable[[], Any]](), deque[tuple[float, float, bool]](maxlen=1)
         self._wake = node.create_guard_condition(self.work)
 
@@ -51,21 +63,18 @@ class RobotClient:
         self._newest.append((speed, turn, insist))
         self._wake.trigger()
 
-    def stop(self) -> None:
-        self._call(self._stop, Trigger.Request())
-
-    def resume(self) -> None:
-        self._call(self._resume, Trigger.Request(), self._note_refusal)
-
-    def reset(self) -> None:
-        self._call(self._reset, Trigger.Request())
-
-    def set_help(self, on: bool) -> None:
-        shadow = Parameter("shadow", value=not on).to_parameter_msg()
-        self._call(self._shadow, SetParameters.Request(parameters=[shadow]))
+    def resume(self, clock: float) -> None:
+        self._later(lambda: self._resumes.publish(Float64(data=clock)))
 
     def answer(self, text: str) -> None:
         self._later(lambda: self._answers.publish(String(data=text)))
+
+    def trigger(self, service: str) -> None:
+        self._later(lambda: self._call(self._triggers[service], Trigger.Request()))
+
+    def set_parameter(self, node: str, name: str, value: bool | str) -> None:
+        request = SetParameters.Request(parameters=[Parameter(name, value=value).to_parameter_msg()])
+        self._later(lambda: self._call(self._setters[node], request))
 
     def work(self) -> None:
         while self._jobs:
@@ -81,12 +90,19 @@ class RobotClient:
         self._jobs.append(job)
         self._wake.trigger()
 
-    def _call(self, client: Any, request: Any, done: Callable[[Any], None] = lambda future: None) -> None:
-        self._later(lambda: client.service_is_ready() and client.call_async(request).add_done_callback(done))
+    def _call(self, client: Any, request: Any) -> None:
+        if client.service_is_ready():
+            client.call_async(request).add_done_callback(lambda future: self._note_refusal(future.result()))
+        elif client is not self._triggers[STOP]:  # A stop is repeated, and the banner reports on it.
+            self._state.refusal.put(f"not done: nothing serves {client.srv_name}", time.monotonic())
 
-    def _note_refusal(self, future: Any) -> None:
-        response = future.result()
-        self._state.refusal.put("" if response.success else response.message, time.monotonic())
+    def _note_refusal(self, response: Any) -> None:
+        if isinstance(response, SetParameters.Response):
+            done, reason = response.results[0].successful, response.results[0].reason
+        else:
+            done, reason = response.success, response.message
+        if not done:
+            self._state.refusal.put(f"not done: {reason}", time.monotonic())
 
 
 class ConsoleNode(Node):
@@ -94,17 +110,14 @@ class ConsoleNode(Node):
         from obedience_ros.console.server import Server  # Here, a missing aiohttp is explained in one line.
 
         super().__init__("console")
-        settings, mounts = declare(self, *SETTINGS)
+        (settings,) = declare(self, *SETTINGS)
         access = AccessControl(settings, state_folder(self.get_namespace()))
-        self._state = RobotState()
+        self._state = RobotState(time.monotonic())
         self._client = RobotClient(self, self._state)
         self._controller = Controller(settings, self._state, self._client)
-        self._listen(settings.simulated)
-        self._proposals: Any = None
-        # Nothing is masked, since the page draws the body over the robot's own returns.
-        self._lidars = Lidars(mounts, Footprint(BodySettings(radius=0.01)))
-        self._scans = ScanInput(self, self._lidars, self._on_scan)
-        every(self, 0.2, self._follow_pages)
+        self._subscribe(ALWAYS | SIMULATED if settings.simulated else ALWAYS)
+        self._watched: list[Any] = []
+        every(self, 0.1, self._follow_pages)
         Diagnostics(self, self._health)
         self._server = Server(self._controller, access, settings.host, settings.port)
         self._address = _address(settings.host, self._server.port)
@@ -115,42 +128,27 @@ class ConsoleNode(Node):
         self._server.close()
         self._client.work()
 
-    def _listen(self, simulated: bool) -> None:
-        state = self._state
-        self._receive("off_switch/status", read_status, state.status.put, LATCHED)
-        self._receive("assistant/summary", SummaryMessage.read, state.summary.put, LATCHED)
-        self._receive("assistant/decisions", DecisionMessage.read, state.put_decision, 10)
-        self._receive("actions", read_action_id, state.settle, 100)
-        if simulated:
-            self.create_subscription(
-                UInt32, "simulator/contacts", lambda n: setattr(state, "contacts", n.data), LATCHED
-            )
+    def _subscribe(self, topics: dict[str, Any]) -> list[Any]:
+        def receiver(topic: str) -> Callable[[String], None]:
+            return lambda message: self._state.receive(topic, message.data, time.monotonic())
 
-    def _receive(self, topic: str, read: Callable[[str], Any], keep: Callable[[Any, float], None], qos: Any) -> Any:
-        return self.create_subscription(String, topic, lambda text: keep(read(text.data), time.monotonic()), qos)
-
-    def _on_scan(self, topic: str, scan: Any) -> None:
-        self._lidars.scan(time.monotonic(), topic, scan)
-        if self._controller.pages and (view := self._lidars.view):
-            self._state.put_points(view.points, view.time)
+        return [self.create_subscription(String, topic, receiver(topic), qos) for topic, qos in topics.items()]
 
     def _follow_pages(self) -> None:
-        """The supervisor waits for an answer if anyone listens, so listen only while a page is open."""
-        if self._controller.pages and self._proposals is None:
-            self._proposals = self._receive("proposals", ProposalMessage.read, self._state.put_proposal, 100)
-        elif self._proposals is not None and not self._controller.pages:
-            self.destroy_subscription(self._proposals)
-            self._proposals = None
-        problem = self._scans.problem(since=time.monotonic() - 1.0)
-        self._state.scan_problem = problem.message if problem else ""
+        if self._controller.pages and not self._watched:
+            self._watched = self._subscribe(WHILE_WATCHED)
+        elif not self._controller.pages:
+            while self._watched:
+                self.destroy_subscription(self._watched.pop())
 
     def _health(self) -> Health:
-        unconfirmed = (
-            Health(WARN, "the off switch has not confirmed a page's stop") if self._controller.stopping else None
+        controller = self._controller
+        stopping = (
+            Health(WARN, "the off switch has not confirmed a page's stop") if controller.switch.stopping else None
         )
-        values = {"address": self._address, "pages": len(self._controller.pages)}
-        state = "no page is driving" if self._controller.lease.driver is None else "a page is driving"
-        return worst([unconfirmed, self._client.orders.problem], state, values)
+        message = "no page is driving" if controller.lease.driver is None else "a page is driving"
+        values = {"address": self._address, "pages": len(controller.pages)}
+        return worst([stopping, self._client.orders.problem], message, values)
 
 
 def _address(host: str, port: int) -> str:

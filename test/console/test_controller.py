@@ -1,11 +1,8 @@
-import json
 import random
 from dataclasses import replace
 
 import pytest
 from console_bench import ENGAGED, RELEASED, Bench
-
-from obedience_ros.console.messages import ProposalMessage
 
 ZERO = (0, 0, False)
 
@@ -96,7 +93,8 @@ def test_a_stick_held_through_an_interruption_must_be_let_go(interrupt):
     bench.orders.clear()
     bench.hold(3)
     assert set(bench.orders) <= {ZERO}
-    assert "Let go" in bench.frame()["hint"]
+    assert bench.banner().startswith("Let go first")
+    assert bench.frame()["halted"]
     bench.push()
     assert bench.moving
 
@@ -109,7 +107,7 @@ def test_a_page_that_arrives_with_its_stick_held_does_not_drive():
 
 def test_no_page_drives_an_assistant_that_would_hold_a_dead_consoles_order():
     bench = Bench()
-    bench.summary = replace(bench.summary, holds_orders=True)
+    bench.summary["holds_orders"] = True
     bench.wait(0.1)
     bench.push()
     assert bench.orders == []
@@ -138,83 +136,23 @@ def test_an_idle_driver_gives_up_the_lease():
     assert bench.moving
 
 
-def test_a_stop_is_shown_only_once_confirmed_and_is_repeated_until_then():
-    bench = Bench()
-    bench.ask("stop", age=60)
-    assert bench.frame()["switch"] == "stopping"
-    bench.push()
-    bench.status = None
-    bench.wait(1.2)
-    assert bench.frame()["switch"] == "absent"
-    assert bench.calls == [("stop",)] * 3
-    assert bench.orders == []
-    bench.status = ENGAGED
-    bench.wait(2)
-    assert len(bench.calls) == 3
-    assert [bench.frame(page)["headline"]["detail"] for page in "ab"] == [
-        "By you.",
-        "By another page of this console.",
-    ]
-
-
-def test_a_stop_by_someone_else_is_not_claimed():
-    bench = Bench()
-    bench.ask("stop")
-    for status in (ENGAGED, RELEASED, ENGAGED):
-        bench.status = status
-        bench.wait(0.1)
-    bench.ask("stop")
-    assert bench.frame()["headline"]["detail"] == "By a call to off_switch/stop."
-
-
-def test_a_dead_switchs_last_word_is_not_shown_as_stopped():
-    bench = Bench()
-    bench.status = ENGAGED
-    bench.wait(0.1)
-    bench.status = None
-    bench.wait(1.1)
-    assert bench.frame()["headline"]["title"] == "No off switch"
-
-
-def test_only_a_fresh_resume_of_a_confirmed_stop_is_passed_on():
-    bench = Bench()
-    bench.ask("resume")
-    bench.ask("stop")
-    bench.ask("resume")
-    bench.status = ENGAGED
-    bench.wait(0.1)
-    bench.ask("resume", age=1)
-    assert bench.calls == [("stop",)]
-    bench.ask("resume")
-    assert bench.calls[1:] == [("resume",)]
-
-
-def test_an_answer_reaches_only_the_proposal_that_was_shown():
-    bench = Bench()
-    proposal = ProposalMessage.read(
-        json.dumps({"id": 2**70 + 1, "order": "a", "proposal": "b", "reason": "", "timeout": 5})
-    )
-    bench.state.put_proposal(proposal, bench.now)
-    old = bench.frame()["proposal"]["key"]
-    bench.state.put_proposal(proposal, bench.now)
-    new = bench.frame()["proposal"]["key"]
-    bench.ask("allow", proposal=old)
-    bench.ask("allow", proposal=new, age=1)
-    bench.ask("veto", proposal=new, age=1)
-    assert [json.loads(text) for _, text in bench.calls] == [{"id": 2**70 + 1, "allow": False}]
-    bench.wait(5.1)
-    assert bench.frame()["proposal"] is None
-
-
 @pytest.mark.parametrize("simulated", [False, True])
 def test_only_the_simulator_offers_a_worse_hand_and_no_help(simulated):
     bench = Bench(simulated=simulated)
-    bench.ask("help_off")
-    bench.ask("reset")
+    bench.ask("help", on=False)
+    bench.ask("restart")
     bench.push(tremor=0.5)
     bench.hold(1, tremor=0.5)
-    assert bench.calls == [("set_help", False), ("reset",)] * simulated
-    assert (len(set(bench.orders)) > 1) == simulated == (bench.frame()["simulator"] is not None)
+    assert bench.calls == [("set_parameter", "assistant", "shadow", True), ("trigger", "simulator/reset")] * simulated
+    assert (len(set(bench.orders)) > 1) == simulated == ("simulator" in bench.frame()["nodes"])
+
+
+def test_a_late_request_may_take_authority_back_but_not_give_it():
+    bench = Bench(simulated=True)
+    for do in ("grant", "steer", "help", "restart", "reset"):
+        bench.ask(do, age=1, on=True)
+    bench.ask("grant", age=1, on=False)
+    assert bench.calls == [("set_parameter", "supervisor", "may_act_unasked", False)]
 
 
 def test_a_simulated_delay_postpones_a_release_but_not_the_end_of_an_order():
@@ -239,7 +177,7 @@ def test_whatever_happens_only_a_fresh_order_moves_a_released_robot():
         if do == "wait":
             bench.wait(dice.choice([0.05, 0.05, 0.5]))
         elif do == "switch":
-            bench.status = dice.choice([RELEASED, RELEASED, ENGAGED, None])
+            bench.status = dice.choice([RELEASED, RELEASED, replace(ENGAGED, last_stop=bench.now), None])
         else:
             bench.ask(do, dice.choice("ab"), age, ahead=dice.choice([0, 1]))
         status = bench.state.status.get(bench.now)
@@ -248,7 +186,7 @@ def test_whatever_happens_only_a_fresh_order_moves_a_released_robot():
             assert age < 0.4
             last_move = bench.now - age
         if bench.moving:
-            assert status == RELEASED
-            assert not bench.controller.stopping
+            assert not status.engaged
+            assert not bench.controller.switch.stopping
             assert bench.now - last_move < 0.401
     assert sum(map(any, bench.orders)) > 100

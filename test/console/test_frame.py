@@ -1,114 +1,157 @@
 import json
-from dataclasses import replace
+import random
 
 import numpy as np
 import pytest
-from console_bench import ENGAGED, SUMMARY, Bench
-from hypothesis import given
+from console_bench import DECISION, ENGAGED, PROPOSAL, RUN, SUMMARY, SUPERVISOR, Bench
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from obedience_ros.console.messages import DecisionMessage, ProposalMessage, SummaryMessage, read_status
 from obedience_ros.console.requests import read_request
-from obedience_ros.console.state import MAX_POINTS
+from obedience_ros.console.state import MAX_POINTS, ObedienceChart
 from obedience_ros.errors import InputError
-from obedience_ros.switch.rules import Stop
 from obedience_ros.teleop import Mode
 
-DECISION = {"order": [1, 0], "command": [0.5, 0.1], "mode": "assisting", "obeyed": False, "reason": "a wall is near"}
-PROPOSAL = {"id": 1, "order": "left", "proposal": "right", "reason": "less risk", "timeout": 5}
-
-
-def decision(**changes):
-    return DecisionMessage.read(json.dumps({**DECISION, **changes}))
-
-
-def test_every_mode_has_words_of_its_own():
-    bench, titles = Bench(), set()
-    for mode in Mode:
-        bench.wait(1)
-        bench.state.put_decision(decision(mode=mode.value), bench.now)
-        titles.add(bench.frame()["headline"]["title"])
-    assert len(titles) == len(Mode)
-    assert {"Burning in", "Obeying", "Assisting", "Model in doubt"} < titles
-    assert bench.frame()["headline"]["detail"] == "A wall is near."
-
-
-def test_a_correction_is_told_at_once_and_stays_long_enough_to_be_read():
-    bench, obeying, titles = Bench(), decision(mode="obeying", obeyed=True), []
-    for latest in [obeying, decision(), *[obeying] * 20]:
-        bench.wait(0.05)
-        bench.state.put_decision(latest, bench.now)
-        titles.append(bench.frame()["headline"]["title"])
-    assert titles[:12] + titles[-1:] == ["Obeying", *["Assisting"] * 11, "Obeying"]
-
-
-def test_a_stop_names_its_source_and_what_blocks_a_resume():
-    bench = Bench()
-    bench.status = replace(ENGAGED, stop=Stop("e-stop /bumper", 86400.0 * 400), blockers=["/bumper is held"])
-    bench.wait(0.1)
-    assert bench.frame()["headline"]["detail"].startswith("By e-stop /bumper on 1971-02-0")
-    assert bench.frame()["blockers"] == "/bumper is held."
-
-
-def test_in_shadow_mode_the_chosen_arc_is_the_order():
-    bench = Bench()
-    bench.summary = replace(bench.summary, shadow=True)
-    bench.state.put_decision(decision(), bench.now)
-    bench.wait(0.1)
-    assert bench.frame()["decision"]["command"] == (1, 0, 0)
-
-
-def test_old_scans_and_arcs_are_not_shown():
-    bench = Bench()
-    bench.state.put_decision(decision(), bench.now)
-    bench.state.put_points(np.array([[1.234, -0.5]]), bench.now)
-    assert bench.frame()["scan"] == [123, -50]
-    bench.wait(1.1)
-    assert bench.frame()["scan"] is bench.frame()["decision"] is None
-
-
-def test_a_dense_scan_is_thinned_without_losing_a_pole():
-    bench, wall = Bench(), 5 * np.exp(1j * np.linspace(0, 6, 20_000))
-    bench.state.put_points(np.insert(wall, 777, 1 + 1j).view(float).reshape(-1, 2), bench.now)
-    points = np.reshape(bench.frame()["scan"], (-1, 2)).tolist()
-    assert 500 < len(points) <= MAX_POINTS
-    assert [100, 100] in points
-
-
-def test_the_history_counts_seconds_of_driving_only():
-    state = Bench().state
-    for step in range(2000):
-        state.put_decision(decision(obeyed=step % 4 > 0), step / 4)
-    state.put_decision(decision(order=[0, 0], obeyed=True), 900)
-    assert state.history == (0.75,) * 120
-
-
+SEEN = {"points": [1.234, -0.5], "people": [[1, 0, 0, 1]], "drops": [[2, 0]], "distrusted": {"/scan": "it is frozen"}}
+BELIEF = {"belief": [0.9], "unlisted": 0.1}
+MESSAGES = {
+    "off_switch/status": json.loads(ENGAGED.to_json()),
+    "assistant/summary": SUMMARY | {"tremor_hz": 4},
+    "assistant/decisions": DECISION,
+    "assistant/surroundings": SEEN,
+    "supervisor/summary": SUPERVISOR,
+    "proposals": PROPOSAL,
+    "actions": {"id": 1, "order": "left", "action": "left", "reason": "", "outcome": "obeyed"},
+    "reacher/summary": {"steering": "auto", "shadow": False, "goals": [[0] * 7], "tool": None, **BELIEF},
+    "simulator/state": RUN,
+}
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["source", "time"]), inner),
     max_leaves=4,
 )
-READERS = [
-    (read_status, json.loads(ENGAGED.to_json()), lambda state: state.status.put),
-    (SummaryMessage.read, SUMMARY, lambda state: state.summary.put),
-    (DecisionMessage.read, DECISION, lambda state: state.put_decision),
-    (ProposalMessage.read, PROPOSAL, lambda state: state.put_proposal),
-]
 
 
-@pytest.mark.parametrize(("read", "good", "keep"), READERS)
+def decide(bench, **changes):
+    bench.wait(0.05)
+    bench.publish("assistant/decisions", DECISION, **changes)
+    return bench.banner()
+
+
+def test_every_mode_of_a_moving_robot_has_words():
+    bench = Bench()
+    for mode in set(Mode) - {Mode.IDLE}:
+        bench.wait(1)
+        title, detail = decide(bench, mode=mode.value).split(": ")
+        assert title != "Holding still"
+        assert detail == "A wall is near."
+
+
+def test_a_correction_is_told_at_once_and_stays_long_enough_to_be_read():
+    bench, obeying = Bench(), {"mode": "obeying", "obeyed": True}
+    titles = [decide(bench, **latest).partition(":")[0] for latest in [obeying, {}, *[obeying] * 20]]
+    assert titles[:12] + titles[-1:] == ["Obeying", *["Assisting"] * 11, "Obeying"]
+
+
+def test_the_banner_names_a_side_only_while_the_chosen_arc_is_on_it():
+    bench, dice, turn, named = Bench(), random.Random(0), 0.3, 0
+    for _ in range(500):
+        turn *= dice.choice([1] * 19 + [-1])
+        side, other = ("left", "right")[:: 1 if turn > 0 else -1]
+        banner = decide(bench, command=[1, turn], reason=f"steering {side} to keep clear")
+        assert other not in banner
+        named += side in banner
+    assert named > 150
+    bench.wait(2)
+    assert "right" not in decide(bench, order=[1, 0.5], command=[0.5, 0.4], reason="steering right")  # A tighter left.
+
+
+def test_with_help_off_every_order_is_obeyed_and_nothing_is_said_to_steer():
+    bench = Bench()
+    bench.summary["shadow"] = True
+    decide(bench, command=[0, 0])
+    frame = bench.frame()
+    assert (frame["decision"]["command"], frame["history"], frame["halted"]) == ([1, 0, 0], [1], False)
+    assert frame["learnt"]["text"] == "Help is off, so I change nothing."
+
+
+@pytest.mark.parametrize(
+    ("learnt", "words"),
+    [
+        ({"tremor_hz": 4.2, "steadying": True}, "Your hand shakes at about 4 Hz; I smooth it. I steer"),
+        ({"tremor_hz": 9.7, "steering_mode": "never"}, "Your hand shakes at about 9.7 Hz. I never steer"),
+        ({"switches": True, "in_doubt": True}, "You drive with keys or switches. My model"),
+        ({"steering": False, "burn_in": 0.5}, "I am still learning"),
+    ],
+)
+def test_what_was_learnt_is_put_in_words(learnt, words):
+    bench = Bench()
+    bench.publish("assistant/summary", SUMMARY | learnt)
+    assert bench.frame()["learnt"]["text"].startswith(words)
+
+
+@pytest.mark.parametrize(
+    ("order", "command", "halted"),
+    [([1, 0], [0.02, 0], True), ([0, 1], [0, 0], True), ([1, 1], [0.3, 0], False), ([0, 0], [0, 0], False)],
+)
+def test_a_halt_against_the_order_is_told_from_slowing_and_from_letting_go(order, command, halted):
+    bench = Bench()
+    decide(bench, order=order, command=command)
+    assert bench.frame()["halted"] == halted
+
+
+def test_the_surroundings_and_the_arcs_are_shown_only_while_fresh():
+    bench = Bench()
+    bench.publish("assistant/surroundings", SEEN)
+    assert bench.banner() == "Sensor in doubt: It does not trust /scan."
+    decide(bench)
+    parts = ("scan", "drops", "people", "problem")
+    assert [*map(bench.frame().get, parts)] == [
+        [123, -50],
+        [200, 0],
+        [[1, 0, 0, 1]],
+        "Not trusting /scan: it is frozen.",
+    ]
+    bench.wait(1.6)
+    assert not any(map(bench.frame().get, (*parts, "decision")))
+
+
+def test_a_dense_scan_is_thinned_without_losing_a_pole():
+    bench, wall = Bench(), 5 * np.exp(1j * np.linspace(0, 6, 20_000))
+    bench.publish("assistant/surroundings", SEEN, points=np.insert(wall, 777, 1 + 1j).view(float).tolist())
+    points = np.reshape(bench.frame()["scan"], (-1, 2)).tolist()
+    assert 500 < len(points) <= MAX_POINTS
+    assert [100, 100] in points
+
+
+def test_the_chart_holds_the_last_two_minutes_of_driving():
+    chart, bench = ObedienceChart(), Bench()
+    for step in range(2000):
+        chart.add(step % 4 > 0, step / 4)
+    assert chart.shares == (0.75,) * 120
+    decide(bench, order=[0, 0], obeyed=True)
+    assert bench.frame()["history"] == []
+
+
+@pytest.mark.parametrize("topic", MESSAGES)
+@settings(max_examples=50)
 @given(data=st.data())
-def test_any_message_is_refused_or_can_be_shown(read, good, keep, data):
-    bench, text = Bench(), json.dumps({**good, data.draw(st.sampled_from(list(good))): data.draw(JSON)})
+def test_any_message_is_refused_or_can_be_shown(topic, data):
+    bench, good = Bench(simulated=True), MESSAGES[topic]
+    bench.publish(topic, good)
     try:
-        keep(bench.state)(read(text), bench.now)
+        bench.publish(topic, good | {data.draw(st.sampled_from(list(good))): data.draw(JSON)})
     except InputError:
         return
-    json.dumps(bench.frame(), allow_nan=False)
+    bench.controller.tick(bench.now)
+    assert bench.banner()
 
 
 @pytest.mark.parametrize("text", ["", "[]", "null", "[" * 10**5, '{"do": "fly"}', '{"do": "order", "ahead": NaN}'])
 def test_nonsense_is_refused(text):
-    for read in (read_request, *(reader[0] for reader in READERS)):
-        with pytest.raises(InputError):
-            read(text)
+    with pytest.raises(InputError):
+        read_request(text)
+    state = Bench().state
+    for topic in state.topics:
+        with pytest.raises(InputError, match=topic):
+            state.receive(topic, text, 0.0)

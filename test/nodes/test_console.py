@@ -6,7 +6,6 @@ import signal
 import pytest
 from console_bench import RELEASED, SUMMARY
 from geometry_msgs.msg import Twist
-from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
 from obedience_ros.ros.qos import LATCHED
@@ -14,15 +13,16 @@ from obedience_ros.ros.qos import LATCHED
 aiohttp = pytest.importorskip("aiohttp")
 
 
-def test_it_places_the_lidar_survives_nonsense_and_ends_with_a_zero(start, probe):
-    console = start("console", port=0, link_timeout=5, lidar_pose=[0.5, 0.0, 0.0, 0.0, 0.0, 1.5708])
+def test_it_shows_the_surroundings_survives_nonsense_and_ends_with_a_zero(start, probe):
+    console = start("console", port=0, link_timeout=5)
     orders = probe.listen(Twist, "cmd_vel_teleop", read=lambda twist: twist.linear.x)
     probe.stream("off_switch/status", String(data=RELEASED.to_json()), qos=LATCHED)
     probe.stream("assistant/summary", String(data=json.dumps(SUMMARY)), qos=LATCHED)
-    probe.stream("scan", LaserScan(angle_increment=0.1, range_max=10.0, ranges=[2.0]))
-    probe.publish("assistant/decisions", String(data="[" * 10_000))
+    seen = {"points": [0.5, 2.0], "people": [], "drops": [], "distrusted": {}}
+    probe.stream("assistant/surroundings", String(data=json.dumps(seen)))
+    probe.publish("actions", String(data="[" * 10_000))
     url = probe.wait(lambda: re.search(r"open (http://127.0.0.1:\d+)", console.output))[1]
-    probe.wait(lambda: "cannot use a message from assistant/decisions" in console.output)
+    probe.wait(lambda: "cannot use a message from actions" in console.output)
     assert probe.node.count_subscribers("proposals") == 0
 
     async def drive():

@@ -18,11 +18,13 @@ export class Controls {
   #insistTouch = null;
   #gamepadReady = false;
   #gamepadStop = false;
+  #pointing = false;
+  pushed = false;
 
   constructor({ pad, insist, onChange, onLeave, onStop }) {
     Object.assign(this, { onChange, onStop });
     const leave = () => {
-      this.letGo();
+      this.#letGo();
       onLeave();
     };
     for (const name of ["blur", "pagehide", "contextmenu", "gamepaddisconnected"]) {
@@ -31,10 +33,11 @@ export class Controls {
     document.addEventListener("visibilitychange", leave);
     addEventListener("keydown", (event) => this.#press(event, leave), true);
     addEventListener("keyup", (event) => this.#lift(event), true);
+    addEventListener("pointerdown", () => (this.#pointing = true), true);
     this.#watchPad(pad, insist);
   }
 
-  letGo() {
+  #letGo() {
     this.#keys.clear();
     this.#touch = this.#insistTouch = null;
     this.#shift = this.#gamepadReady = false;
@@ -45,10 +48,15 @@ export class Controls {
     const held = [...this.#keys].map((code) => KEYS[code]);
     const keys = [0, 1].map((axis) => clamp(held.reduce((sum, key) => sum + key[axis], 0)));
     const [ahead, left] = held.length ? keys : (this.#touch?.stick ?? gamepad?.stick ?? [0, 0]);
+    this.pushed = Boolean(ahead || left);
     return { ahead, left, insist: this.#shift || this.#insistTouch !== null || Boolean(gamepad?.insist) };
   }
 
   #press(event, leave) {
+    if (event.target.type === "password") return;
+    if (event.key === "Tab") this.#pointing = false;
+    // A slider takes the arrows only from someone who came to it by keyboard.
+    const adjusts = event.target.type === "range" && event.code.startsWith("Arrow") && !this.#pointing;
     if (event.code === "Space" || event.key === " ") {
       event.preventDefault();
       if (!event.repeat) this.onStop();
@@ -56,9 +64,10 @@ export class Controls {
       leave();
     } else if (event.key === "Enter" && event.repeat) {
       event.preventDefault();
-    } else if (event.key === "Shift" || (event.code in KEYS && !belongsToField(event))) {
+    } else if (event.key === "Shift" || (event.code in KEYS && !adjusts)) {
       event.preventDefault();
-      if (event.repeat) return;
+      if (event.repeat && (event.key === "Shift" || this.#keys.has(event.code))) return;
+      if (event.repeat) leave(); // It was held all along, so the console must not take it for a push from neutral.
       if (event.code in KEYS) this.#keys.add(event.code);
       this.#shift = event.shiftKey;
       this.onChange();
@@ -111,8 +120,4 @@ export class Controls {
     this.#gamepadReady = document.hasFocus() && (this.#gamepadReady || !stick.some(Boolean));
     return gamepad && this.#gamepadReady ? { stick, insist: gamepad.buttons[BUTTONS.insist]?.pressed } : null;
   }
-}
-
-function belongsToField({ target, code }) {
-  return target.type === "password" || (target.type === "range" && code.startsWith("Arrow"));
 }

@@ -1,5 +1,8 @@
 // The WebSocket to the console node: it reconnects by itself, and notices silence.
 
+import { stored } from "./dom.js";
+
+const TOKEN = /^[\w+/=.~-]{16,256}$/; // Anything else could not even be sent in a header.
 const SILENCE_MS = 1000;
 const GIVE_UP_MS = 5000;
 const RETRY_MS = 500;
@@ -7,13 +10,15 @@ const DRIFT_MS = 0.05; // For each frame: far more than two clocks drift apart.
 
 export class Link {
   frame = {};
+  connecting = true;
   needsToken = false;
+  wrongToken = false;
   #socket = null;
   #heard = -Infinity;
 
   constructor(onChange) {
     this.onChange = onChange;
-    this.#connect();
+    this.#connect(stored("sessionStorage", "token") ?? "");
   }
 
   get live() {
@@ -26,21 +31,25 @@ export class Link {
   }
 
   logIn(token) {
-    sessionStorage.token = encodeURIComponent(token.trim().replace(/[()]/g, "?")); // No header may hold brackets.
-    if (this.needsToken) this.#connect();
+    if (!this.needsToken) return;
+    this.wrongToken = !TOKEN.test(token);
+    if (!this.wrongToken) this.#connect(encodeURIComponent(token));
+    this.onChange();
   }
 
-  async #connect() {
-    const token = sessionStorage.token ?? "";
+  async #connect(token) {
     this.needsToken = false;
     try {
       // A refused WebSocket does not tell the page why, so ask first.
       const headers = { Authorization: `Bearer ${token}` };
       const response = await fetch(".", { headers, signal: AbortSignal.timeout(GIVE_UP_MS) });
       this.needsToken = response.status === 401;
+      this.wrongToken = this.needsToken && token !== "";
+      stored("sessionStorage", "token", response.ok ? token : "");
       if (!this.needsToken) this.#open(token);
     } catch {
-      setTimeout(() => this.#connect(), RETRY_MS);
+      this.connecting = false;
+      setTimeout(() => this.#connect(token), RETRY_MS);
     }
     this.onChange();
   }
@@ -55,7 +64,8 @@ export class Link {
       socket.onclose = socket.onmessage = null;
       socket.close();
       this.#heard = -Infinity;
-      setTimeout(() => this.#connect(), RETRY_MS);
+      this.connecting = false;
+      setTimeout(() => this.#connect(token), RETRY_MS);
       this.onChange();
     };
     // A hidden page draws nothing, so it is sent nothing, and its silence proves nothing.
@@ -70,6 +80,7 @@ export class Link {
       const sent = 1000 * Object.assign(this.frame, JSON.parse(data)).time;
       offset = Math.min(offset + DRIFT_MS, performance.now() - sent);
       this.#heard = sent + offset;
+      this.connecting = false;
       this.onChange();
     };
   }

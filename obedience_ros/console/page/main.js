@@ -1,27 +1,28 @@
 // Draw each frame, and answer it with the stick. A page that has stopped drawing has stopped driving.
 
-import { Proposals, Resume } from "./prompts.js";
+import { showBanner } from "./banner.js";
 import { Controls } from "./controls.js";
+import { $, write } from "./dom.js";
+import { showDriving } from "./driving.js";
 import { Link } from "./link.js";
-import { $, percent, showBanner, showDecision, showHistory, showLearnt, write } from "./panels.js";
+import { drawMap } from "./map.js";
+import { showOrders } from "./orders.js";
+import { Proposals, Resume } from "./prompts.js";
+import { showReach } from "./reach.js";
+import { readSliders, showSteering, wireSettings } from "./settings.js";
+import { Tone } from "./sound.js";
+import { PendingStop } from "./stop.js";
 import { drawView } from "./view.js";
 
-const OFFLINE = {
-  tone: "unknown",
-  title: "No link",
-  detail: "This page can neither drive nor stop the robot, and does not know its state.",
-};
-const UNSENT = { ...OFFLINE, detail: "Your stop has not got through, and will be sent again. Use the hardware stop." };
-const LOCKED = { ...OFFLINE, title: "Locked" };
+const OFFLINE = "This page can neither drive nor stop the robot, and does not know its state.";
+const UNSENT = "Use the hardware stop. Your stop has not got through, and will be sent again.";
 
 let seen = 0;
 let drawing = false;
-let stopUnconfirmed = false;
 
 const link = new Link(drawSoon);
 const send = (request) => link.send({ ...request, seen });
-const resume = new Resume(send);
-const proposals = new Proposals(send);
+const [pendingStop, resume, proposals, tone] = [new PendingStop(send), new Resume(send), new Proposals(send), new Tone()];
 const controls = new Controls({
   pad: $("pad"),
   insist: $("insist"),
@@ -31,16 +32,14 @@ const controls = new Controls({
 });
 
 function stop() {
-  stopUnconfirmed = true;
-  send({ do: "stop" });
-  controls.letGo();
+  pendingStop.ask();
   resume.cancel();
   drawSoon();
 }
 
 function sendOrder() {
   const { ahead, left, insist } = controls.read();
-  const [pace, tremor, delay] = ["pace", "tremor", "delay"].map((id) => $(id).valueAsNumber);
+  const { pace, tremor, delay } = readSliders();
   send(link.live ? { do: "order", ahead: pace * ahead, left: pace * left, insist, tremor, delay } : { do: "leave" });
   $("knob").style.transform = `translate(${-75 * left}%, ${-75 * ahead}%)`;
   $("insist").classList.toggle("held", insist);
@@ -54,53 +53,42 @@ function drawSoon() {
 function draw() {
   drawing = false;
   const { frame, live, needsToken } = link;
-  if (live && frame.switch === "stopped") stopUnconfirmed = false;
+  seen = frame.time ?? 0;
+  if (live) pendingStop.follow(frame);
   $("login").hidden = !needsToken;
+  write("login-error", link.wrongToken ? "That token is wrong." : "");
   $("main").hidden = needsToken;
   $("main").classList.toggle("stale", !live);
+  const title = needsToken ? "Locked" : link.connecting ? "Connecting" : "No link";
   if (live) showBanner(frame.headline, frame.switch);
-  else showBanner(stopUnconfirmed ? UNSENT : needsToken ? LOCKED : OFFLINE, "offline");
-  resume.show(live && frame.switch === "stopped", frame.blockers);
+  else showBanner({ tone: "unknown", title, detail: pendingStop.pending ? UNSENT : OFFLINE }, "offline");
+  resume.show(live && ["stopped", "unconfirmed"].includes(frame.switch), frame);
   proposals.show(live ? frame.proposal : null);
   write("hint", live ? frame.hint : "");
   write("problem", live ? frame.problem : "");
-  drawView($("view"), frame);
-  showDecision(frame.decision);
-  showLearnt(frame.learnt);
-  showHistory(frame.history);
-  showSimulator(frame.simulator);
-
-  seen = frame.time ?? 0;
-  if (!live) controls.letGo();
-  else if (stopUnconfirmed && frame.switch !== "stopping") send({ do: "stop" });
+  tone.show(live ? frame.halted : controls.pushed);
+  if (frame.nodes) showNodes(frame);
   sendOrder();
 }
 
-function showSimulator(simulator) {
-  $("simulator").hidden = !simulator;
-  if (!simulator) return;
-  $("help").setAttribute("aria-checked", simulator.help);
-  write("contacts", `${simulator.contacts} ${simulator.contacts === 1 ? "bump" : "bumps"}`);
+function showNodes(frame) {
+  for (const part of document.querySelectorAll("[data-node]")) {
+    part.hidden = !frame.nodes.some((node) => part.dataset.node.includes(node));
+  }
+  $("main").classList.toggle("driving", frame.nodes.includes("assistant"));
+  showSteering(frame.steering);
+  showDriving(frame);
+  showOrders(frame);
+  showReach(frame);
+  drawView($("view"), frame);
+  drawMap($("map-still"), $("map-moving"), frame);
 }
 
 // A second finger makes no click, and the first may be on the pad.
 $("stop").onpointerdown = $("stop").onclick = stop;
-$("help").onclick = () => send({ do: link.frame.simulator.help ? "help_off" : "help_on" });
-$("reset").onclick = () => send({ do: "reset" });
-
-const seconds = (value) => `${value.toFixed(2)} s`;
-for (const [id, describe] of Object.entries({ pace: percent, tremor: percent, delay: seconds })) {
-  $(id).oninput = () => {
-    write(`${id}-value`, describe($(id).valueAsNumber));
-    $(id).setAttribute("aria-valuetext", describe($(id).valueAsNumber));
-  };
-  $(id).oninput();
-  $(id).onpointerup = () => $(id).blur(); // Give the arrow keys back to the robot.
-}
-
 $("login").onsubmit = (event) => {
   event.preventDefault();
-  link.logIn($("token").value);
+  link.logIn($("token").value.trim());
   $("token").value = "";
-  write("login-note", "If this form stays, that was not the token.");
 };
+wireSettings(send);

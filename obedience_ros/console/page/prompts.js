@@ -1,18 +1,19 @@
 // The two things that a person is asked to decide: whether to resume, and whether to allow a proposal.
 
-import { $, write } from "./panels.js";
+import { $, write } from "./dom.js";
 
 const READING_MS = 600; // A click this soon after a question appears was meant for something else.
 const CONFIRM_MS = 10000;
 
 export class Resume {
   #asked = null;
+  #clock = null;
 
   constructor(send) {
     $("resume").onclick = () => this.#ask(performance.now());
     $("stay").onclick = () => this.cancel();
     $("confirm").onclick = () => {
-      send({ do: "resume" });
+      send({ do: "resume", clock: this.#clock });
       this.cancel();
     };
   }
@@ -21,10 +22,12 @@ export class Resume {
     this.#ask(null);
   }
 
-  show(stopped, blockers) {
+  // The switch's clock is noted up to the first press, so that the resume clears no stop that came after it.
+  show(stopped, { blockers, clock }) {
+    if (this.#asked === null) this.#clock = clock;
     if (this.#asked !== null && (!stopped || performance.now() - this.#asked > CONFIRM_MS)) this.cancel();
     $("stopped").hidden = !stopped;
-    write("blockers", blockers ?? "");
+    write("blockers", blockers);
   }
 
   // "Stay stopped" takes the place and the focus of "Resume…", so that pressing twice resumes nothing.
@@ -60,10 +63,11 @@ export class Proposals {
     const key = proposal?.key ?? null;
     if (key !== this.#key) [this.#key, this.#since] = [key, performance.now()];
     $("proposal").hidden = !proposal;
+    write("question", proposal?.question);
+    write("why", proposal?.reason);
     if (!proposal) return;
-    write("question", `You ordered “${proposal.order}”. May the robot do “${proposal.proposal}” instead?`);
-    write("why", proposal.reason);
-    write("waiting", proposal.waiting ? `${proposal.waiting} more waiting` : "No answer means your order stands.");
+    write("countdown", `Your order stands in ${Math.ceil(proposal.left)} s`);
+    $("time-left").value = proposal.left / proposal.timeout;
     $("allow").setAttribute("aria-disabled", !this.#read);
   }
 }

@@ -1,75 +1,53 @@
 // The robot from above, facing up the page. Lengths are metres in the base frame: x ahead, y to the left.
 
+import { drawNearby } from "./map.js";
+import { Pen } from "./pen.js";
+
 const ARC_SECONDS = 2;
 const ARC_STEPS = 24;
 const SHADOW_METRES = 100;
 const SURFACE_RADIANS = 0.06;
 const MAX_SWEEP = 0.75 * Math.PI;
+const PERSON_METRES = 0.32;
+const ROBOT_AT = 0.66; // Of the view's height.
 
-let drawn = "";
-
-export function drawView(canvas, { body, scan, decision }) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-  const style = getComputedStyle(canvas);
-  const colour = (name) => style.getPropertyValue(`--${name}`);
-  const wanted = JSON.stringify([width, height, colour("card"), body, scan, decision]);
-  if (wanted === drawn) return;
-  drawn = wanted;
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-
+export function drawView(canvas, { body, scan, people, drops, decision, scene, run, simulator }) {
+  const pen = Pen.ifChanged(canvas, body, scan, people, drops, decision, scene, run, simulator);
+  if (!pen) return;
   const reach = Math.max(0.05, ...(body?.outline ?? [[0.3, 0]]).map(([x, y]) => Math.hypot(x, y)));
-  const range = Math.max(5 * reach, 2 * reach + 1.6 * ARC_SECONDS * (body?.max_speed ?? 1));
-  const scale = (0.62 * Math.min(width, height)) / range;
-  const pixel = devicePixelRatio / scale;
-  const pen = canvas.getContext("2d");
-  pen.resetTransform();
-  pen.clearRect(0, 0, width, height);
-  pen.setTransform(0, -scale, -scale, 0, width / 2, 0.62 * height);
-  pen.lineCap = pen.lineJoin = "round";
-
-  const trace = (points) => {
-    pen.beginPath();
-    for (const [x, y] of points) pen.lineTo(x, y);
-  };
-  const stroke = (name, thickness, dashes = []) => {
-    Object.assign(pen, { strokeStyle: colour(name), lineWidth: thickness * pixel });
-    pen.setLineDash(dashes.map((length) => length * pixel));
-    pen.stroke();
-  };
-  const fill = (name) => {
-    pen.fillStyle = colour(name);
-    pen.fill();
-  };
-
+  const range = Math.max(5 * reach, 2 * reach + 2.2 * ARC_SECONDS * (body?.max_speed ?? 1));
+  const scale = (ROBOT_AT * Math.min(pen.width, pen.height)) / range;
   const points = [...pairs(scan ?? [])];
+
+  pen.look([0, 0], scale, 0, ROBOT_AT);
   for (const surface of surfaces(points)) {
     const behind = surface.map(([x, y]) => [x, y].map((axis) => (axis * SHADOW_METRES) / (Math.hypot(x, y) || 1)));
-    trace([...surface, ...behind.reverse()]);
-    fill("unseen");
+    pen.lines([[...surface, ...behind.reverse()]]).fill("unseen");
   }
-  for (let metres = 1; metres < 2 * range; metres++) {
-    pen.beginPath();
-    pen.arc(0, 0, metres, 0, 2 * Math.PI);
-    stroke("line", 1);
+  for (let metres = 1; metres < Math.min(2 * range, 30); metres++) pen.discs([[0, 0]], metres).stroke("line", 1);
+  if (scene && run) {
+    pen.look(run.pose, scale, run.pose[2], ROBOT_AT);
+    drawNearby(pen, scene, run);
+    if (simulator.contact) pen.discs([run.last_contact.at], 14 * pen.pixel).fill("stop");
+    pen.look([0, 0], scale, 0, ROBOT_AT);
   }
-  pen.fillStyle = colour("ink");
-  for (const [x, y] of points) pen.fillRect(x - 1.5 * pixel, y - 1.5 * pixel, 3 * pixel, 3 * pixel);
+  pen.dots(points, "ink", 3);
+  pen.dots(pairs(drops ?? []), "stop", 6);
+  for (const [x, y, vx, vy] of people ?? []) {
+    pen.discs([[x, y]], PERSON_METRES).stroke("person", 2);
+    pen.lines([[[x, y], [x + vx, y + vy]]]).stroke("person", 3);
+    pen.label("Person", [x, y], "person", PERSON_METRES / pen.pixel + 10);
+  }
   if (body) {
-    trace(body.outline);
-    pen.closePath();
-    fill("page");
-    stroke("ink", 2);
-    trace([[0, 0.25 * reach], [0.3 * reach, 0], [0, -0.25 * reach]]);
-    stroke("edge", 2);
+    pen.lines([body.outline], true).fill(simulator?.contact ? "drop" : "page").stroke("ink", 2);
+    pen.lines([[[0, 0.25 * reach], [0.3 * reach, 0], [0, -0.25 * reach]]]).stroke("edge", 2);
   }
-  for (const [motion, name, ...line] of [[decision?.command, "chosen", 7], [decision?.order, "ordered", 3, [7, 7]]]) {
-    if (!motion?.some(Boolean)) continue;
-    trace(arc(motion, reach));
-    stroke(name, ...line);
+  for (const [motion, ...line] of [[decision?.command, "chosen", 7], [decision?.order, "ordered", 3, [7, 7]]]) {
+    if (motion?.some(Boolean)) pen.lines([arc(motion, reach)]).stroke(...line);
   }
 }
 
-// Scans travel as flat lists of centimetres.
+// Points travel as flat lists of centimetres.
 function* pairs(flat) {
   for (let index = 0; index < flat.length; index += 2) yield [flat[index] / 100, flat[index + 1] / 100];
 }

@@ -1,0 +1,141 @@
+"""The banner: the one thing that a page most needs to know, in plain words."""
+
+import re
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from obedience_ros.console.controller import Controller
+from obedience_ros.console.state import READING_TIME, RobotState
+from obedience_ros.console.words import sentence
+from obedience_ros.switch.status import Status
+
+BRAKING_TIME = 1.5  # s after a stop in which motion is no cause for alarm.
+
+
+@dataclass(frozen=True)
+class Headline:
+    tone: str
+    """calm, active, stopped, danger or unknown. The last three interrupt a screen reader."""
+    title: str
+    detail: str
+
+
+_MODES = {
+    "burn_in": ("calm", "Obeying"),
+    "obeying": ("calm", "Obeying"),
+    "in_doubt": ("calm", "Model in doubt"),
+    "assisting": ("active", "Assisting"),
+    "braking": ("active", "Braking"),
+    "insisting": ("active", "You insist"),
+    "no_scan": ("unknown", "No scan"),
+    "no_goals": ("calm", "No goals"),
+    "bad_order": ("unknown", "Unusable order"),
+}
+_UNREPORTED = "Use the hardware stop. The off switch has not confirmed yours, and is being asked again."
+_SILENT = "It is not running, or not answering"
+_HELP_OFF = Headline("active", "Help is off", "Orders go to the robot as they are, unguarded.")
+LET_GO = Headline("active", "Let go first", "A held order starts nothing. Let go of the keys or the stick, then drive.")
+
+
+def headline(controller: Controller, page: Hashable, now: float) -> Headline:
+    state, nodes = controller.state, controller.state.nodes()
+    status = state.status.get(now)
+    if status is None or status.engaged or controller.switch.stopping:
+        return _halted(controller, status, page, now)
+    if controller.settings.simulated and state.run.get(now) is None:
+        return _absent("simulator", state.is_awaited(state.run, now), "nothing can move")
+    if status.waiting_for_neutral and status.input in ("moving", "too fast"):
+        return LET_GO
+    if "assistant" in nodes:
+        return _driving(controller, page, now)
+    if "reacher" in nodes:
+        return _reaching(state, now)
+    if "supervisor" in nodes:
+        return _supervising(state, now)
+    if state.is_awaited(state.summary, now):
+        return Headline("unknown", "Connecting", "Looking for the robot's nodes. You can already stop it.")
+    return Headline("calm", "Not stopped", "No assistant, reacher or supervisor is running. This page can only stop.")
+
+
+def _absent(node: str, awaited: bool, consequence: str) -> Headline:
+    if awaited:
+        return Headline("unknown", "Connecting", f"Looking for the {node}. Until it is found, {consequence}.")
+    return Headline("unknown", f"No {node}", f"{_SILENT}, so {consequence}.")
+
+
+def _halted(controller: Controller, status: Status | None, page: Hashable, now: float) -> Headline:
+    state, requests = controller.state, controller.switch
+    if status is None and requests.stopping:
+        return Headline("unknown", "No off switch", _UNREPORTED)
+    if status is None:
+        return _absent("off switch", state.is_awaited(state.status, now), "this page cannot drive or stop the robot")
+    if not status.engaged:
+        return Headline("danger", "Stop asked for", _UNREPORTED)
+    if status.motion == "moving" and not status.rivals and status.clock < status.last_stop + BRAKING_TIME:
+        return Headline("stopped", "Stopping", "The stop is not confirmed until the robot is at rest.")
+    if not status.confirmed:
+        return Headline("danger", "Stop not confirmed", sentence("use the hardware stop", *status.doubts()))
+    source, since = (status.stop.source, status.stop.time) if status.stop else ("an unknown source", 0.0)
+    if source == "service":
+        source = {None: "a call to off_switch/stop", page: "you"}.get(requests.stopper, "this console")
+    return Headline("stopped", "Stopped", f"By {source}{_when(since)}.")
+
+
+def _driving(controller: Controller, page: Hashable, now: float) -> Headline:
+    state, lease = controller.state, controller.lease
+    summary, decision, run = state.summary.get(now), state.decision.get(now), state.run.get(now)
+    if summary is None:
+        return _absent("assistant", False, "this page cannot drive")
+    ended = lease.is_refused(page) and lease.driver is None and not summary.holds_orders
+    if ended or (decision and decision.ordered and decision.blocked):
+        return LET_GO
+    if contact := controller.runs.contact(run, now):
+        return Headline("danger", "Contact", contact)
+    if summary.shadow:
+        return _HELP_OFF
+    if decision and decision.ordered and (explained := state.explained.get(now)):
+        # The words outlast their decision, so they name a side only while the arcs stay on it.
+        steady = explained.side == decision.side and now - state.side_changed > READING_TIME
+        side = decision.side if steady and not decision.obeyed else ""
+        reason = re.sub(rf"(?<=steering) (?!{side or '$'})(left|right)\b", "", explained.reason)
+        return _explain(explained.mode, reason)
+    if (seen := state.surroundings.get(now)) and seen["distrusted"]:
+        return Headline("active", "Sensor in doubt", f"It does not trust {', '.join(seen['distrusted'])}.")
+    if summary.in_doubt:
+        return Headline("calm", "Model in doubt", "Its model of you predicts badly, so it obeys and only brakes.")
+    promise = "It steers where you slip" if summary.steering else "It obeys"
+    return Headline("calm", "Ready", f"{promise}, and brakes before a collision.")
+
+
+def _reaching(state: RobotState, now: float) -> Headline:
+    if (reacher := state.reacher.get(now)) is None:
+        return _absent("reacher", False, "no order reaches the arm")
+    if reacher.shadow:
+        return _HELP_OFF
+    if (decision := state.reach_decision.get(now)) and any(decision.order):
+        return _explain(decision.mode, decision.reason)
+    if not (reacher.goals and reacher.tool):
+        return Headline("calm", "No goals", "It lacks the goals or the tool's pose, so it only obeys.")
+    return Headline("calm", "Ready", "Move the arm with its own controls. This page shows, and stops.")
+
+
+def _supervising(state: RobotState, now: float) -> Headline:
+    if (supervisor := state.supervisor.get(now)) is None:
+        return _absent("supervisor", False, "no order or answer is acted on")
+    if supervisor.halted:
+        return Headline("active", "Refusing orders", sentence(supervisor.halted))
+    if state.orders.proposal(now):
+        return Headline("active", "Asking you", "Allow or veto the proposal. With no answer, your order stands.")
+    return Headline("calm", "Taking orders", sentence(supervisor.standing))
+
+
+def _explain(mode: str, reason: str) -> Headline:
+    return Headline(*_MODES.get(mode, ("active", "Holding still")), sentence(reason))
+
+
+def _when(moment: float) -> str:
+    if not 0 < moment < 2**33:
+        return ""
+    local = time.localtime(moment)
+    return time.strftime(" at %H:%M:%S" if local[:3] == time.localtime()[:3] else " on %Y-%m-%d at %H:%M", local)

@@ -1,0 +1,80 @@
+"""What a newcomer meets in the simulator."""
+
+import re
+
+from console_rig import CONSOLE, assert_accessible, screens
+from playwright.sync_api import expect
+
+from obedience_ros.bringup import graph
+
+FAST = {"radius": 0.2, "max_speed": 2.0, "max_turn": 2.0, "max_accel": 4.0, "max_turn_accel": 6.0}
+NODES = [*graph.simulation(FAST, world="empty", beams=180), CONSOLE.having(simulated=True)]
+COUNT_TONES = """
+window.tones = 0;
+OscillatorNode.prototype.start = function () { tones++; AudioScheduledSourceNode.prototype.start.call(this) };
+"""
+
+
+def test_a_run_with_help_and_one_without_are_compared_and_start_over_resets_everything(visit, probe, robot):
+    page = visit(1280, 720)
+    expect(page.locator("#guide")).to_contain_text("This is a simulator. Drive to the green goal")
+    expect(page.locator("#map")).to_be_visible()
+    robot.hold(page, "ArrowUp")
+    expect(page.locator("#advice")).to_contain_text("again without help")
+    page.keyboard.up("ArrowUp")
+    page.click("#again-without")
+    expect(page.locator("#title")).to_have_text("Help is off")
+    expect(page.locator("#arrival")).to_be_hidden()
+    robot.hold(page, "ArrowDown")
+    expect(page.locator("#alert")).to_have_text("Contact. You hit an obstacle.")
+    page.keyboard.up("ArrowDown")
+    robot.halts()
+    robot.hold(page, "ArrowUp")
+    expect(page.locator("#run-rows tr").first).to_have_text(re.compile(r"Time[\d.]+ s[\d.]+ s"))
+    page.keyboard.up("ArrowUp")
+    assert page.locator("#run-rows tr").nth(1).locator("td").all_inner_texts() == ["0", "1"]
+    for screen in screens(page):
+        for part in ("#runs", "#again-without", "#pad", "#stop"):
+            expect(page.locator(part), f"{part} on a {screen}").to_be_in_viewport(ratio=0.99)
+    assert_accessible(page)
+
+    page.fill("#tremor", "0.5")
+    page.get_by_role("button", name="Always").click()
+    probe.wait(lambda: robot.summary[-1]["steering_mode"] == "always" and robot.summary[-1]["rounds"])
+    page.click("#reset")
+    expect(page.locator("#obedience")).to_have_text("no driving yet")
+    expect(page.locator("#learnt")).to_contain_text("still learning")
+    expect(page.locator("#score")).to_have_text("0 s 0 contacts")
+    expect(page.locator("#tremor-value")).to_have_text("0%")
+    expect(page.locator("#help")).to_be_checked()
+    expect(page.get_by_role("button", name="Auto")).to_have_attribute("aria-pressed", "true")
+    assert set(page.locator("#run-rows td").all_text_contents()) == {"–"}
+    probe.wait(lambda: robot.summary[-1]["rounds"] == 0)
+
+
+def test_with_help_off_obedience_is_full_even_into_a_wall(visit, robot):
+    page = visit()
+    page.click("#reset")
+    page.fill("#tremor", "0.5")
+    page.click("#help")
+    expect(page.locator("#help")).not_to_be_checked()
+    robot.hold(page, "ArrowDown")
+    expect(page.locator("#title")).to_have_text("Contact")
+    expect(page.locator("#obedience")).to_have_text("100% of recent driving")
+    expect(page.locator("#learnt")).to_contain_text("Help is off, so I change nothing")
+    robot.set("assistant", "shadow", False)
+
+
+def test_a_halt_against_the_order_sounds_a_tone_unless_muted(visit, robot):
+    page = visit(script=COUNT_TONES)
+    for sound in ("true", "false"):
+        expect(page.locator("#sound")).to_have_attribute("aria-checked", sound)
+        page.click("#restart")
+        robot.hold(page, "ArrowDown")
+        expect(page.locator("#chosen")).to_have_text(re.compile(r"nothing|-?0\.0\d m/s"))
+        expect(page.locator("#title")).to_have_text("Braking")
+        robot.probe.wait(lambda: robot.velocity[-1] == (0, 0), "the halt")
+        page.keyboard.up("ArrowDown")
+        assert bool(page.evaluate("tones")) == (sound == "true")
+        page.click("#sound")
+        page.reload()

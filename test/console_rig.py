@@ -1,0 +1,135 @@
+"""The robot's side of a browser test, and checks that every kind of page must pass."""
+
+import json
+import re
+from itertools import count
+
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from sample_orders import profile
+from std_msgs.msg import String
+
+from obedience_ros import storage
+from obedience_ros.bringup import graph
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.profiles import FORMAT
+from obedience_ros.ros.qos import LATCHED
+
+CONSOLE = NodeSpec("console", {"port": 0, "link_timeout": 1.0})
+NIMBLE = {"radius": 0.2, "max_accel": 3.0, "max_turn_accel": 6.0}
+EMPTY_ROOM = [*graph.simulation(NIMBLE, world="empty", rate=10, beams=90), CONSOLE.having(simulated=True)]
+SCREENS = {"laptop": (1280, 720), "tablet": (768, 1024), "phone": (360, 640), "phone on its side": (844, 390)}
+
+
+class ConsoleRig:
+    def __init__(self, processes, probe):
+        self.processes, self.probe = processes, probe
+        self.orders = probe.listen(Twist, "cmd_vel_teleop", read=_motion)
+        self.velocity = probe.listen(Odometry, "odom", read=lambda odometry: _motion(odometry.twist.twist))
+        self.status, self.actions, self.answers = map(self.listen, ("off_switch/status", "actions", "answers"))
+        self._ids = count()
+        self.summary, self.supervisor = (
+            self.listen(f"{node}/summary", LATCHED) for node in ("assistant", "supervisor")
+        )
+
+    @property
+    def address(self):
+        return address(self.probe, self.processes["console"])
+
+    def listen(self, topic, qos=1000):
+        return self.probe.listen(String, topic, qos, read=lambda message: json.loads(message.data))
+
+    def set(self, node, name, value):
+        request = SetParameters.Request(parameters=[Parameter(name, value=value).to_parameter_msg()])
+        assert self.probe.call(f"{node}/set_parameters", request, SetParameters).results[0].successful
+
+    def release(self):
+        """The console repeats the last test's stop until it has seen it reported."""
+
+        def stays_released():
+            self.probe.call("off_switch/resume")
+            since = len(self.status)
+            self.probe.wait(lambda: len(self.status) > since + 1)
+            return not self.status[-1]["engaged"]
+
+        self.probe.wait(lambda: self.status, "the switch")
+        if self.status[-1]["engaged"]:
+            self.probe.wait(stays_released, "a resume")
+        if any(process.name == "simulator" for process in self.processes.started):
+            self.probe.call("simulator/reset")
+            self.probe.wait(lambda: self.velocity[-1:] == [(0, 0)] and self.summary, "rest")
+
+    def drive(self, title, press, release):
+        """Press until the robot moves, letting go whenever the page's `title()` asks, as after a start or a stall."""
+
+        def moving():
+            if title() == "Let go first":
+                release()
+                self.probe.wait(lambda: title() != "Let go first", "the page to see the release")
+                press()
+            return any(self.velocity[-1]) and self.orders and any(self.orders[-1])
+
+        press()
+        self.probe.wait(moving, "the robot to move")
+
+    def hold(self, page, key):
+        self.drive(page.locator("#title").inner_text, lambda: page.keyboard.down(key), lambda: page.keyboard.up(key))
+
+    def halts(self):
+        """Wait for the console's own zero, and then for rest."""
+        self.probe.wait(lambda: self.orders[-1] == self.velocity[-1] == (0, 0), "the robot to halt")
+
+    def stays_still(self):
+        orders, odometry = len(self.orders), len(self.velocity)
+        self.probe.wait(lambda: len(self.velocity) > odometry + 6)
+        assert not any(map(any, self.orders[orders:] + self.velocity[odometry:]))
+
+    def slip(self, ordered="left", better="right", slip=True):
+        """Give an order that a trained supervisor doubts. Returns a function that waits for its action."""
+        self.probe.wait(lambda: self.supervisor and self.supervisor[-1]["ready"], "the supervisor")
+        self.probe.wait(lambda: self.probe.node.count_subscribers("proposals"), "the console to listen")
+        id = next(self._ids)
+        options = {ordered: {"risk": 2, "time": 9}, better: {"risk": 0, "time": 10}}
+        order = {
+            "id": id,
+            "order": ordered if slip else better,
+            "options": options,
+        }
+        self.probe.publish("orders", String(data=json.dumps(order)))
+        return lambda: self.probe.wait(lambda: [one for one in self.actions if one["id"] == id], "an action")[0]
+
+
+def _motion(twist):
+    return twist.linear.x, twist.angular.z
+
+
+def trained_supervisor(folder, trusted=False, answer_timeout=60):
+    storage.save(folder / "supervisor/default.json", FORMAT, 1, {"state": profile(trusted)})
+    return NodeSpec(
+        "supervisor", {"profile_folder": str(folder), "answer_timeout": answer_timeout, "switch_timeout": 60}
+    )
+
+
+def address(probe, process):
+    return probe.wait(lambda: re.search(r"http://127.0.0.1:\d+/", process.output), "the console's address")[0]
+
+
+def screens(page):
+    """Give the page each size in turn."""
+    for name, (width, height) in SCREENS.items():
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate("document.documentElement.scrollWidth") == width, name
+        yield name
+
+
+def assert_accessible(page):
+    """axe-core finds no violation, in light colours on a laptop and in dark ones on a phone."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    for scheme, (width, height) in {"light": SCREENS["laptop"], "dark": SCREENS["phone"]}.items():
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": height})
+        results = Axe().run(page)
+        assert not results.violations_count, results.generate_report()
