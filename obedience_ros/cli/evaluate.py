@@ -71,7 +71,8 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps(_as_json(evaluation), indent=2))
     else:
-        _report(evaluation, Console(markup=False, highlight=False), is_example=not arguments.params)
+        console = Console(markup=False, highlight=False, width=max(Console().width, 100))
+        _report(evaluation, console, is_example=not arguments.params)
     if picture:
         draw_evaluation(evaluation, picture)
         Console(stderr=arguments.json, markup=False, highlight=False).print(f"Paths: {picture}", soft_wrap=True)

@@ -29,7 +29,6 @@ SENSORS: dict[str, Any] = {
     "cliff_topics": ["cliff"],
     "cliff_pose": [-0.26, 0, 0.22, 0, 0.6, 3.1416],
 }
-LIDAR = SENSORS
 
 
 def server(world: Path, gui: bool = False) -> list[str]:
