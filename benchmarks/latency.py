@@ -1,18 +1,21 @@
 """The assistant and the switch beside bare rclpy relays, in turns within one run. Exits with 1 if a target is missed.
 
-python -m benchmarks.latency [--seconds 60] [--beams 360] [--quick]
+python -m benchmarks.latency [--seconds 60] [--beams 360] [--camera] [--stock] [--quick]
 """
 
 import argparse
+import json
 import random
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import median
 
 from geometry_msgs.msg import Twist
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 
+from benchmarks import camera
 from benchmarks.station import BODY, Station, World, cpu_seconds, first, is_zero, megabytes, motion, spread
 from obedience_ros.bringup.graph import robot
 from obedience_ros.bringup.processes import Processes
@@ -69,6 +72,10 @@ class Race:
         if not is_zero(commands[-1].content):
             self.time("e-stop", lambda: self.station.e_stop.publish(pressed), commands, is_zero)
 
+    def rest(self) -> None:
+        for _ in range(round(1 / PERIOD)):
+            self.period(self.world.sense, self.station.stick.publish)
+
     def drive(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while time.monotonic() < end:
@@ -87,33 +94,51 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="of driving; half as long again goes to stops")
     parser.add_argument("--beams", type=int, default=360)
+    parser.add_argument("--camera", action="store_true", help="while a 640 × 480 depth camera streams at 15 Hz")
+    parser.add_argument("--stock", action="store_true", help="our nodes on rclpy's own executor")
     parser.add_argument("--quick", action="store_const", const=6, dest="seconds")
     arguments = parser.parse_args(argv)
-    with Processes(*robot(**BODY)) as processes, ros([]):
+    with Processes() as processes, ros([]):
+        for node in robot(**BODY, **camera.SETTINGS if arguments.camera else {}):
+            stock = [sys.executable, "-m", "benchmarks.stock_executor", node.name, *node.command()[3:]]
+            processes.run(node.name, stock if arguments.stock else node.command())
+        if arguments.camera:
+            processes.run("camera", [sys.executable, "-m", "benchmarks.camera"])
         for source, target in ("ab", "bc", "xy"):
             processes.run(source, [sys.executable, "-c", RELAY, source, target])
         pids = {name: processes[name].pid for name in ("assistant", "off_switch", "a")}
         race = Race(station := Station(processes.check), arguments.beams)
         station.wait(lambda: station.statuses and all(one.listeners for one in race.inputs.values()), "the nodes")
+        station.wait(lambda: station.stick.listeners, "the assistant")
+        race.rest()
         race.drive(arguments.seconds / 3)  # Through the burn-in, so that the assistant does all its work.
         for times in race.times.values():
             times.clear()
         start, before = time.monotonic(), {name: cpu_seconds(pid) for name, pid in pids.items()}
         race.drive(arguments.seconds)
         cpu = {name: (cpu_seconds(pid) - before[name]) / (time.monotonic() - start) for name, pid in pids.items()}
+        decisions = station.record(String, "assistant/decisions", lambda text: json.loads(text.data)["mode"])
+        race.drive(arguments.seconds / 10)  # Only now, since a listener costs the assistant time.
+        modes = Counter(decision.content for decision in decisions)
         for _ in range(round(arguments.seconds / 6 / PERIOD)):
             race.stop()
         memory = {name: megabytes(pid) for name, pid in pids.items()}
         station.destroy_node()
     for name, times in race.times.items():
         print(f"{name:>10}: {spread(times)}")
+    print(f"     modes: {dict(modes)}")
     for name in pids:
         print(f"{'a relay' if name == 'a' else name:>10}: {cpu[name]:.1%} of a core, {memory[name]:.0f} MB")
     medians = {name: median(times) for name, times in race.times.items()}
     figures = [
-        ("order to cmd_vel, against two relays", medians["order"] / medians["two relays"], 2),
+        ("share of decisions made without a sensor", modes["no_scan"] / modes.total(), 0.02),
+        ("order to cmd_vel, against two relays", medians["order"] / medians["two relays"], 1.5),
         ("e-stop to zero, against one relay", medians["e-stop"] / medians["one relay"], 2),
-        ("per cent of a core for both nodes", 100 * (cpu["assistant"] + cpu["off_switch"]), 10),
+        (
+            "per cent of a core for both nodes",
+            100 * (cpu["assistant"] + cpu["off_switch"]),
+            25 if arguments.camera else 10,
+        ),
         ("the switch's memory, against a relay", memory["off_switch"] / memory["a"], 1.2),
     ]
     for name, value, target in figures:

@@ -1,0 +1,30 @@
+"""One of our nodes on rclpy's own executor, for comparison: python -m benchmarks.stock_executor NODE --ros-args ..."""
+
+import sys
+import time
+from importlib import import_module
+
+from rclpy.executors import SingleThreadedExecutor
+
+from obedience_ros.ros import loop, runtime
+
+
+class StockLoop:
+    def __init__(self, node):
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(node)
+
+    def spin_once(self, timeout):
+        self._executor.spin_once(timeout)
+
+
+def call_with_info(self, message, second):
+    """From Jazzy on, rclpy gives a subscription the middleware's facts. It gives a service none."""
+    if isinstance(second, dict):
+        return self.callback(message, second)
+    return self.callback(message, second, {"source_timestamp": time.time_ns()})
+
+
+if __name__ == "__main__":
+    runtime.Loop, loop.WithInfo.__call__ = StockLoop, call_with_info
+    raise SystemExit(import_module(f"obedience_ros.nodes.{sys.argv.pop(1)}").main())
