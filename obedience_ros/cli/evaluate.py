@@ -42,6 +42,7 @@ def configure(parser: ArgumentParser) -> None:
     _add_names(add, "--faults", FAULTS, "faults of every sensor")
     _add_names(add, "--policies", POLICIES | VARIANTS, "ways of helping (default: blind braking assistant)")
     add("--ablate", action="store_true", help="add the assistant without each of its parts")
+    add("--arm", action="store_true", help="compare ways to assist an arm's reach instead")
     add("--worlds", type=int, default=Study.worlds, metavar="N", help="courses to drive (default: %(default)s)")
     _add_names(add, "--operators", HANDS, "simulated operators (default: all)")
     add("--practice", type=float, default=Study.practice, metavar="S", help="seconds to learn first (default: 60)")
@@ -61,6 +62,10 @@ def _add_names(add: Callable[..., object], option: str, names: Collection[str], 
 def run(arguments: Namespace) -> int:
     if not 1 <= arguments.jobs <= 1024:
         raise SettingError(f"jobs must be from 1 to 1024, not {arguments.jobs}")
+    if arguments.arm:
+        from obedience_ros.cli import evaluate_arm
+
+        return evaluate_arm.run(arguments)
     study = _study(arguments)
     if picture := None if arguments.no_plot else arguments.plot or default_picture("evaluate.png"):
         from obedience_ros.studies.paths import draw_evaluation  # If Matplotlib is missing, say so before the work.

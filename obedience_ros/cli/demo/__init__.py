@@ -64,7 +64,7 @@ def _report_orders(episodes: Sequence[Episode], console: Console) -> None:
     console.print(table)
     console.print(
         "Gain is reward beyond blind obedience. burn_in is the paper's robot: it overrides unless its detector "
-        "notices that features are missing. consent, the default, asks until it has earned trust."
+        "notices that features are missing. consent, the default, asks first."
     )
     if vetoes := [veto for episode in episodes for veto in episode.vetoes]:
         veto = min(vetoes, key=lambda veto: veto.gain)
