@@ -14,12 +14,22 @@ from collections.abc import Sequence
 from sensor_msgs.msg import Joy, LaserScan
 from std_msgs.msg import Bool, String
 
-from benchmarks.station import BODY, Failures, Station, busy_cores, first, is_zero, laser_scan, task
-from obedience_ros import profiles, storage
+from benchmarks.station import (
+    BODY,
+    Failures,
+    Station,
+    busy_cores,
+    first,
+    is_zero,
+    laser_scan,
+    started_without_shared_memory,
+    task,
+)
+from obedience_ros import profiles
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.processes import Processes
 from obedience_ros.errors import StorageError
-from obedience_ros.ros.runtime import ros
+from obedience_ros.teleop.steering.operator_model import MIGRATIONS
 
 # Profiles are saved far more often than usual, so that kills land in the middle of a write.
 NODES = {
@@ -175,7 +185,7 @@ class ChainTrials:
             path.unlink()
         for path in self.processes.home.rglob("profiles/*/*.json"):
             try:
-                storage.load(path, profiles.FORMAT, profiles.VERSION)
+                profiles.read_state(path, MIGRATIONS if path.parent.name == "assistant" else ())
             except StorageError as error:
                 self.failures.add("damaged profiles", f"{story}: {error}")
 
@@ -187,7 +197,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--quick", action="store_const", const=3, dest="faults")
     arguments = parser.parse_args(argv)
-    with Processes(*NODES.values()) as processes, ros([]), busy_cores(processes, arguments.load):
+    with started_without_shared_memory(*NODES.values()) as processes, busy_cores(processes, arguments.load):
         trials = ChainTrials(processes, arguments.seed)
         trials.recover()
         trials.drive()

@@ -21,11 +21,10 @@ from threading import Thread
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 
-from benchmarks.station import Failures, Station, busy_cores, first, is_zero, spread
+from benchmarks.station import Failures, Station, busy_cores, first, is_zero, spread, started_without_shared_memory
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.processes import Processes
 from obedience_ros.errors import ObedienceError
-from obedience_ros.ros.runtime import ros
 from obedience_ros.switch.local import LocalSwitch
 from obedience_ros.switch.status import Status
 
@@ -142,7 +141,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--quick", action="store_true")
     arguments = parser.parse_args(argv)
     stops, kills = (40, 4) if arguments.quick else (arguments.stops, arguments.kills)
-    with Processes(SWITCH) as processes, ros([]), busy_cores(processes, arguments.load):
+    with started_without_shared_memory(SWITCH) as processes, busy_cores(processes, arguments.load):
         trials, start = SwitchTrials(processes, arguments.seed), time.monotonic()
         try:
             for number in range(stops):

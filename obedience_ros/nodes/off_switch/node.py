@@ -1,5 +1,6 @@
 """The last node before the robot. The rules are in `obedience_ros.switch`; this only connects them."""
 
+import os
 import time
 from dataclasses import replace
 from functools import partial
@@ -195,4 +196,7 @@ def _start() -> OffSwitch:
 
 def main() -> int:
     """Run the node."""
+    # A process that dies or freezes while writing to Fast DDS's shared memory can leave the reader deaf for good.
+    if not os.environ.get("ROS2_EASY_MODE"):  # That chooses its own transports.
+        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     return run(_start)
