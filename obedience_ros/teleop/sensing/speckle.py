@@ -52,7 +52,7 @@ class SpeckleFilter:
 def _lone(points: np.ndarray, origin: complex) -> list[int]:
     """Those with no return close by, and no nearer one on the next beam, as there is along a wall or past an edge."""
     apart = np.ones(len(points) + 1, bool)
-    np.greater(np.abs(points[1:] - points[:-1]), NEAR, out=apart[1:-1])
+    np.greater(np.abs(points[1:] - points[:-1]), np.maximum(NEAR, np.abs(points[1:]) * NEXT_BEAM), out=apart[1:-1])
     indices = (apart[1:] & apart[:-1]).nonzero()[0]
     if not len(indices):
         return []

@@ -1,0 +1,154 @@
+"""Table tops, ramps and drops, as depth cameras, sonars and cliff sensors show them."""
+
+import math
+
+import numpy as np
+import pytest
+from sensor_rig import CameraModel, LidarModel, RangeModel, World, box, cloud, post
+
+from obedience_ros.errors import InputError
+from obedience_ros.teleop.sensing.kinds.cloud import sample
+
+FULL, BACK = (1.0, 0.0), (-0.3, 0.0)
+STEP_DOWN = ((2.5, 0), (2.501, -0.15))
+
+
+def camera(**settings):
+    return {"camera": CameraModel(**settings)}
+
+
+def cliff(y=0.0):
+    return {"scan": LidarModel(), "cliff": RangeModel((0.7, y, 0.5, 0, 0.45, 0), "cliff", view=0)}
+
+
+def lidar_3d():
+    model = CameraModel((0.3, 0, 0.6, 0, 0, 0), width=360)
+    up, around = np.radians(np.mgrid[-30:15:24j, -180:179:360j]).reshape(2, -1)
+    model.rays = np.c_[np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)]
+    return {"points": model}
+
+
+@pytest.mark.parametrize("sensors", [camera, lidar_3d, lambda: camera() | {"scan": LidarModel()}])
+@pytest.mark.parametrize("heights", [(0.7, 0.74), (0, 0.1)], ids=["table", "kerb"])
+def test_it_stops_at_what_a_flat_lidar_misses_and_backs_away(sensors, heights):
+    world = World([box((2.2, 3), (-0.6, 0.6), heights)], sensors())
+    assert "obstacle" in world.drive(FULL, 3.5).reason
+    assert 0.005 < world.least_gap < 0.1
+    assert world.drive(BACK, 0.3).obeyed
+
+
+@pytest.mark.parametrize("sensors", [camera, cliff])
+@pytest.mark.parametrize(
+    "floor",
+    [((1.5, 0), (3.9, 0.2)), ((1.5, 0), (3.9, -0.2)), ((2, 0), (2.001, 0.02), (2.1, 0.02), (2.101, 0))],
+    ids=["up", "down", "threshold"],
+)
+def test_ramps_and_thresholds_are_floor_and_a_lintel_is_no_obstacle(sensors, floor):
+    models = {topic: model for topic, model in sensors().items() if topic != "scan"}
+    world = World([box((3, 3.2), z=(1.7, 2.5))], models, floor=floor)
+    assert all(world.drive(FULL, 0.05).obeyed for _ in range(110))
+
+
+@pytest.mark.parametrize("sensors", [camera, lidar_3d, cliff])
+@pytest.mark.parametrize("depth", [0.2, 1.0])
+def test_it_stops_short_of_a_drop_and_backs_away(sensors, depth):
+    world = World([], sensors(), floor=((2.5, 0), (2.501, -depth)))
+    assert "drop" in world.drive(FULL, 4).reason
+    assert 2.15 < world.position.real + 0.7 < 2.5
+    assert world.drive(BACK, 0.3).obeyed
+
+
+@pytest.mark.parametrize("latched", [False, True])
+def test_only_three_seconds_of_holding_insist_take_it_over_a_drop(latched):
+    world = World([], camera(), floor=STEP_DOWN)
+    world.drive(FULL, 5)
+    for _ in range(2):
+        assert "drop" in world.drive(FULL, 2.8, insist=True, latched=latched).reason
+        world.drive(FULL, 0.05)
+    assert world.position.real + 0.7 < 2.5
+    assert world.drive(FULL, 3.2, insist=True, latched=latched).command[0] == pytest.approx(0 if latched else 0.15)
+
+
+def test_a_drop_is_not_crept_over_when_its_sensor_is_lost():
+    world = World([], camera(), floor=STEP_DOWN)
+    world.drive(FULL, 2)
+    world.spoil["camera"] = lambda ranges: None
+    world.drive(FULL, 2)
+    world.drive((0, 0), 0.1)
+    world.drive(FULL, 4)
+    assert 2.2 < world.position.real + 0.7 < 2.5
+
+
+@pytest.mark.parametrize("y", [0, 0.3])
+def test_a_cliff_sensor_under_the_body_bars_only_its_own_direction(y):
+    world = World([], {"cliff": RangeModel((0.65, y, 0.05, 0, math.pi / 2, 0), "cliff", view=0)})
+    world.drive((0, 0), 0.2)
+    world.spoil["cliff"] = lambda ranges: ranges * math.inf
+    assert world.drive(FULL, 0.3).command == (0, 0)
+    del world.spoil["cliff"]
+    assert world.drive((0.01, 0), 0.15).reason.startswith("obeying")
+    world.spoil["cliff"] = lambda ranges: ranges * math.inf
+    assert world.drive(BACK, 1).obeyed
+
+
+def test_a_sonar_stops_it_at_glass_and_lets_it_on_once_that_has_gone():
+    world = World([box((2.5, 2.6))], {"sonar": RangeModel((0.6, 0, 0.3, 0, 0, 0))})
+    world.drive(FULL, 4)
+    assert 0.01 < world.least_gap < 0.06
+    world.boxes.clear()
+    assert world.drive(FULL, 1).obeyed
+
+
+@pytest.mark.parametrize("lidar", [{}, {"scan": LidarModel()}], ids=["far", "near"])
+def test_a_door_that_opens_is_no_longer_in_the_way(lidar):
+    """Close up, the camera cannot see all of it go, but the lidar can."""
+    world = World([box((2, 2.05), (-0.5, 0.5))], camera(pose=(0.6, 0, 0.5, 0, 0.2, 0)) | lidar)
+    world.drive(FULL if lidar else (0, 0), 3)
+    world.boxes.clear()
+    world.drive(FULL, 3)
+    assert world.position.real > 2
+
+
+def test_the_riders_knees_hide_nothing():
+    world = World([box((0.5, 0.68), (-0.3, 0.3), (0, 0.5)), box((1.5, 2), z=(0.7, 0.74))], camera())
+    world.drive((0, 0), 0.1)
+    assert world.assistant.perception.gap() == pytest.approx(0.8, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "thin", [post(2.3, 0.1), post(2.3, -0.27), box((2.3, 2.33), z=(0.9, 0.93))], ids=["pole", "another", "rail"]
+)
+def test_three_centimetres_are_found_at_two_metres_in_a_noisy_full_size_cloud(thin):
+    world = World([thin], camera(width=640), noise=0.01)
+    world.spoil["camera"] = lambda ranges: ranges * np.where(world.rng.random(len(ranges)) < 1e-3, 0.6, 1)
+    world.drive((0, 0), 0.15)
+    found = world.assistant.perception.surroundings()
+    assert found.nearest_gap == pytest.approx(1.6, abs=0.05)
+    assert len(found.drops) == 0
+
+
+def test_any_layout_of_a_cloud_gives_the_same_points():
+    points = np.arange(36.0).reshape(12, 3)
+    plain, other = cloud(points, 4), cloud(points, 4)
+    rows = np.zeros((3, 5, 4), ">f8")
+    rows[:, :4, 1:] = points.reshape(3, 4, 3)
+    other.data, other.is_bigendian, other.point_step, other.row_step = rows.tobytes(), True, 32, 160
+    for index, field in enumerate(other.fields):
+        field.offset, field.datatype = 8 + 8 * index, 8
+    assert sample(plain).tolist() == sample(other).tolist() == points.T.tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"data": b"123"}, "bytes"),
+        ({"fields": []}, "x, y and z"),
+        ({"point_step": 4}, "bytes"),
+        ({"width": 10**9}, "most"),
+    ],
+)
+def test_a_malformed_cloud_is_named(change, cause):
+    message = cloud(np.ones((12, 3)))
+    vars(message).update(change)
+    with pytest.raises(InputError, match=cause):
+        sample(message)
