@@ -33,8 +33,8 @@ def cast(origin, rays, boxes, floor):
     with np.errstate(all="ignore"):
         found = np.full(len(rays), np.inf)
         for corners in boxes:
-            ends = (corners[:, None] - origin) / rays
-            enter, leave = ends.min(0).max(1), ends.max(0).min(1)
+            low, high = (corners - origin)[..., None] / np.ascontiguousarray(rays.T)
+            enter, leave = np.minimum(low, high).max(0), np.maximum(low, high).min(0)
             found = np.where((enter > 0) & (enter <= leave), np.minimum(found, enter), found)
         corners = [(-99, floor[0][1]), *floor, (99, floor[-1][1])]
         for (x0, z0), (x1, z1) in zip(corners, corners[1:], strict=False):
@@ -101,6 +101,7 @@ class World:
         self.sensors = Sensors(SensorSettings(**wiring, **settings), self.assistant.perception)
         self.ticks, self.position, self.heading, self.velocity, self.least_gap = 0, 0j, 0.0, np.zeros(2), np.inf
         self.spoil, self.delay, self.frozen, self.clock_error = {}, {}, set(), 0.0
+        self.lag, self.motors, self._commands = 0, True, []
         self._sent, self._last = {topic: deque() for topic in self.sensors.topics}, {}
 
     @property
@@ -119,8 +120,10 @@ class World:
             self.ticks += 1
             self._sense()
             step = self.assistant.decide(self.time, Motion(*order), **{"insist": False, **keywords})
+            self._commands.append(step.command)
+            command = self._commands[-1 - min(self.lag, len(self._commands) - 1)] if self.motors else (0, 0)
             for _ in range(2):
-                self.velocity = self.velocity + np.clip(step.command - self.velocity, -change, change)
+                self.velocity = self.velocity + np.clip(command - self.velocity, -change, change)
                 self.position += cmath.rect(self.velocity[0] * TICK / 2, self.heading + self.velocity[1] * TICK / 4)
                 self.heading += self.velocity[1] * TICK / 2
             self.least_gap = min(self.least_gap, self.gap())
@@ -128,10 +131,11 @@ class World:
 
     def gap(self):
         """To the nearest box that the robot could touch."""
-        edges = [np.zeros(0, complex)]
+        edges, around = [np.zeros(0, complex)], self.assistant.footprint.reach + 0.1
         for (x0, y0, z0), (x1, y1, _) in self.boxes:
             if z0 < self.assistant.settings.height + np.interp(self.position.real, *zip(*self.floor, strict=True)):
-                x, y = np.r_[np.arange(x0, x1, 0.01), x1], np.r_[np.arange(y0, y1, 0.01), y1]
+                ticks = np.arange(-around, around, 0.01)
+                x, y = (self.position.real + ticks).clip(x0, x1), (self.position.imag + ticks).clip(y0, y1)
                 edges += [x + 1j * y0, x + 1j * y1, x0 + 1j * y, x1 + 1j * y]
         local = (np.concatenate(edges) - self.position) * cmath.rect(1, -self.heading)
         return self.assistant.footprint.gap(local).min(initial=np.inf)

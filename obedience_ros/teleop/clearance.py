@@ -1,6 +1,7 @@
 """Whether a robot that follows a command for a moment, and then brakes, keeps clear of obstacles, drops and people."""
 
 import math
+import operator
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -39,7 +40,7 @@ class Sweep:
         self, settings: GuardSettings, footprint: Footprint, base: Kinematics, command: Motion, situation: Situation
     ) -> None:
         self._settings, self._footprint, self._base = settings, footprint, base
-        velocity, hold = situation.velocity, situation.hold
+        velocity, hold = Motion(*map(operator.add, situation.velocity, situation.surge)), situation.hold
         self._velocity, self._command, self._hold = velocity, command, hold
         reached = base.accelerate(velocity, command, hold + LATENESS)
         fastest = self._fastest = Motion(*map(max, map(abs, reached), map(abs, velocity)))

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from rclpy.node import Node
 
 from obedience_ros.errors import InputError
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health
+from obedience_ros.ros.listening import hear_static_transforms, message_class
 from obedience_ros.ros.parameters import resolve
-from obedience_ros.ros.qos import NEWEST, latched
+from obedience_ros.ros.qos import NEWEST
 from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC, Sensors
 
 try:
@@ -36,14 +36,10 @@ class SensorInput:
         self._sensors, self._now, self._clock = sensors, now, node.get_clock()
         self._on_measurement, self._on_message = on_measurement, on_message
         self._names = {topic: resolve(node, topic) for topic in sensors.topics}
-        if TFMessage:
-            # Robots in a namespace, such as Clearpath's, keep their transforms there too.
-            for topic in {resolve(node, topic): topic for topic in ("/tf_static", TF_STATIC)}.values():
-                node.create_subscription(TFMessage, topic, partial(self._receive, TF_STATIC), latched(100))
+        hear_static_transforms(node, partial(self._receive, TF_STATIC))
         # Odometry comes first, since it places the measurements that arrive with it.
         for topic in sorted(sensors.topics, key=lambda topic: topic != ODOM):
-            module, _, name = sensors.topics[topic].replace("/", ".").rpartition(".")
-            node.create_subscription(getattr(import_module(module), name), topic, partial(self._receive, topic), NEWEST)
+            node.create_subscription(message_class(sensors.topics[topic]), topic, partial(self._receive, topic), NEWEST)
 
     def problem(self) -> Health | None:
         """Names each distrusted sensor. Odometry is optional, so its faults alone are only a warning."""

@@ -69,8 +69,8 @@ class Odometer:
         self.velocity = self._expected = STILL
         self.measured = False
         """Whether the last move was by odometry."""
-        self.stalled = False
-        """Set while other sensors show that the robot stands still, whatever its commands."""
+        self.stalled, self._agreed = False, self.pose
+        """True while other sensors show that the robot stands still, whatever its commands."""
         self._reported: Pose | None = None
         self._trail: deque[tuple[float, Pose]] = deque()
         self._time = self._pose_failed = self._twist_failed = -math.inf
@@ -109,7 +109,7 @@ class Odometer:
         if velocity is None:
             velocity = expected
         elif self.stalled:
-            expected = velocity
+            expected, self.stalled = velocity, self._kinematics.alike(velocity, STILL)
         else:
             speed = self._speed.choose(seconds, expected.speed, velocity.speed, moved.speed)
             turn = self._turn.choose(seconds, expected.turn, velocity.turn, moved.turn)
@@ -117,9 +117,18 @@ class Odometer:
             expected, velocity, moved = map(Motion, speed, turn, sideways)
             self.measured = not self.overruled
         self.pose, self.velocity, self._expected = self.pose.after(moved, 1.0), velocity, expected
+        self._agreed = self._agreed if self.overruled else self.pose
         self._trail.append((time, self.pose))
         while self._trail[0][0] < time - self._memory:
             self._trail.popleft()
+
+    def stall(self, stalled: bool) -> None:
+        """Say whether the robot is known to stand still. If so, take back the motion that the commands implied."""
+        if stalled and not self.stalled:
+            self.pose, self._trail = self._agreed, deque([(self._time, self._agreed)])
+            self._speed.overruled = self._turn.overruled = False
+            self._speed.seconds = self._turn.seconds = 0.0
+        self.stalled = stalled
 
     def pose_at(self, time: float) -> Pose:
         """At or a little before the last `move`."""

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import operator
+from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +14,7 @@ from numpy.typing import ArrayLike
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.base.odometry import Odometer
+from obedience_ros.teleop.sensing.crosschecks import Handover, StallCheck
 from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, Sees
 from obedience_ros.teleop.sensing.points import PointReader
 from obedience_ros.teleop.sensing.reading import Reading
@@ -34,6 +37,8 @@ class Situation(NamedTuple):
     drops: Obstacles = NO_OBSTACLES
     people: Sequence[Person] = ()
     time: float = 0.0
+    surge: Motion = STILL
+    """What the commands that are still on their way will add to the velocity."""
 
     def static(self) -> "Situation":
         """As if everyone stood still: their legs remain, as obstacles."""
@@ -64,6 +69,9 @@ class Perception:
         """The last command, which the base is taken to follow where nothing measures its velocity."""
         self.blind = True
         self._time, self._ids, self._reader = -math.inf, itertools.count(1), PointReader(footprint)
+        self._stall, self._handover = StallCheck(self.odometer), Handover()
+        self._sent: deque[tuple[float, Motion]] = deque()
+        """When each of the commands that may not have reached the wheels was sent."""
         self._scan: ArrayLike | None = None
         self._obstacles: Obstacles | None = None
 
@@ -76,7 +84,12 @@ class Perception:
             coasting = self.odometer.velocity
             self.odometer.pose = before.after(coasting, self.kinematics.braking_time(coasting) / 2)
             self.odometer.reset()
+            self._sent.clear()
             seconds, self.command = 0.0, STILL
+        if not self._sent or self._sent[-1][1] != self.command:
+            self._sent.append((time - seconds, self.command))
+        while len(self._sent) > 1 and self._sent[1][0] <= time - self.settings.reaction_time:
+            self._sent.popleft()
         self.odometer.move(time, seconds, velocity, self.command, pose)
         if self.odometer.pose != before or not self.sources:
             self._obstacles = None
@@ -85,7 +98,11 @@ class Perception:
         """Take in a reading that this sensor measured at this time, which is no later than the last `move`."""
         if sensor not in self.sources:
             self.sources[sensor] = Source(self.footprint, self.odometer, self.horizon, self._ids)
-        self.sources[sensor].add(time, reading)
+        source = self.sources[sensor]
+        source.add(time, reading)
+        if reading.origin is not None and not source.frozen:
+            self._stall.see(source)
+            self._handover.see(source, self.sources.values())
         self._obstacles = None
 
     def remove(self, sensor: Hashable) -> None:
@@ -124,7 +141,8 @@ class Perception:
         sources, pose = self.sources.values(), self.odometer.pose
         drops = _join([source.drops.obstacles(pose) for source in sources])
         people = [person for source in sources for person in source.tracker.people(self._time, pose)]
-        return Situation(self.odometer.velocity, self.obstacles(), hold, self.blind, drops, people, self._time)
+        velocity = self.odometer.velocity
+        return Situation(velocity, self.obstacles(), hold, self.blind, drops, people, self._time, self._surge())
 
     def obstacles(self) -> Obstacles:
         if self._obstacles is None:
@@ -138,6 +156,17 @@ class Perception:
     def surroundings(self) -> Surroundings:
         now = self.situation(0.0)
         return Surroundings(now.obstacles.points, now.drops.points, tuple(now.people), self.gap())
+
+    def _surge(self) -> Motion:
+        """Without odometry, the velocity has followed the commands at once, and so holds this already."""
+        if not self.odometer.measured:
+            return STILL
+        peak = reached = velocity = self.odometer.velocity
+        since = self._time - self.settings.reaction_time
+        for (sent, command), (replaced, _) in itertools.pairwise([*self._sent, (self._time, STILL)]):
+            reached = self.kinematics.accelerate(reached, command, replaced - max(sent, since))
+            peak = Motion(*(new if abs(new) > abs(old) else old for new, old in zip(reached, peak, strict=True)))
+        return Motion(*map(operator.sub, peak, velocity))
 
 
 def _join(parts: list[Obstacles]) -> Obstacles:

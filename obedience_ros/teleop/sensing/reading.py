@@ -24,7 +24,13 @@ class Reading(NamedTuple):
     """A complex number to keep with each point, for `sees`. By default it is the point itself, as it was seen."""
     drops: np.ndarray = NOTHING
     """Where the floor ends."""
+    sees_floor: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+    """As `sees`, for its earlier drops."""
+    upright: Callable[[np.ndarray], np.ndarray] | None = None
+    """Which `notes` are of something tall, and not of a table top. None if the sensor cannot tell heights."""
     touching: np.ndarray = NOTHING
     """Points on the outline that stand for something too close to measure. They last only until the next reading."""
     origin: complex | None = None
     """The sensor's place, if the points are in order of bearing from it. Such readings are despeckled and tracked."""
+    unseen: np.ndarray = NOTHING
+    """Directions, about a degree apart, that lie outside its view: what enters it from there has not moved."""

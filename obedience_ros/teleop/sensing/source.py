@@ -58,9 +58,9 @@ class Source:
         notes = None if reading.notes is None else reading.notes[near]
         self.memory.renew(pose, points, notes, reading.sees, gaps)
         if len(reading.drops) or len(self.drops.points):
-            self.drops.renew(pose, reading.drops, np.zeros_like(reading.drops), reading.sees)
+            self.drops.renew(pose, reading.drops, None, reading.sees_floor)
         if reading.origin is not None and self.tracker.due(time):
-            self._track(time, pose, reading.origin, *_without(own, reading.points))
+            self._track(time, pose, reading, own)
 
     def obstacles(self) -> list[Obstacles]:
         """As seen from where the robot is now."""
@@ -90,12 +90,14 @@ class Source:
             gone[memory.fresh :] = False
             memory.discard(gone)
 
-    def _track(self, time: float, pose: Pose, origin: complex, points: np.ndarray) -> None:
+    def _track(self, time: float, pose: Pose, reading: Reading, own: np.ndarray) -> None:
         doubt = STILL if self._odometer.measured else self._odometer.velocity.scaled(UNMEASURED)
-        remembered = self.memory.points[self.memory.fresh :]
-        if origin:
-            pose, points, remembered = pose.then(Pose(origin)), points - origin, remembered - origin
-        self.tracker.update(time, pose, points, remembered, doubt)
+        if reading.upright and reading.notes is not None:
+            own = np.append(own, (~reading.upright(reading.notes)).nonzero())
+        (points,), background = _without(own, reading.points), self.memory.points
+        if origin := reading.origin:
+            pose, points, background = pose.then(Pose(origin)), points - origin, background - origin
+        self.tracker.update(time, pose, points, (background, reading.unseen * 1e-3), doubt)
 
 
 def _without(indices: np.ndarray | list[int], *arrays: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -17,7 +17,7 @@ from obedience_ros.teleop.base.kinematics import Motion, Pose
 
 PERIOD = 0.09
 """The least seconds between updates."""
-BACKGROUND_AGE, BACKGROUND_PERIOD = 0.45, 0.28
+BACKGROUND_AGE, BACKGROUND_PERIOD, BACKGROUNDS = 0.45, 0.28, 10
 BINS, SPREAD = 360, np.arange(-2, 3)[:, None]
 """The background is the nearest return within two degrees of each bearing."""
 CHANGE = 0.12
@@ -43,6 +43,17 @@ class Person(NamedTuple):
     id: int
     position: complex
     velocity: complex
+
+
+class _Background(NamedTuple):
+    time: float
+    sensor: Pose
+    ranges: np.ndarray
+
+    def nearer(self, sensor: Pose, rays: np.ndarray) -> np.ndarray:
+        """The metres by which each of these returns, of a later pose, lies in front of what was seen then."""
+        earlier = sensor.seen_from(self.sensor).place(rays)
+        return self.ranges.take(_bins(earlier), mode="wrap") - np.abs(earlier)
 
 
 @dataclass(slots=True)
@@ -72,7 +83,7 @@ class Tracker:
     def __init__(self, ids: Iterator[int]) -> None:
         self._ids, self._time, self._range = ids, -math.inf, 0.0
         self._tracks: list[_Track] = []
-        self._backgrounds: deque[tuple[float, Pose, np.ndarray]] = deque()
+        self._backgrounds: deque[_Background] = deque(maxlen=BACKGROUNDS)
 
     def due(self, time: float) -> bool:
         return time >= self._time + PERIOD
@@ -86,36 +97,37 @@ class Tracker:
             if one.id and time - one.time < 2 * COAST
         ]
 
-    def update(self, time: float, sensor: Pose, rays: np.ndarray, remembered: np.ndarray, doubt: Motion) -> None:
+    def update(self, time: float, sensor: Pose, rays: np.ndarray, known: tuple[np.ndarray, ...], doubt: Motion) -> None:
         """Take in returns in order of bearing, relative to the sensor's pose.
 
-        What is `remembered` out of its sight is background too. The robot's velocity may be wrong by `doubt`.
+        Other `known` points are background too. The robot's velocity may be wrong by `doubt`.
         """
         self._time, backgrounds = time, self._backgrounds
-        while len(backgrounds) > 1 and time - backgrounds[1][0] >= BACKGROUND_AGE:
-            backgrounds.popleft()
         if backgrounds and len(rays):
             centres, single = _clusters(rays)
-            earlier = sensor.seen_from(backgrounds[0][1]).place(centres)
-            nearer = backgrounds[0][2].take(_bins(earlier), mode="wrap") - np.abs(earlier)
+            recent = next((one for one in reversed(backgrounds) if time - one.time >= BACKGROUND_AGE), backgrounds[0])
+            nearer = recent.nearer(sensor, centres)
             if self._tracks or nearer.max(initial=0) > CHANGE:
                 may_start = ~single | (np.abs(centres) > LEG_SPANS_TWO_BEAMS)
-                self._follow(time, sensor.place(centres), nearer, may_start)
+                fixed = np.abs(backgrounds[0].nearer(sensor, centres)) < CHANGE
+                self._follow(time, sensor.place(centres), nearer, may_start, fixed)
                 self._confirm(sensor, doubt)
         self._tracks = [
             one
             for one in self._tracks
             if time - one.time < (COAST if one.id else FORGET) and time - one.moved < STANDING
         ]
-        if not backgrounds or time - backgrounds[-1][0] >= BACKGROUND_PERIOD:
-            rays = np.concatenate((rays, remembered))
+        if not backgrounds or time - backgrounds[-1].time >= BACKGROUND_PERIOD:
+            rays = np.concatenate((rays, *known))
             ranges = np.abs(rays)
             self._range = max(self._range, ranges.max(initial=0))
             nearest = np.full(BINS, self._range)  # What comes into range has not moved.
             np.minimum.at(nearest, _bins(rays) % BINS, ranges)
-            backgrounds.append((time, sensor, nearest.take(_NEIGHBOURS).min(0)))
+            backgrounds.append(_Background(time, sensor, nearest.take(_NEIGHBOURS).min(0)))
 
-    def _follow(self, time: float, centres: np.ndarray, nearer: np.ndarray, may_start: np.ndarray) -> None:
+    def _follow(
+        self, time: float, centres: np.ndarray, nearer: np.ndarray, may_start: np.ndarray, fixed: np.ndarray
+    ) -> None:
         tracks, moved = self._tracks, nearer > CHANGE
         unclaimed = moved & may_start
         if tracks and len(centres):
@@ -129,8 +141,8 @@ class Tracker:
                 owner, change = int(owners[index]), nearer.item(index)
                 track = tracks[owner]
                 # What was there before is a post, unless the track has come to rest on it.
-                resting = abs(track.velocity) < 2 * WALKING and gaps[index] < GATE / 2
-                if change > CHANGE or (track.id and (change < -CHANGE or resting)):
+                resting = abs(track.velocity) < WALKING * (1 if fixed[index] else 2) and gaps[index] < GATE / 2
+                if change > CHANGE or (track.id and (resting or (change < -CHANGE and not fixed[index]))):
                     claims.setdefault(owner, []).append((centres.item(index), change))
             for owner, legs in claims.items():
                 track = tracks[owner]

@@ -207,6 +207,24 @@ def test_wrong_odometry_is_named_and_is_no_worse_than_none(fault):
     assert 0.01 < world.least_gap < 0.06
 
 
+@pytest.mark.parametrize("ticks", [5, 8])
+def test_commands_that_are_still_on_their_way_count(ticks):
+    world = World([box((2, 2.1))], robot=CHAIR | {"reaction_time": 0.05 * ticks})
+    world.lag = ticks
+    world.drive(FULL, 7)
+    assert 0.01 < world.least_gap < 0.06
+
+
+def test_orders_to_a_base_whose_motors_are_off_move_no_remembered_obstacle():
+    world = World([post(1.2, 0, 0.1), box((2, 2.1))], {"scan": LidarModel(view=180, nearest=1.1)})
+    world.drive((0.3, 0), 1)
+    world.drive((0, 0), 1)
+    gap, world.motors = world.assistant.perception.gap(), False
+    world.drive((-0.3, 0), 3)
+    assert world.assistant.perception.gap() == pytest.approx(gap, abs=0.03)
+    assert not world.problems
+
+
 def test_good_odometry_is_trusted_through_wild_orders():
     world = World([box((9, 9.1))])
     for order in world.rng.uniform(-1, 1, (40, 2)):
@@ -218,6 +236,7 @@ def test_good_odometry_is_trusted_through_wild_orders():
 def test_a_table_top_that_a_second_lidar_saw_is_not_erased_by_the_first():
     sensors = {"scan": LidarModel(), "high": LidarModel((0.6, 0, 0.72, 0, 0, 0), view=60, beams=60, nearest=0.45)}
     world = World([box((2, 3), (-0.6, 0.6), (0.7, 0.74))], sensors)
+    world.spoil["high"] = lambda ranges: np.where(ranges < 0.45, math.inf, ranges)
     world.drive(FULL, 4)
     assert 0.01 < world.least_gap < 0.06
 

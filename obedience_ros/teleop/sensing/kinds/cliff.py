@@ -15,6 +15,8 @@ from obedience_ros.teleop.sensing.reading import NOTHING, Reading
 
 STEP, SLOPE = 0.035, 0.1
 """The floor may rise or fall by so many metres at once, and by this gradient: a threshold, and a ramp of 1 in 12."""
+PITCH = 0.025
+"""Radians by which the robot may pitch between two readings."""
 EDGE = np.exp(1j * np.radians(np.arange(-15, 16, 5)))
 """An edge is taken to run this far round the robot, either side of the spot where it was seen."""
 SAME_SPOT = 0.01
@@ -28,20 +30,23 @@ class CliffSensor:
         if mounting.elevation <= 0:
             raise InputError("the cliff sensor is not above the floor: set floor_height, or correct its pose")
         spot = mounting.origin + axis * mounting.elevation / self._down
-        self._edge, self._leeway = spot * EDGE, STEP + SLOPE * abs(spot)
+        self._edge, self._reach, self._level = spot * EDGE, abs(spot), math.inf
 
     def read(self, message: Any) -> Reading | None:
         mounting = self._mounting
         if (distance := read_range(message, mounting.nan_is_free)) is None:
             return None
         depth = distance * self._down - mounting.elevation
+        # A ramp lowers the floor too, but not all at once.
+        fallen = depth > min(STEP + SLOPE * self._reach, self._level + STEP + PITCH * self._reach)
+        self._level = self._level if fallen else max(depth, 0.0)
 
         def sees(points: np.ndarray, _notes: np.ndarray) -> np.ndarray:
             if distance == -math.inf and message.min_range < message.max_range:
                 return np.zeros(len(points), bool)
-            return distances(points, self._edge) < (SAME_SPOT if depth <= self._leeway else 1e-4)
+            return distances(points, self._edge) < (1e-4 if fallen else SAME_SPOT)
 
-        return Reading(NOTHING, sees, drops=self._edge if depth > self._leeway else NOTHING)
+        return Reading(NOTHING, drops=self._edge if fallen else NOTHING, sees_floor=sees)
 
 
 @dataclass(frozen=True, kw_only=True)

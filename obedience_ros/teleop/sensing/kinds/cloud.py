@@ -9,8 +9,8 @@ import numpy as np
 from obedience_ros.errors import InputError
 from obedience_ros.settings import Settings, setting
 from obedience_ros.teleop.sensing.kinds import Kind, Mounting
-from obedience_ros.teleop.sensing.kinds.terrain import BEARINGS, Terrain
-from obedience_ros.teleop.sensing.reading import Reading
+from obedience_ros.teleop.sensing.kinds.terrain import BEARINGS, Terrain, bearing_bins
+from obedience_ros.teleop.sensing.reading import NOTHING, Reading
 
 MAX_POINTS = 20_000_000
 ENOUGH = 30_000
@@ -20,7 +20,7 @@ FLOATS = {7: "f4", 8: "f8"}
 DENSE = 2500
 """The returns that it takes to fill every bin of direction in a camera's view."""
 ELEVATIONS = 40
-DEPTH_NOISE = 0.1
+DEPTH_NOISE, TALL = 0.1, 0.1
 SAMPLES = np.array([[0.0], [0.5], [1.0]])
 """Where between its lowest and highest point an obstacle is looked for again."""
 
@@ -64,12 +64,12 @@ class CloudReader:
             squares = np.einsum("ij,ij->j", points, points)
             returned = (squares > 1e-6) & (squares < 1e6)
         if not returned.any():
-            return Reading(np.empty(0, complex), _sees_nothing) if mounting.nan_is_free else None
+            return Reading(NOTHING, _sees_nothing, sees_floor=_sees_nothing) if mounting.nan_is_free else None
         if not returned.all():
             points, squares = points.compress(returned, 1), squares[returned]
         (x, y, z), lengths = self._rotation @ points, np.sqrt(squares)
-        bearings, ranges = _bearings(x, y), np.sqrt(x * x + y * y)
-        obstacles, heights, drops = self._terrain.survey(bearings, ranges, z + np.float32(mounting.elevation))
+        bearings, ranges = bearing_bins(x, y), np.sqrt(x * x + y * y)
+        survey = self._terrain.survey(bearings, ranges, z + np.float32(mounting.elevation))
         # The range that was seen in each direction, for telling what has gone.
         scale = math.ceil(math.sqrt(DENSE / max(len(returned), DENSE / 16)))
         depths = np.zeros((BEARINGS // (2 * scale), ELEVATIONS // scale + 3), np.float32)
@@ -80,21 +80,21 @@ class CloudReader:
             flat = points - mounting.origin
             rise = heights.real + SAMPLES * (heights.imag - heights.real) - mounting.elevation
             length = np.hypot(np.abs(flat), rise) + 1e-9
-            column, row = _bearings(flat.real, flat.imag) // (2 * scale), _rows(rise / length, scale)
+            column, row = bearing_bins(flat.real, flat.imag) // (2 * scale), _rows(rise / length, scale)
             here, above, below = (depths[column, row + shift] for shift in (0, 1, -1))
             beside = np.minimum(depths[column - 1, row], depths[(column + 1) % len(depths), row])
             amid = np.minimum(np.minimum(here, beside), np.minimum(above, below)) > 0
             return (amid & (np.maximum(here, above) > length - DEPTH_NOISE)).any(0)
 
-        return Reading(obstacles, sees, heights, drops, origin=mounting.origin)
-
-
-def _bearings(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return ((np.arctan2(y, x) + math.pi) * (BEARINGS / math.tau * (1 - 1e-6))).astype(np.intp)
+        return survey._replace(sees=sees, upright=_upright)
 
 
 def _rows(sines: np.ndarray, scale: int) -> np.ndarray:
     return (sines * (ELEVATIONS // scale / 2) + (ELEVATIONS // scale / 2 + 1.001)).astype(np.intp)
+
+
+def _upright(heights: np.ndarray) -> np.ndarray:
+    return heights.imag - heights.real > TALL
 
 
 def _sees_nothing(points: np.ndarray, _heights: np.ndarray) -> np.ndarray:

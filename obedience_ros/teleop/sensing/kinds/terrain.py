@@ -14,11 +14,15 @@ import numpy as np
 
 from obedience_ros.teleop.sensing.kinds import Mounting
 from obedience_ros.teleop.sensing.kinds.cliff import SLOPE, STEP
+from obedience_ros.teleop.sensing.memory import CELL
 from obedience_ros.teleop.sensing.own_body import SKIN
+from obedience_ros.teleop.sensing.reading import Reading
 
 BEARINGS, RINGS = 360, 64
 RING = 0.08
 """The least metres from ring to ring."""
+UNSEEN = 0.15
+"""The most metres of unseen floor before a fall that are taken to be missing too."""
 CROWDED = 10_000
 """In a cloud of so many points, one that is alone in its cell is noise."""
 
@@ -28,10 +32,11 @@ class Terrain:
         self._mounting, self._ring = mounting, max(RING, mounting.horizon / RINGS)
         self._directions = np.exp(1j * ((np.arange(BEARINGS) + 0.5) * (math.tau / BEARINGS) - math.pi))
         self._outline = mounting.footprint.exit(mounting.origin, self._directions, SKIN)
+        self._ahead = (mounting.origin / self._directions).real
         self._top = mounting.top - (mounting.floor or 0.0)
 
-    def survey(self, bearings: np.ndarray, ranges: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The nearest obstacle on each bearing, the heights that it spans, and the nearest drop on each bearing."""
+    def survey(self, bearings: np.ndarray, ranges: np.ndarray, heights: np.ndarray) -> Reading:
+        """The nearest obstacle and drop on each bearing. An obstacle's note is its lowest + i·highest height."""
         least = 2 if len(ranges) >= CROWDED else 1
         first = bearings.min()
         rows, width = bearings - first, RINGS + 1
@@ -43,14 +48,15 @@ class Terrain:
         height, reach = (
             np.bincount(cells, of, count * width).reshape(count, width) * shares for of in (heights, ranges)
         )
-        outline = self._outline[first : first + count, None]
-        slack = SLOPE * np.maximum(reach - outline, 0)
+        # The robot tilts about its base, wherever the sensor is.
+        slack = SLOPE * np.maximum(reach + self._ahead[first : first + count, None], 0)
 
         rising = _running(np.minimum, np.where(known, height - slack, 0))
         floor = known & (height - slack <= rising + STEP)
         falling = _running(np.maximum, np.where(floor, np.minimum(height, rising + slack) + slack, 0))
         fallen = known & (height + slack < falling - STEP)
-        drops = self._edges(first, floor & ~fallen, fallen, height, reach)
+        floor &= ~fallen
+        edges = self._edges(floor, fallen, height, reach)
 
         if fallen.any():  # What lies beyond a drop, or is a reflection, must not make an obstacle of level floor.
             rising = _running(np.minimum, np.where(known & ~fallen, height - slack, 0))
@@ -59,7 +65,24 @@ class Terrain:
         raised = ((heights > ceiling.take(cells)) & (heights < self._top)).nonzero()[0]
         if least > 1:
             raised = raised[np.bincount(cells.take(raised)).take(cells.take(raised)) >= least]
-        return *self._nearest(bearings.take(raised), ranges.take(raised), heights.take(raised)), drops
+        points, spans = self._nearest(bearings.take(raised), ranges.take(raised), heights.take(raised))
+        origin, ends = self._mounting.origin, np.isfinite(edges).nonzero()[0]
+
+        def sees_floor(drops: np.ndarray, _notes: np.ndarray) -> np.ndarray:
+            """Those with floor just beyond them, and those that lie behind an edge of this reading."""
+            flat = drops - origin
+            row, distance = bearing_bins(flat.real, flat.imag) - first, np.abs(flat)
+            shown, row = (row >= 0) & (row < count), row.clip(0, count - 1)
+            ring = np.minimum(distance / self._ring + 1.5, RINGS).astype(np.intp)
+            return shown & (
+                (floor[row, ring] & floor[row, ring - 1] & floor[row, ring - 2]) | (edges[row] < distance + CELL)
+            )
+
+        drops = origin + edges[ends] * self._directions[first + ends]
+        viewed = np.zeros(BEARINGS, bool)
+        viewed[first : first + count] = numbers.any(1)
+        unseen = self._directions[~(viewed | np.roll(viewed, 1) | np.roll(viewed, -1))]
+        return Reading(points, notes=spans, drops=drops, sees_floor=sees_floor, origin=origin, unseen=unseen)
 
     def _nearest(self, bearings: np.ndarray, ranges: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """On each bearing, one point inside the outline and one outside: a rider's knee must not hide a table."""
@@ -73,18 +96,25 @@ class Terrain:
         points = self._mounting.origin + nearest[found] * self._directions[found % BEARINGS]
         return points, low[found].astype(float) - 1j * high[found]
 
-    def _edges(
-        self, first: int, floor: np.ndarray, fallen: np.ndarray, height: np.ndarray, reach: np.ndarray
-    ) -> np.ndarray:
-        """The last floor before each fall or, if none was seen, where the ray to the fall left the floor's plane."""
-        rows, elevation = fallen.any(1).nonzero()[0], self._mounting.elevation
+    def _edges(self, floor: np.ndarray, fallen: np.ndarray, height: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        """Each row's range to its first fall, or inf.
+
+        The edge lies between the last floor that was seen, and where the ray to the fall passed that floor's level.
+        """
+        edges, rows = np.full(len(floor), np.inf), fallen.any(1).nonzero()[0]
         ring = fallen[rows].argmax(1)
-        crossing = reach[rows, ring] * elevation / np.maximum(elevation - height[rows, ring], elevation)
         level = floor[rows] & (np.arange(RINGS + 1) < ring[:, None])
+        last, seen = (level * np.arange(RINGS + 1)).argmax(1), level.any(1)
+        above_floor = self._mounting.elevation - height[rows, last] * seen
+        above_fall = np.maximum(self._mounting.elevation - height[rows, ring], np.maximum(above_floor, 1e-3))
+        crossing = reach[rows, ring] * np.maximum(above_floor, 0) / above_fall
         # The cell that holds the edge is part floor and part fall, and may pass for floor.
-        last = np.where(level, reach[rows], 0).max(1, initial=0)
-        edge = np.where(last > 0, np.minimum(last, crossing), crossing) - self._ring / 2
-        return self._mounting.origin + edge * self._directions[first + rows]
+        edges[rows] = (reach[rows, last] * seen).clip(crossing - UNSEEN, crossing) - self._ring / 2
+        return edges
+
+
+def bearing_bins(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return ((np.arctan2(y, x) + math.pi) * (BEARINGS / math.tau * (1 - 1e-6))).astype(np.intp)
 
 
 def _running(extreme: np.ufunc, values: np.ndarray) -> np.ndarray:
