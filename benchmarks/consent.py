@@ -1,12 +1,13 @@
 """The consent policy against its targets, on simulated people. Exits with 1 if any case misses one.
 
-python -m benchmarks.consent [--episodes 500] [--mode default|granted] [--jobs N] [GROUP ...]
+python -m benchmarks.consent [--episodes 500] [--mode default|granted] [--match REGEX] [--jobs N] [GROUP ...]
 
 In the mode `granted` it has `may_act_unasked`. A case takes about 45 s of CPU for 500 episodes, shared among the cores.
 """
 
 import argparse
 import json
+import re
 import time
 import timeit
 from collections.abc import Iterator, Sequence
@@ -148,6 +149,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of speed, {', '.join(GROUPS)} (default: all)")
     parser.add_argument("--mode", choices=("default", "granted"), help="default: both")
+    parser.add_argument("--match", default="", metavar="REGEX", help="only cases named so, such as 'beta=5$'")
     parser.add_argument("--episodes", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=cores())
@@ -164,13 +166,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             granted = mode == "granted"
             cases = GROUPS[group] if group in (RELEASED if granted else GROUPS) else []
             for case in cases[: 1 if arguments.quick else None]:
+                terms = [f"{f.name}={value}" for f in fields(case) if (value := getattr(case, f.name)) != f.default]
+                if not re.search(arguments.match, title := " ".join([mode, group, *terms])):
+                    continue
                 jobs = [(group, case, granted, at, min(BATCH, episodes - at)) for at in range(0, episodes, BATCH)]
                 batches = list(spread(play, jobs))
                 figures = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
                 checks = list(judge(group, case, granted, figures))
-                name = [f"{f.name}={value}" for f in fields(case) if (value := getattr(case, f.name)) != f.default]
                 shown = ", ".join(text + " MISSED" * (not met) for text, met in checks)
-                print(f"{' '.join([mode, group, *name])}: {shown}", flush=True)
+                print(f"{title}: {shown}", flush=True)
                 missed |= not all(met for _, met in checks)
     return int(missed and not arguments.quick)
 

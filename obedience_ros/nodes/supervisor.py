@@ -1,8 +1,10 @@
 """The supervisor of discrete tasks. The rules are in `obedience_ros.supervisor`; this only connects them."""
 
+import ctypes
 import json
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import Any
 from rclpy.node import Node
 from std_msgs.msg import Bool, String
 
-from obedience_ros.irl import is_undominated
+from obedience_ros.irl import Laplace, is_undominated
 from obedience_ros.policy import PolicySettings
 from obedience_ros.policy.registry import find_policy
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
@@ -32,6 +34,7 @@ from obedience_ros.supervisor.study_log import StudyLog
 SETTINGS = (SupervisorSettings, PolicySettings, OperatorSettings)
 QUEUE = 2000  # Messages that may wait, each way.
 TICK = 0.05  # s
+_M_ARENA_MAX = -8  # From glibc.
 _HALTS = {
     STOPPED: Health(WARN, "stopped: orders are refused until a resume"),
     NO_SWITCH: Health(ERROR, f"{NO_SWITCH}, so orders are refused: start off_switch in this namespace"),
@@ -49,7 +52,9 @@ class SupervisorNode(Node):
             policy = replace(policy, seed=secrets.randbits(32))
         prior = read_prior(settings.prior_file) if settings.prior_file else None
         log = StudyLog(Path(settings.log_file).expanduser()) if settings.log_file else None
-        is_undominated([[0], [1], [2]], 1)  # Imports SciPy now, not in the middle of an order.
+        # Import SciPy and claim the buffers of BLAS now, and not in the middle of an order or of a flood.
+        is_undominated([[0], [1], [2]], 1)
+        Laplace([0.0], 1.0)
         make = partial(OperatorPolicy, settings.policy, policy, prior)
         self._profiles = profiles = keep_profiles(self, operator, make, migrations=MIGRATIONS)
         self._mirroring = parameter_mirror(self, "may_act_unasked", lambda: profiles.learner.may_act_unasked)
@@ -125,6 +130,10 @@ class SupervisorNode(Node):
 
 def main() -> int:
     """Run the node."""
+    # The middleware holds a flood of huge orders until each is refused. An arena for each of its threads would waste a
+    # third of a gigabyte of address space on top of that.
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     return run(SupervisorNode)
 
 
