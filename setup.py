@@ -51,6 +51,7 @@ setup(
         # launch_testing's plugin fails on pytest 9.
         "test": ["pytest>=7,<9", "pytest-xdist>=2.5", "hypothesis>=6.36", "mcap>=1.1"],
         "browser": ["playwright>=1.40", "selenium>=4.11", "axe-playwright-python>=0.1.4"],
+        "arm-model": ["pin>=3.1"],
         "lint": ["ruff~=0.17.8", "mypy~=2.5.0", "import-linter~=2.18"],
     },
     zip_safe=False,

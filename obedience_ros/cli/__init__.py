@@ -19,7 +19,7 @@ COMMANDS = {
     "calibrate": "measure braking and delays from a recorded drive",
     "report": "make a page about an operator's driving from the recorder's folder",
     "fit": "learn from a log of orders",
-    "replay": "show what the assistant would have done on a recorded drive",
+    "replay": "put a recorded drive to the assistant, or a log of orders to a policy",
     "evaluate": "compare policies on simulated operators and worlds",
     "reproduce": "draw the papers' figures, with their numbers",
     "stop": "stop the robot",

@@ -21,6 +21,7 @@ from rclpy.node import Node
 from rclpy.timer import Timer
 
 from obedience_ros.errors import ObedienceError
+from obedience_ros.ros.qos import NEWEST
 
 TURN = 0.003  # s that one subscription may spend on its queue before the others are served.
 
@@ -33,6 +34,22 @@ class WithInfo:
 
     def __call__(self, message: Any, response: Any = None) -> Any:
         raise TypeError("this callback must be served by a Loop")
+
+
+class Polled:
+    """A subscription that never wakes the loop, for a fast topic that is seldom needed."""
+
+    def __init__(self, node: Node, kind: Any, topic: str) -> None:
+        self._subscription: Any = node.create_subscription(kind, topic, self, NEWEST)
+
+    def __call__(self, message: Any) -> None:
+        raise TypeError("this subscription must be polled")
+
+    def take(self) -> Any:
+        """The newest message, or None if there has been none since the last call."""
+        with self._subscription.handle:
+            taken = self._subscription.handle.take_message(self._subscription.msg_type, False)
+        return taken and taken[0]
 
 
 def every(node: Node, period: float, callback: Callable[[], Any]) -> Timer:
@@ -78,7 +95,7 @@ class Loop:
     def _prepare(self) -> None:
         node = self._node
         groups = {
-            "subscription": (list(node.subscriptions), _receive),
+            "subscription": ([one for one in node.subscriptions if type(one.callback) is not Polled], _receive),
             "service": (list(node.services), _answer),
             "client": (list(node.clients), _conclude),
             "guard_condition": (list(node.guards), _wake),
