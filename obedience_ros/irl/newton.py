@@ -33,7 +33,7 @@ class Quadratic:
         return Quadratic(self.centre, self.slope + other.at(self.centre)[1], self.precision + other.precision)
 
 
-class Mode(NamedTuple):
+class Optimum(NamedTuple):
     """For each episode: the best weights, the curvature near them, and the log of prior × likelihood."""
 
     weights: Array
@@ -47,14 +47,14 @@ def find_mode(
     prior: Quadratic | None = None,
     tolerance: float = 1e-10,
     floor: Array | float = 0.0,
-) -> Mode:
+) -> Optimum:
     """Without a prior this is the MLE. The last step, of less than √`tolerance` standard errors, goes unchecked.
 
     Where some weights make every order the best, the likelihood grows with their norm for ever. The norm is then
     bounded, in a way that needs no units: at the point where all rivals together have a chance of about exp(−25).
     A `floor` under the curvature stops a weight that nothing opposes from creeping up over many calls.
     """
-    found = Mode(start.copy(), np.empty((*start.shape, start.shape[1])), np.empty(len(start)))
+    found = Optimum(start.copy(), np.empty((*start.shape, start.shape[1])), np.empty(len(start)))
     active, weights, reach = np.arange(len(start)), start, np.ones((len(start), 1))
     value, gradient, curvature = expand(blocks, weights, prior)
     for remaining in reversed(range(_MAX_STEPS)):
@@ -65,7 +65,7 @@ def find_mode(
         gain, separated = (gradient * step).sum(1), (value > SEPARATED) & (prior is None)
         done = (np.abs(gain) < tolerance) | separated
         if done.any():
-            final = Mode(weights + step, curvature, value + gain / 2)
+            final = Optimum(weights + step, curvature, value + gain / 2)
             if separated.any():
                 _store(final, separated, _at_bound(weights, curvature, value), separated)
             if done.sum() == len(start):
@@ -111,10 +111,10 @@ def _balance(curvature: Array, extra: Array | float = 0.0) -> tuple[Array, Array
     return balanced, scale
 
 
-def _at_bound(weights: Array, curvature: Array, value: Array) -> Mode:
+def _at_bound(weights: Array, curvature: Array, value: Array) -> Optimum:
     doubt = np.clip(-value, 1e-300, -SEPARATED)
     stretch = np.maximum(_BOUND / -np.log(doubt), 1.0)
-    return Mode(weights * stretch[:, None], curvature * (doubt ** (stretch - 1))[:, None, None], -(doubt**stretch))
+    return Optimum(weights * stretch[:, None], curvature * (doubt ** (stretch - 1))[:, None, None], -(doubt**stretch))
 
 
 def _store(targets: Sequence[Array], places: Array, sources: Sequence[Array], chosen: Array) -> None:

@@ -118,5 +118,5 @@ def _play(learner: OperatorPolicy, round: LoggedRound, veto: str | None) -> tupl
         return options[decision.action], "obeyed" if decision.obeyed else "overridden"
     if veto == "during":
         learner.policy.veto()
-    allow = round.flag("answer") if options[decision.proposal] == round.facts.get("proposal") else None
+    allow = round.flag("answer") if options[decision.proposal] == round.facts.get("proposed") else None
     return options[learner.policy.answer(allow).action], {True: "allowed", False: "vetoed", None: "unanswered"}[allow]

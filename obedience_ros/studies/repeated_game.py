@@ -8,7 +8,7 @@ import numpy as np
 
 from obedience_ros.irl.checks import Array
 from obedience_ros.irl.choice import Rounds
-from obedience_ros.irl.newton import Mode, find_mode
+from obedience_ros.irl.newton import Optimum, find_mode
 from obedience_ros.irl.people import Person, noisy
 from obedience_ros.policy.robots import best_actions
 from obedience_ros.studies.participants import Participant
@@ -98,7 +98,7 @@ class MleRobots:
 
     def __init__(self, episodes: Episodes) -> None:
         self._episodes, self._rounds = episodes, Rounds.of(episodes.features, episodes.orders)
-        self._last: tuple[int, Mode] | None = None
+        self._last: tuple[int, Optimum] | None = None
 
     def act(self, step: int, seen: int | None = None) -> Array:
         """Each robot's action at `step`, from 0, if it sees the first `seen` features."""

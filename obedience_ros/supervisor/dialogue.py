@@ -80,7 +80,7 @@ class Dialogue:
     def withdraw(self, reason: str) -> None:
         """End the open round, if there is one, with no action."""
         if (round := self.open) and (asked := round.question) and (policy := self.learner.policy):
-            self.open, terms = None, {"proposal": asked.proposal, "confidence": asked.confidence, **self.author}
+            self.open, terms = None, {"proposed": asked.proposal, "confidence": asked.confidence, **self.author}
             self._end(round, Refusal(id=asked.id, reason=reason, outcome="withdrawn", **terms))
             policy.answer(None)
 
@@ -109,7 +109,7 @@ class Dialogue:
         taken, self._overrode = order.options[decision.action], not decision.obeyed
         if outcome in ("overridden", "allowed", "vetoed"):
             self._contested = now, order, proposal or taken
-        terms = {**self._describe(order, decision), "proposal": proposal, "answer": _ANSWERS.get(outcome)}
+        terms = {**self._describe(order, decision), "proposed": proposal, "answer": _ANSWERS.get(outcome)}
         self._end(round, Action(action=taken, obeyed=decision.obeyed, outcome=outcome, **terms))
 
     def _describe(self, order: Order, decision: Decision) -> dict[str, Any]:

@@ -11,13 +11,12 @@ ActionOutcome = Literal["obeyed", "allowed", "vetoed", "timed_out", "unanswered"
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
-    """`confidence` is the chance that the `proposal`, or else the best other option, is better than the order."""
+    """`confidence` is the chance that the best other option is better than the order."""
 
     id: Id | None
     reason: str
     operator: str
     policy: str
-    proposal: str | None = None
     confidence: float | None = None
     time: float = field(default_factory=time.time)
 
@@ -27,6 +26,7 @@ class Proposal(Reply):
     """A question. `differences` are the proposal's numeric features less the order's."""
 
     order: str
+    proposal: str
     differences: dict[str, float]
     timeout: float
     deadline: float
@@ -34,12 +34,13 @@ class Proposal(Reply):
 
 @dataclass(frozen=True, kw_only=True)
 class Action(Reply):
-    """The option to carry out."""
+    """The option to carry out, and the one that was `proposed`. Clients tell a question by the key `proposal`."""
 
     order: str
     action: str
     obeyed: bool
     outcome: ActionOutcome
+    proposed: str | None
     answer: bool | None
 
 
@@ -49,4 +50,5 @@ class Refusal(Reply):
 
     outcome: Literal["refused", "withdrawn"]
     action: None = None
+    proposed: str | None = None
     answer: None = None

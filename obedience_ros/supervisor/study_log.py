@@ -23,7 +23,7 @@ from obedience_ros.supervisor.replies import Action, Refusal
 KEYS = ("round", "action", "ordered")
 FACTS = (
     *("version", "time", "id", "operator", "policy", "may_act_unasked", "insist", "veto"),
-    *("proposal", "answer", "confidence", "taken", "outcome"),
+    *("proposed", "answer", "confidence", "taken", "outcome"),
 )
 """The `round.*` columns. `veto` says whether the last override was objected to `before` this round, or `during` it."""
 VERSION, MAX_FEATURE_COLUMNS = 1, 2000

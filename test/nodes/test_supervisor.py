@@ -91,6 +91,7 @@ def test_proposals_stops_and_a_dead_switch(start, client, probe, tmp_path):
     assert client.send(sample_order(2)).items() >= {"id": 2, "order": "left", "proposal": "right"}.items()
     action = client.send(answer(2, True), "answers")
     assert action.items() >= {"id": 2, "order": "left", "action": "right", "obeyed": False}.items()
+    assert "proposal" not in action
     assert client.send(sample_order(3, left=(1, [])))["action"] is None
     assert "proposal" in client.send(sample_order(4, left=(6, 14)))
 

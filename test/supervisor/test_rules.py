@@ -26,7 +26,7 @@ def test_the_answer_decides(rig, allow, taken):
     assert proposal.deadline == pytest.approx(proposal.time + 5, abs=1)
     (action,) = rig.answer(7, allow)
     assert (action.id, action.action, action.obeyed) == (7, taken, not allow)
-    assert (action.outcome, action.answer, action.proposal) == ("allowed" if allow else "vetoed", allow, "right")
+    assert (action.outcome, action.answer, action.proposed) == ("allowed" if allow else "vetoed", allow, "right")
     assert (action.operator, action.policy, action.confidence) == ("ann", "consent", proposal.confidence)
 
 
