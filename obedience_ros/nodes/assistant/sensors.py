@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from rclpy.node import Node
+from std_srvs.srv import Trigger
 
 from obedience_ros.errors import InputError
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health
@@ -37,6 +38,7 @@ class SensorInput:
         self._on_measurement, self._on_message = on_measurement, on_message
         self._names = {topic: resolve(node, topic) for topic in sensors.topics}
         hear_static_transforms(node, partial(self._receive, TF_STATIC))
+        node.create_service(Trigger, "assistant/forget_surroundings", self._forget)
         # Odometry comes first, since it places the measurements that arrive with it.
         for topic in sorted(sensors.topics, key=lambda topic: topic != ODOM):
             node.create_subscription(message_class(sensors.topics[topic]), topic, partial(self._receive, topic), NEWEST)
@@ -49,6 +51,11 @@ class SensorInput:
             message += " (without tf2_msgs, /tf_static is not heard)"
         return Health(ERROR if problems.keys() - {ODOM} else WARN, message) if problems else None
 
+    def _forget(self, _request: Any, response: Any) -> Any:
+        self._sensors.perception.forget()
+        response.success, response.message = True, "forgot every obstacle, drop and person"
+        return response
+
     def _receive(self, topic: str, message: Any) -> None:
         arrival = (self._now(), topic, message, self._clock.now().nanoseconds * 1e-9)
         try:
@@ -60,13 +67,3 @@ class SensorInput:
             self._on_message(*arrival)
         if topic not in (ODOM, TF_STATIC):
             self._on_measurement()
-
-
-class ScanInput:
-    """An old name, until the console has moved to `assistant/surroundings`."""
-
-    def __init__(self, *_: object) -> None:
-        pass
-
-    def problem(self, since: float) -> Health | None:
-        return None

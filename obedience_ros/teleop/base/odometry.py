@@ -20,8 +20,8 @@ AVERAGING, DISTRUST = 0.25, 2.0
 """Seconds over which pose and twist are compared, and for which the one that was wrong is not used."""
 LAG = 0.1
 """Seconds by which odometry may trail the wheels."""
-REPORT_AFTER = 1.0
-"""Seconds of contradiction that are more than a slow start."""
+REPORT_AFTER, REPORT_FOR = 1.0, 10.0
+"""Seconds of contradiction that are more than a slow start, and of rest after which it is no longer reported."""
 
 
 @dataclass
@@ -41,6 +41,7 @@ class _AxisCheck:
         if abs(expected) <= self.least:
             self.resting += seconds
             self.overruled, self.missed = self.overruled and self.resting < 2 * self.lag, 0.0
+            self.seconds *= self.resting < REPORT_FOR
         elif rate / expected >= 0.25:
             self.overruled, self.seconds, self.missed, self.resting = False, 0.0, 0.0, 0.0
         else:

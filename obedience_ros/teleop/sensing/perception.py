@@ -110,6 +110,13 @@ class Perception:
         self.sources.pop(sensor, None)
         self._obstacles = None
 
+    def forget(self) -> None:
+        """For a robot that was carried elsewhere. What its sensors know of its own body stays."""
+        self.odometer.reset()
+        for source in self.sources.values():
+            source.forget()
+        self._obstacles = None
+
     def update(
         self,
         time: float,
@@ -121,7 +128,7 @@ class Perception:
     ) -> None:
         """`move`, and `add` a scan of bare points. The arguments are those of `Assistant.respond`."""
         if time - self._time >= PAUSE and any(self.odometer.velocity):
-            self.remove(None)  # Nothing tells where the robot went.
+            self.forget()  # Nothing tells where the robot went.
         self.move(time, velocity, pose)
         timeout, measured, source = self.settings.scan_timeout, time - max(scan_age, 0.0), self.sources.get(None)
         self.blind = points is None or not scan_age <= timeout

@@ -32,5 +32,5 @@ class Reading(NamedTuple):
     """Points on the outline that stand for something too close to measure. They last only until the next reading."""
     origin: complex | None = None
     """The sensor's place, if the points are in order of bearing from it. Such readings are despeckled and tracked."""
-    unseen: np.ndarray = NOTHING
-    """Directions, about a degree apart, that lie outside its view: what enters it from there has not moved."""
+    limits: np.ndarray = NOTHING
+    """Rays from the sensor, a degree apart, to where its view ends: what enters it from beyond has not moved."""

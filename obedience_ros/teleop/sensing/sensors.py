@@ -74,12 +74,6 @@ class Sensors:
             raise
         self._refused.pop(topic, None)
 
-    # BEGIN old names
-    lidars = property(lambda self: self)
-    view = property(lambda self: self.perception.sources or None)
-    scan, find = receive, lambda self, *key: self.reader(*key)
-    # END old names
-
     def odometry(self, time: float, message: Any, clock: float | None = None) -> None:
         """Take in an `Odometry`."""
         self._odometry.receive(time, message, time if clock is None else clock)

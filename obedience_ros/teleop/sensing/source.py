@@ -26,12 +26,18 @@ class Source:
     """What one sensor knows within `horizon` metres of the base."""
 
     def __init__(self, footprint: Footprint, odometer: Odometer, horizon: float, ids: Iterator[int]) -> None:
-        self._footprint, self._odometer, self._horizon = footprint, odometer, horizon
-        self.memory, self.drops = PointMemory(footprint, horizon), PointMemory(footprint, max(horizon, DROP_HORIZON))
-        self._body, self._speckle, self.tracker = OwnBody(footprint), SpeckleFilter(), Tracker(ids)
+        self._footprint, self._odometer, self._horizon, self._ids = footprint, odometer, horizon, ids
+        self._body, self.count, self.own_returns = OwnBody(footprint), 0, 0
+        self.forget()
+
+    def forget(self) -> None:
+        """All that it has seen of the world."""
+        self.memory = PointMemory(self._footprint, self._horizon)
+        self.drops = PointMemory(self._footprint, max(self._horizon, DROP_HORIZON))
+        self._speckle, self.tracker = SpeckleFilter(), Tracker(self._ids)
         self.time = -math.inf
         """When the latest reading was measured."""
-        self.reading, self.count, self.own_returns, self.frozen = Reading(NOTHING), 0, 0, False
+        self.reading, self.frozen = Reading(NOTHING), False
         self._fleeting, self._changes, self._changed_at = NOTHING, 0, Pose()
 
     def add(self, time: float, reading: Reading) -> None:
@@ -92,12 +98,12 @@ class Source:
 
     def _track(self, time: float, pose: Pose, reading: Reading, own: np.ndarray) -> None:
         doubt = STILL if self._odometer.measured else self._odometer.velocity.scaled(UNMEASURED)
+        (points,), background = _without(own, reading.points), self.memory.points[self.memory.fresh :]
         if reading.upright and reading.notes is not None:
-            own = np.append(own, (~reading.upright(reading.notes)).nonzero())
-        (points,), background = _without(own, reading.points), self.memory.points
+            points, background = points[reading.upright(*_without(own, reading.notes))], np.append(background, points)
         if origin := reading.origin:
             pose, points, background = pose.then(Pose(origin)), points - origin, background - origin
-        self.tracker.update(time, pose, points, (background, reading.unseen * 1e-3), doubt)
+        self.tracker.update(time, pose, points, (background, reading.limits), doubt)
 
 
 def _without(indices: np.ndarray | list[int], *arrays: np.ndarray) -> tuple[np.ndarray, ...]:

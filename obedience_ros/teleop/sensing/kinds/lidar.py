@@ -78,7 +78,7 @@ class Lidar:
             return shown & (distances >= nearest - ROUNDING) & (distances <= farthest)
 
         points = self._origin + ranges[hits] * self._directions[hits]
-        return Reading(points, sees, touching=touching, origin=self._origin, unseen=self._unseen)
+        return Reading(points, sees, touching=touching, origin=self._origin, limits=self._unseen)
 
     def _in_plane(self, points: np.ndarray) -> np.ndarray:
         """Where the lidar's own plane passes over or under these points, in its own frame."""
@@ -99,7 +99,7 @@ class Lidar:
         self._fan, self._directions = (count, first, increment), x + 1j * y
         turned = np.arange(abs(increment) * (count + 0.5), math.tau - abs(increment), math.radians(1))
         beyond = first + math.copysign(1, increment) * turned
-        self._unseen = self._ahead * np.cos(beyond) + self._left * np.sin(beyond)
+        self._unseen = (self._ahead * np.cos(beyond) + self._left * np.sin(beyond)) * ROUNDING
         below = math.inf if mounting.floor is None else mounting.elevation - FLOOR
         self._to_limit = (below if below > 0 else math.inf) / np.maximum(-rise, 1e-12)
         self._to_outline = mounting.footprint.exit(self._origin, self._directions, SKIN)

@@ -79,10 +79,10 @@ class Terrain:
             )
 
         drops = origin + edges[ends] * self._directions[first + ends]
-        viewed = np.zeros(BEARINGS, bool)
-        viewed[first : first + count] = numbers.any(1)
-        unseen = self._directions[~(viewed | np.roll(viewed, 1) | np.roll(viewed, -1))]
-        return Reading(points, notes=spans, drops=drops, sees_floor=sees_floor, origin=origin, unseen=unseen)
+        extent = np.full(BEARINGS + 2, 1e-6)
+        extent[first + 1 : first + count + 1] += np.minimum(reach.max(1), RINGS * self._ring)
+        limits = np.maximum(np.maximum(extent[:-2], extent[2:]), extent[1:-1]) * self._directions
+        return Reading(points, notes=spans, drops=drops, sees_floor=sees_floor, origin=origin, limits=limits)
 
     def _nearest(self, bearings: np.ndarray, ranges: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """On each bearing, one point inside the outline and one outside: a rider's knee must not hide a table."""
