@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
 from obedience_ros.reach.poses import MAX_GOALS, read_poses
 from obedience_ros.settings import Settings, setting
-from obedience_ros.teleop.sensing.transforms import Link, compose, frame_name, read_link
+from obedience_ros.teleop.sensing.transforms import StaticTransforms, frame_name
 
 ORIGIN = np.array([[0.0, 0, 0, 0, 0, 0, 1]])
 
@@ -31,7 +32,7 @@ class ArmScene:
         self.settings = settings
         self.goals: Array | None = None
         self.problems: dict[str, str] = {}
-        self._links: dict[str, Link] = {}
+        self._transforms = StaticTransforms()
         self._tool: Array | None = None
         self._measured = -math.inf
         self._unplaced: Any = None
@@ -42,11 +43,8 @@ class ArmScene:
 
     def hear_transforms(self, time: float, transforms: Iterable[Any]) -> None:
         """Take static `TransformStamped` messages."""
-        for transform in transforms:
-            try:
-                self._links.update([read_link(transform)])
-            except InputError as error:
-                self.problems["/tf_static"] = str(error)
+        with suppress(InputError):  # A frame that lacks its transform is reported where it is used.
+            self._transforms.add(transforms)
         self._retry(time)
 
     def hear_tool(self, time: float, message: Any, age: float) -> None:
@@ -91,10 +89,10 @@ class ArmScene:
     def _place(self, time: float, poses: Array, frame: str) -> Array:
         if self.is_base(frame) or not len(poses):
             return poses
-        base, tool = frame_name(self.settings.base_frame), frame_name(self.settings.tool_frame)
-        if (mount := compose(self._links, frame_name(frame), base)) is not None:
+        base, tool = self.settings.base_frame, self.settings.tool_frame
+        if (mount := self._transforms.find(frame, base)) is not None:
             return _moved(poses, mount[:3, 3], Rotation.from_matrix(mount[:3, :3]))
-        if (mount := compose(self._links, frame_name(frame), tool)) is None:
+        if (mount := self._transforms.find(frame, tool)) is None:
             raise InputError(
                 f"the frame {frame!r:.60} is fixed to neither base_frame ({base}) nor tool_frame ({tool}) by /tf_static"
             )
