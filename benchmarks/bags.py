@@ -45,6 +45,18 @@ class BagWriter:
         )
         self._write(time, topic, self._make("LaserScan", self._header(frame), *fields, package="sensor_msgs"))
 
+    def cloud(self, time: float, points: np.ndarray, topic: str = "/points") -> None:
+        """Rows of x, y, z in the frame `camera`."""
+        rows = np.ascontiguousarray(points, np.float32)
+        fields = [self._make("PointField", name, 4 * at, 7, 1, package="sensor_msgs") for at, name in enumerate("xyz")]
+        layout = (1, len(rows), fields, False, 12, rows.nbytes, rows.view(np.uint8).ravel(), True)
+        self._write(time, topic, self._make("PointCloud2", self._header("camera"), *layout, package="sensor_msgs"))
+
+    def range(self, time: float, distance: float, topic: str) -> None:
+        """With the `variance` that `Range` has had since Iron, in ROS 2."""
+        fields = (self._header("ranger"), 1, 0.1, 0.02, 3.0, distance, *[0.0] * (not self._ros1))
+        self._write(time, topic, self._make("Range", *fields, package="sensor_msgs"))
+
     def odometry(
         self,
         time: float,

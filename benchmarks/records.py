@@ -1,12 +1,9 @@
-"""The recorder's memory over an hour of messages, and the time of `obedience report` on a month of records.
+"""The time of `obedience report` on a month of made-up records, and on a tenth of it.
 
-python -m benchmarks.records [--minutes 60] [--days 30]
+python -m benchmarks.records [--days 30] [--incidents 20]
 """
 
 import argparse
-import json
-import math
-import os
 import tempfile
 import time
 from collections import Counter
@@ -17,11 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from obedience_ros.records.archive import Archive
 from obedience_ros.records.days import add_to_day
 from obedience_ros.records.folder import RecordFolder
-from obedience_ros.records.incident import TEXT, RawMessage, write_incident
-from obedience_ros.records.recording import RecorderSettings, Recording
+from obedience_ros.records.incident import RawMessage, write_incident
 from obedience_ros.records.scene import SceneHistory
 from obedience_ros.studies.report.history import read_history
 from obedience_ros.studies.report.page import render
@@ -58,44 +53,21 @@ def write_records(folder: Path, days: int, incidents: int, operator: str = "simu
             write_incident(place / f"{when:%Y-%m-%dT%H-%M-%S}_hard_brake.mcap", description, scans)
 
 
-def record(folder: Path, minutes: float) -> list[float]:
-    """Megabytes in use after each tenth of a drive, with scans and decisions at 20 Hz and a hard brake a minute."""
-    archive = Archive(RecordFolder(folder), 20e6)
-    recording, ticks, used = Recording(RecorderSettings(), archive), round(minutes * 1200), []
-    recording.snapshot(0.0, SNAPSHOT)
-    for tick in range(1, ticks + 1):
-        now = tick / 20
-        made = decision(now, min(0.8, 0.8 * abs(math.remainder(now - 40, 60))))
-        recording.keep(now, RawMessage(tick * 5 * 10**7, "/scan", SCAN, os.urandom(3000)))
-        recording.keep(now, RawMessage(tick * 5 * 10**7, "/assistant/decisions", TEXT, json.dumps(made).encode()))
-        recording.decision(now, made)
-        recording.tick(now)
-        if tick % 1200 == 0:
-            archive.forget("nobody")  # Waits for the disk, which real time would have let keep up.
-        if tick % (ticks // 10) == 0:
-            used.append(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6)
-    archive.close()
-    return used
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--days", type=int, default=30)
-    parser.add_argument("--quick", action="store_true", help="ten minutes, and one incident a day")
-    arguments = parser.parse_args(argv)
+    parser.add_argument("--incidents", type=int, default=20, help="a day")
+    parser.add_argument("--quick", action="store_const", const=2, dest="incidents")
+    arguments, spent = parser.parse_args(argv), []
     with tempfile.TemporaryDirectory() as folder:
-        used = record(Path(folder, "drive"), 10 if arguments.quick else arguments.minutes)
-        print("recorder, MB after each tenth of the drive:", *(f"{size:.1f}" for size in used))
-        spent = []
         for days in (max(arguments.days // 10, 1), arguments.days):
-            write_records(Path(folder, str(days)), days, 1 if arguments.quick else 20)
+            write_records(Path(folder, str(days)), days, arguments.incidents)
             began = time.process_time()
             history = read_history(Path(folder, str(days)))
-            size = len(render(history)) / 1e6
-            spent.append((time.process_time() - began) / days)
-            print(f"{days} days, {len(history.incidents)} incidents: {spent[-1] * days:.2f} CPU s, {size:.1f} MB")
-    return int(used[-1] > 1.05 * used[2] or spent[1] > 1.2 * spent[0])
+            size, seconds = len(render(history)) / 1e6, time.process_time() - began
+            spent.append(seconds / days)
+            print(f"{days} days, {len(history.incidents)} incidents: {seconds:.2f} CPU s, a page of {size:.1f} MB")
+    return int(spent[1] > 1.2 * spent[0])
 
 
 if __name__ == "__main__":

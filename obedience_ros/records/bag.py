@@ -25,11 +25,21 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 @cache
 def message_types(ros1: bool = False) -> Any:
-    """The standard types. Those that we read have never changed, so a bag's own definitions are not needed."""
-    types = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
+    """The standard types. Of those that we read only `Range` has changed, so a bag's definitions are not needed."""
+    types = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_JAZZY)
     if TRANSFORMS not in types.fielddefs:
         types.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TRANSFORMS))
     return types
+
+
+def up_to_date(kind: str, data: bytes) -> bytes:
+    """A ROS 2 message in the form that `message_types` has: Humble's `Range` gains a `variance` of zero, or unknown."""
+    if kind == "sensor_msgs/msg/Range":
+        try:
+            message_types().deserialize_cdr(data, kind)
+        except SerdeError:
+            return bytes(data) + bytes(4)
+    return data
 
 
 def printable(text: str) -> str:
@@ -104,7 +114,7 @@ class Bag:
                 return types.deserialize_ros1(data, kind)
             if data[:4] == _ZSTD_MAGIC:  # Only metadata.yaml says so, and a lone file has none.
                 data = zstd.ZstdDecompressor().decompress(data, MAX_MESSAGE)
-            return types.deserialize_cdr(data, kind)
+            return types.deserialize_cdr(up_to_date(kind, data), kind)
         except (SerdeError, zstd.ZstdError):
             self._damaged[topic] += 1
             return None

@@ -11,7 +11,7 @@ import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from obedience_ros.errors import InputError
-from obedience_ros.records.bag import Bag, message_types
+from obedience_ros.records.bag import Bag, message_types, up_to_date
 from obedience_ros.teleop.sensing.kinds import cloud
 
 FORMAT, VERSION = "obedience_ros incident", 1
@@ -51,7 +51,7 @@ def write_incident(path: Path, description: Mapping[str, Any], messages: Sequenc
             channels = dict.fromkeys((message.topic, message.kind) for message in (first, *messages))
             connections = {channel: writer.add_connection(*channel, typestore=types) for channel in channels}
             for stamp, topic, kind, data in (first, *messages):
-                writer.write(connections[topic, kind], stamp, data)
+                writer.write(connections[topic, kind], stamp, up_to_date(kind, data))
         draft = writer.path / "incident.mcap"
         draft.chmod(0o600)
         with draft.open("rb") as file:

@@ -50,3 +50,8 @@ class Listener:
                 receive = partial(self._callback, topic, kind := min(published))
                 subscription = self._node.create_subscription(message_class(kind), topic, receive, QUEUE, raw=self._raw)
                 self._subscriptions[topic] = kind, subscription
+
+    def close(self) -> None:
+        """End every subscription."""
+        while self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions.popitem()[1][1])

@@ -3,10 +3,13 @@ import math
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 from scan_shapes import wall
 
 from obedience_ros.cli import main
+from obedience_ros.profiles import Profiles
+from obedience_ros.teleop.steering.operator_model import MIGRATIONS, OperatorModel
 
 pytest.importorskip("rosbags")
 from benchmarks.bags import EPOCH, FORMATS, recording
@@ -130,7 +133,7 @@ def test_what_cannot_be_replayed_gets_one_line(tmp_path, replay):
         "a.bag": b"#ROSBAG V2.0\n",
         "b.db3": b"junk" * 99,
         "c.mcap": whole[:99],
-        "d.txt": b"",
+        "d.zip": b"",
     }.items():
         (tmp_path / name).write_bytes(content)
         assert name in replay(tmp_path / name)
@@ -162,3 +165,43 @@ def test_a_long_drive_keeps_a_thinned_trace_and_the_longest_interventions(tmp_pa
     assert result.count == 8 and len(result.interventions()) == 3
     assert max(result.interventions(), key=lambda event: event.seconds).start == pytest.approx(4, abs=0.1)
     assert 10 <= len(result.trace) <= 20 and result.trace[-1].time > 14
+
+
+def board(x):
+    return np.array([(x, y, z) for y in np.linspace(-0.5, 0.5, 60) for z in np.linspace(-0.1, 0.1, 50)])
+
+
+OTHER_SENSORS = {
+    "cloud": ([0, 0, 0.4, 0, 0, 0], lambda bag, time, near: bag.cloud(time, board(0.2 if near else 3), "/sensor")),
+    "range": ([0.17, 0, 0.2, 0, 0, 0], lambda bag, time, near: bag.range(time, 0.03 if near else 2, "/sensor")),
+    "cliff": ([0.2, 0, 0.1, 0, 1.57, 0], lambda bag, time, near: bag.range(time, 0.5 if near else 0.1, "/sensor")),
+}
+
+
+@pytest.mark.parametrize("kind", OTHER_SENSORS)
+@pytest.mark.parametrize("lidar", [True, False])
+def test_clouds_ranges_and_cliffs_are_replayed_with_or_without_a_lidar(tmp_path, replay, kind, lidar):
+    pose, write = OTHER_SENSORS[kind]
+    (robot := tmp_path / "robot.yaml").write_text(f"{kind}_topics: [sensor]\n{kind}_pose: {pose}")
+    with recording(tmp_path / "drive") as bag:
+        for tick in range(20):
+            write(bag, tick / 10, tick >= 10)
+            if lidar:
+                bag.scan(tick / 10, OPEN)
+            bag.order(tick / 10 + 0.001, 0.2)
+    report = replay(tmp_path / "drive", "--params", str(robot))
+    assert report["obeyed"] == pytest.approx(0.53, abs=0.06) and report["topics"][f"{kind}s"] == ["/sensor"]
+    assert ("drop" in report["interventions"][0]["reason"]) == (kind == "cliff")
+    if lidar:
+        assert "Not used: /sensor" in replay(tmp_path / "drive")["notes"][0]
+
+
+def test_a_replay_starts_from_a_stored_profile_and_leaves_it_alone(tmp_path, replay):
+    profiles = Profiles(tmp_path, "rider", OperatorModel, migrations=MIGRATIONS)
+    profiles.learner.preferences["max_speed"] = 0.1
+    profiles.flush()
+    before = (file := tmp_path / "rider.json").read_bytes()
+    with recording(tmp_path / "drive") as bag:
+        write_drive(bag)
+    assert replay(tmp_path / "drive", "--profile", str(file))["obeyed"] == 0 and file.read_bytes() == before
+    assert "no profile" in replay(tmp_path / "drive", "--profile", str(tmp_path / "nobody.json"))

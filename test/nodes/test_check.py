@@ -9,6 +9,7 @@ import pytest
 import rclpy
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
 from scan_shapes import scan_fields
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, UInt8
@@ -122,11 +123,13 @@ def test_before_the_start_it_finds_a_mux_dead_stops_and_a_first_file(probe, chec
     pad.create_publisher(TwistStamped, "/r1/pad/vel", 1)
     pad.create_publisher(Bool, "/r1/cliff", 1)
     ticks = count()
-    probe.stream("/r1/front/scan", lambda: scan(next(ticks), time.time()))
-    probe.stream("/r1/base/odom", lambda: odometry(time.time() - 100))
+    probe.stream("/clock", lambda: Clock(clock=stamped(Odometry(), time.monotonic()).header.stamp), rate=100)
+    probe.stream("/r1/front/scan", lambda: scan(next(ticks), time.monotonic()))
+    probe.stream("/r1/base/odom", lambda: odometry(time.monotonic() - 100))
 
     report = check("-n", "r1")
-    assert "/pad reaches /mux on /r1/pad/vel" in report["fault"] and "synchronise" in report["fault"]
+    assert "/pad reaches /mux on /r1/pad/vel" in report["fault"] and "set use_sim_time alike" in report["fault"]
+    assert "odom: its stamps are 100." in report["warning"] and "scan: its stamps" not in report["warning"]
     (file := tmp_path / "robot.yaml").write_text(report["parameters"].replace("# radius", "radius"))
     assert read_robot([str(file)]).sensors.scan_topics == ("/r1/front/scan",)
     assert "odom_topic: /r1/base/odom" in report["parameters"]

@@ -54,3 +54,11 @@ def test_a_compressed_file_is_read_with_or_without_its_folder(tmp_path, storage,
 def test_escape_codes_in_a_topic_are_spelt_out(tmp_path):
     with Bag(write(tmp_path / "drive", "mcap", topic="/cmd\x1b[2J\x9b\n")) as bag:
         assert bag.topics(TWIST) == [r"/cmd\x1b[2J\x9b\n"]
+
+
+def test_a_range_is_read_as_humble_wrote_it_and_as_later_releases_do(tmp_path):
+    with recording(tmp_path / "drive") as bag:
+        bag.range(0, 1.5, "/sonar")
+    with Bag(tmp_path / "drive") as bag:
+        ((_, *channel, data),) = bag.raw_messages(["/sonar"], "sensor_msgs/msg/Range")
+        assert bag.decode(*channel, data).range == bag.decode(*channel, data[:-4]).range == 1.5

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from datetime import date
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rosbags")
@@ -12,11 +13,12 @@ from rosbags.rosbag2 import Writer
 
 from benchmarks.records import SCAN, SNAPSHOT, decision
 from obedience_ros.records.archive import Archive
-from obedience_ros.records.bag import Bag
+from obedience_ros.records.bag import Bag, message_types
 from obedience_ros.records.days import read_day
 from obedience_ros.records.folder import RecordFolder
-from obedience_ros.records.incident import RawMessage, read_description
+from obedience_ros.records.incident import CLOUD, RawMessage, read_description, thinned
 from obedience_ros.records.recording import RecorderSettings, Recording
+from obedience_ros.teleop.sensing.kinds.cloud import sample
 
 
 class Rig:
@@ -142,3 +144,13 @@ def test_a_kill_in_mid_write_leaves_the_earlier_file_whole(rig):
     assert list(rig.folder.glob("*/.draft-*"))
     assert [round(one["seconds"]) for one in Rig(rig.folder).incidents()] == [5]
     assert not list(rig.folder.glob("*/.draft-*"))
+
+
+def test_a_large_cloud_is_cut_to_the_points_that_the_assistant_reads():
+    types, points = message_types(), np.random.default_rng(0).random((480, 640, 4), np.float32)
+    make = {name.rpartition("/")[2]: kind for name, kind in types.types.items()}
+    fields = [make["PointField"](name, 4 * axis, 7, 1) for axis, name in enumerate("xyz")]
+    layout = (480, 640, fields, False, 16, 16 * 640, points.view(np.uint8).ravel(), False)
+    whole = make["PointCloud2"](make["Header"](make["Time"](1, 2), "camera"), *layout)
+    thin = thinned(RawMessage(0, "/points", CLOUD, types.serialize_cdr(whole, CLOUD))).data
+    assert len(thin) < points.nbytes / 10 and np.array_equal(sample(types.deserialize_cdr(thin, CLOUD)), sample(whole))

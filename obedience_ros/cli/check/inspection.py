@@ -13,7 +13,7 @@ from rclpy.parameter import Parameter
 
 from obedience_ros.bringup.parameter_files import Robot
 from obedience_ros.cli.check.commands import switch_findings
-from obedience_ros.cli.check.robot_setup import Setup, first_file, guess, published, read_files
+from obedience_ros.cli.check.robot_setup import ODOMETRY, TWISTS, Setup, first_file, guess, published, read_files
 from obedience_ros.cli.check.sensors import SensorSurvey
 from obedience_ros.errors import InputError
 from obedience_ros.ros import wiring
@@ -28,6 +28,8 @@ from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
 
 SETTLED = 1.0
 """Seconds without a new topic after which discovery is taken to be over."""
+ATTEMPTS = 3
+"""The check begins again if discovery was not over after all."""
 PERIOD = 0.2
 JOURNAL, STATUS = "assistant/journal", "off_switch/status"
 
@@ -37,15 +39,19 @@ def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: flo
     values, switch, topics = read_files(sources)
     with hidden_node(namespace) as node:
         inspector = _Inspector(node, timeout)
-        inspector.discover()
-        if snapshot := inspector.snapshot:
-            robot, topics = Robot.of(snapshot["settings"]), {**topics, **snapshot["topics"]}
-        else:
-            robot, topics = guess(node, values, topics)
-        setup = Setup(robot, switch, topics)
-        if status := inspector.status:
-            setup = Setup(robot, replace(switch, **inspector.switch_settings()), {**topics, "cmd_vel": status.output})
-        return inspector.listen(setup, seconds)
+        for _ in range(ATTEMPTS):
+            known = inspector.discover()
+            if snapshot := inspector.snapshot:
+                setup = Setup(Robot.of(snapshot["settings"]), switch, {**topics, **snapshot["topics"]})
+            else:
+                setup = guess(node, values, switch, topics)
+            if status := inspector.status:
+                running = replace(switch, **inspector.switch_settings())
+                setup = Setup(setup.robot, running, {**setup.topics, "cmd_vel": status.output})
+            result = inspector.listen(setup, seconds)
+            if inspector.graph() == known:
+                break
+        return result
 
 
 class _Inspector:
@@ -58,22 +64,28 @@ class _Inspector:
         self._listener = Listener(node, self._hear)
         hear_static_transforms(node, lambda message: self._transforms.extend(message.transforms))
 
-    def discover(self) -> None:
-        """Wait until the graph has stopped growing, and those of our nodes that are in it have spoken."""
-        node, changed, graph = self._node, time.monotonic(), list[Any]()
+    def graph(self) -> tuple[Any, ...]:
+        """All that decides what is listened to."""
+        kinds = (*(kind.message for kind in SensorSettings.kinds()), ODOMETRY, *TWISTS)
+        ours = (self._count("assistant"), self._count("off_switch"), bool(self.snapshot), bool(self.status))
+        return published(self._node, *kinds), self._node.count_publishers("/clock"), *ours
+
+    def discover(self) -> tuple[Any, ...]:
+        """The `graph`, once it has stopped changing and those of our nodes that are in it have spoken."""
+        node, changed, graph = self._node, time.monotonic(), self.graph()
 
         def is_known() -> bool:
             nonlocal changed, graph
             self._listener.look(JOURNAL, STATUS, TOPIC)
-            if (now := node.get_topic_names_and_types()) != graph:
+            if (now := self.graph()) != graph:
                 changed, graph = time.monotonic(), now
-            silent = (self._count("assistant") and not self.snapshot) or (self._count("off_switch") and not self.status)
-            return time.monotonic() - changed > SETTLED and len(node.get_node_names()) > 1 and not silent
+            return time.monotonic() - changed > SETTLED and len(node.get_node_names()) > 1 and not self._silent()
 
         self._spin(is_known, SETTLED + self._timeout)
         if node.count_publishers("/clock"):
             node.set_parameters([Parameter("use_sim_time", value=True)])
             self._spin(lambda: node.get_clock().now().nanoseconds > 0, self._timeout)
+        return graph
 
     def switch_settings(self) -> dict[str, Any]:
         """Those of the running switch that its own findings do not cover."""
@@ -94,20 +106,23 @@ class _Inspector:
 
         def look() -> bool:
             listener.look(*names)
-            if self._transforms:
+            if len(placed) < len(self._transforms):
+                placed[:] = self._transforms
                 with suppress(InputError):  # A sensor that a bad transform leaves unplaced is named.
-                    survey.sensors.place([self._transforms.pop(0) for _ in range(len(self._transforms))])
+                    survey.sensors.place(placed)
             survey.sample(now())
             return all(survey.counts[name] or not node.count_publishers(topic) for name, topic in topics.items())
 
-        listener = Listener(node, hear)
+        listener, placed = Listener(node, hear), list[Any]()
         self._spin(look, self._timeout)
         self._spin(lambda: look() and False, seconds)
+        listener.close()
         found = list(survey.findings(now()))
         for name, kind in survey.sensors.topics.items():
             found += wiring.source_faults(node, topics[name], [kind], "the assistant's input", required=False)
         found += switch_findings(node, setup, self.status, survey.sensors.status(now())[-1].offset)
         found += self._assistant_findings(setup, found)
+        found += [Health(ERROR, f"{name} is in the graph, but does not answer") for name in self._silent()]
         if unused := {*published(node, *(kind.message for kind in SensorSettings.kinds()))} - names.keys():
             found.append(Health(OK, f"these sensors are not used: {', '.join(sorted(unused))}"))
         unplaced = [
@@ -122,13 +137,9 @@ class _Inspector:
     def _assistant_findings(self, setup: Setup, known: list[Health]) -> list[Health]:
         """Whatever else the assistant says of itself."""
         if not self.snapshot:
-            return [Health(ERROR, "the assistant does not answer")] if self._count("assistant") else []
-        found = [
-            Health(
-                OK, f"the assistant takes {self.snapshot['operator']!r}'s orders on {setup.topics['cmd_vel_teleop']}"
-            )
-        ]
-        if not self.status:
+            return []
+        found = [Health(OK, f"the assistant serves {self.snapshot['operator']!r}, on {setup.topics['cmd_vel_teleop']}")]
+        if not (self.status or self._count("off_switch")):
             found.append(Health(ERROR, "the assistant runs without an off switch: start both with robot.launch.py"))
         if self._count("assistant") > 1:
             found.append(Health(ERROR, "two assistants run, with one profile and one output: end one of them"))
@@ -149,6 +160,10 @@ class _Inspector:
         else:
             name = full_name(self._node.get_namespace(), "assistant")
             self._health = next((one for one in message.status if one.name == name), self._health)
+
+    def _silent(self) -> list[str]:
+        heard = {"assistant": self.snapshot, "off_switch": self.status}
+        return [name for name, message in heard.items() if self._count(name) and not message]
 
     def _count(self, name: str) -> int:
         return self._node.get_node_names_and_namespaces().count((name, self._node.get_namespace()))

@@ -51,7 +51,7 @@ def read_files(sources: Sequence[str]) -> tuple[dict[str, Any], SwitchSettings, 
     return read_values(sources), SwitchSettings.parse(known), topics
 
 
-def guess(node: Node, values: Mapping[str, Any], topics: Mapping[str, str]) -> tuple[Robot, dict[str, str]]:
+def guess(node: Node, values: Mapping[str, Any], switch: SwitchSettings, topics: Mapping[str, str]) -> Setup:
     """With no file, take the sensors, odometry and base that are there, where the default names lead nowhere."""
     values, topics = dict(values), dict(topics)
     if not values:
@@ -65,7 +65,7 @@ def guess(node: Node, values: Mapping[str, Any], topics: Mapping[str, str]) -> t
         for name, found in ((ODOM, published(node, ODOMETRY)), ("cmd_vel", bases)):
             if len(found) == 1 and found[0] != node.resolve_topic_name(name):
                 topics[name] = found[0]
-    return Robot.of(values), topics
+    return Setup(Robot.of(values), switch, topics)
 
 
 def first_file(node: Node, setup: Setup, unplaced: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.records.bag import TRANSFORMS, Bag
+from obedience_ros.studies.replay import role
 from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorSettings
 from obedience_ros.teleop.sensing.transforms import read_link
 
@@ -31,11 +32,6 @@ class Topics:
         roles = {role(kind.topics): getattr(self.settings, kind.topics) for kind in self.settings.kinds()}
         used = {name: [self.sensors[key] for key in keys] for name, keys in roles.items() if keys or name == "scans"}
         return {"orders": self.orders, **used, "odometry": self.sensors.get(ODOM), "insist": self.insist}
-
-
-def role(setting: str) -> str:
-    """The word for a setting such as `scan_topics`, in options and reports."""
-    return setting.replace("_topics", "s")
 
 
 def find_topics(bag: Bag, settings: SensorSettings, orders: str | None = None, odometry: str | None = None) -> Topics:
