@@ -24,10 +24,6 @@ class Robot:
     sensors: SensorSettings = field(default_factory=SensorSettings)
     inputs: InputSettings = field(default_factory=InputSettings)
 
-    @property
-    def lidars(self) -> SensorSettings:
-        return self.sensors
-
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Robot":
         """From the assistant's parameters, by name."""
