@@ -60,22 +60,29 @@ class ConsoleRig:
         if any(process.name == "simulator" for process in self.processes.started):
             self.probe.call("simulator/reset")
             self.probe.wait(lambda: self.velocity[-1:] == [(0, 0)] and self.summary, "rest")
+            self.probe.call("assistant/forget_surroundings")
 
-    def drive(self, title, press, release):
-        """Press until the robot moves, letting go whenever the page's `title()` asks, as after a start or a stall."""
+    def drive(self, title, press, release, until=None):
+        """Press, by default until the robot moves. Let go when the page's `title()` asks, as it does after a stall."""
 
-        def moving():
+        def done():
             if title() == "Let go first":
                 release()
                 self.probe.wait(lambda: title() != "Let go first", "the page to see the release")
                 press()
-            return any(self.velocity[-1]) and self.orders and any(self.orders[-1])
+            return until() if until else any(self.velocity[-1]) and self.orders and any(self.orders[-1])
 
         press()
-        self.probe.wait(moving, "the robot to move")
+        self.probe.wait(done, "the end of a drive")
 
     def hold(self, page, key):
-        self.drive(page.locator("#title").inner_text, lambda: page.keyboard.down(key), lambda: page.keyboard.up(key))
+        self.drive(page.locator("#title").inner_text, *_press_and_release(page, key))
+
+    def hold_until(self, page, key, selector, words):
+        """Hold a key until this part of the page has these words, and then let go."""
+        press, release = _press_and_release(page, key)
+        self.drive(page.locator("#title").inner_text, press, release, lambda: words in " ".join(page.inner_text(selector).split()))
+        release()
 
     def halts(self):
         """Wait for the console's own zero, and then for rest."""
@@ -99,6 +106,10 @@ class ConsoleRig:
         }
         self.probe.publish("orders", String(data=json.dumps(order)))
         return lambda: self.probe.wait(lambda: [one for one in self.actions if one["id"] == id], "an action")[0]
+
+
+def _press_and_release(page, key):
+    return lambda: page.keyboard.down(key), lambda: page.keyboard.up(key)
 
 
 def _motion(twist):

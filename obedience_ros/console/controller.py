@@ -39,6 +39,7 @@ class Controller:
         """Each page's last answer: the proposal's key, and whether it allowed."""
         self._hand: tuple[Hashable, Hand] | None = None
         self._zeros = 0
+        self._run = 0
 
     def leave(self, page: Hashable, now: float) -> None:
         self.pages.discard(page)
@@ -93,6 +94,9 @@ class Controller:
             state.orders.abandon()
         if (run := state.run.get(now)) and (summary := state.summary.get(now)):
             self.runs.follow(run, not summary.shadow, now)
+            if run.run != self._run:  # The robot has been put back, away from all that the assistant remembers.
+                self._run = run.run
+                self._robot.trigger("assistant/forget_surroundings")
 
     def _advance(self, now: float) -> None:
         status, summary = self.state.status.get(now), self.state.summary.get(now)

@@ -50,7 +50,8 @@ class RobotClient:
         self._answers = node.create_publisher(String, "answers", 10)
         self._resumes = node.create_publisher(Float64, "off_switch/resume_at", 1)
         self._triggers = {
-            name: node.create_client(Trigger, name) for name in (STOP, "simulator/reset", "assistant/forget")
+            name: node.create_client(Trigger, name)
+            for name in (STOP, "simulator/reset", "assistant/forget", "assistant/forget_surroundings")
         }
         self._setters = {
             name: node.create_client(SetParameters, f"{name}/set_parameters")
