@@ -21,6 +21,11 @@ CONSOLE = NodeSpec("console", {"port": 0, "link_timeout": 1.0})
 NIMBLE = {"radius": 0.2, "max_accel": 3.0, "max_turn_accel": 6.0}
 EMPTY_ROOM = [*graph.simulation(NIMBLE, world="empty", rate=10, beams=90), CONSOLE.having(simulated=True)]
 SCREENS = {"laptop": (1280, 720), "tablet": (768, 1024), "phone": (360, 640), "phone on its side": (844, 390)}
+RECORD = """(id) => {
+    const part = document.getElementById(id);
+    window.recorded = [];
+    new MutationObserver(() => recorded.push(part.textContent)).observe(part, { childList: true });
+}"""
 
 
 class ConsoleRig:
@@ -28,7 +33,7 @@ class ConsoleRig:
         self.processes, self.probe = processes, probe
         self.orders = probe.listen(Twist, "cmd_vel_teleop", read=_motion)
         self.velocity = probe.listen(Odometry, "odom", read=lambda odometry: _motion(odometry.twist.twist))
-        self.status, self.actions, self.answers = map(self.listen, ("off_switch/status", "actions", "answers"))
+        self.status, self.actions = self.listen("off_switch/status"), self.listen("actions")
         self._ids = count()
         self.summary, self.supervisor = (
             self.listen(f"{node}/summary", LATCHED) for node in ("assistant", "supervisor")
@@ -93,15 +98,15 @@ class ConsoleRig:
         self.probe.wait(lambda: len(self.velocity) > odometry + 6)
         assert not any(map(any, self.orders[orders:] + self.velocity[odometry:]))
 
-    def slip(self, ordered="left", better="right", slip=True):
-        """Give an order that a trained supervisor doubts. Returns a function that waits for its action."""
+    def order(self, ordered="left", better="right", risk=2.0):
+        """Order the option with this much more risk. Returns a function that waits for the action."""
         self.probe.wait(lambda: self.supervisor and self.supervisor[-1]["ready"], "the supervisor")
         self.probe.wait(lambda: self.probe.node.count_subscribers("proposals"), "the console to listen")
-        id = next(self._ids)
-        options = {ordered: {"risk": 2, "time": 9}, better: {"risk": 0, "time": 10}}
+        id = next(self._ids)  # The times vary with it, since to repeat an order is to insist.
+        options = {ordered: {"risk": risk, "time": 10 + id}, better: {"risk": 0, "time": 10 + id}}
         order = {
             "id": id,
-            "order": ordered if slip else better,
+            "order": ordered,
             "options": options,
         }
         self.probe.publish("orders", String(data=json.dumps(order)))

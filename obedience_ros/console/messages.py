@@ -108,7 +108,7 @@ class ActionMessage:
     reason: str
     outcome: str = "obeyed"
     order: str | None = None
-    proposal: str | None = None
+    proposed: str | None = None
 
 
 @dataclass(frozen=True)

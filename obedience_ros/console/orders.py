@@ -10,12 +10,12 @@ _OUTCOMES = {
     "obeyed": ("calm", "Obeyed", "{order}."),
     "allowed": ("active", "Allowed", "{action} instead of {order}."),
     "overridden": ("active", "Overridden", "{action} instead of {order}, unasked."),
-    "vetoed": ("calm", "Vetoed", "{order} stands, not {proposal}."),
-    "timed_out": ("calm", "Timed out", "{order} stands, not {proposal}."),
-    "unanswered": ("calm", "Unanswered", "{order} stands, not {proposal}."),
+    "vetoed": ("calm", "Vetoed", "{order} stands, not {proposed}."),
+    "timed_out": ("calm", "Timed out", "{order} stands, not {proposed}."),
+    "unanswered": ("calm", "Unanswered", "{order} stands, not {proposed}."),
     "withdrawn": ("stopped", "Withdrawn", "{earlier} is called off."),
     "refused": ("unknown", "Refused", "An order was not carried out."),
-    "lost": ("unknown", "Lost", "{earlier} got no action."),
+    "lost": ("unknown", "Lost", "{earlier} has had no action."),
 }
 
 
@@ -72,13 +72,13 @@ class OrderLog:
     def abandon(self) -> None:
         """Close the proposal of a supervisor that has gone."""
         if proposal := self.open:
-            self._add(ActionMessage(proposal.message.id, None, "the supervisor went while it was asking", "lost"))
+            self._add(ActionMessage(proposal.message.id, None, "the supervisor fell silent while it was asking", "lost"))
 
     def _add(self, action: ActionMessage) -> None:
         earlier, key = next((row.name for row in reversed(self.rows) if row.id == action.id), "An order"), None
         if (proposal := self.open) and proposal.message.id == action.id:
             self.open, earlier, key = None, f"“{proposal.message.order}”", proposal.key
-        names = {name: f"“{getattr(action, name)}”" for name in ("order", "action", "proposal")}
+        names = {name: f"“{getattr(action, name)}”" for name in ("order", "action", "proposed")}
         tone, title, text = _OUTCOMES.get(action.outcome, _OUTCOMES["refused" if action.action is None else "obeyed"])
         name, text = earlier if action.action is None else names["action"], text.format(earlier=earlier, **names)
         row = OutcomeRow(_new_key(), action.id, name, key, action.outcome, tone, title, text, action.reason)

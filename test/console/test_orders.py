@@ -5,7 +5,7 @@ from console_bench import PROPOSAL, SUPERVISOR, Bench
 
 from obedience_ros.console.orders import MAX_OUTCOMES
 
-ACTION = {"id": 1, "order": "left", "action": "left", "proposal": "right", "reason": "because"}
+ACTION = {"id": 1, "order": "left", "action": "left", "proposed": "right", "reason": "because"}
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_a_proposal_ends_with_a_supervisor_that_dies_or_restarts(bench, then, se
     bench.wait(seconds)
     bench.ask("allow", proposal=key)
     assert (bench.frame()["proposal"], bench.calls) == (None, [])
-    assert outcomes(bench, "b") == ["Lost: “left” got no action."]
+    assert outcomes(bench, "b") == ["Lost: “left” has had no action."]
 
 
 def test_a_node_that_has_gone_is_missed_for_a_while_and_the_last_one_for_good(bench):

@@ -77,7 +77,7 @@ def test_the_space_bar_stops_and_never_resumes(page, robot):
 
 def test_a_proposal_is_vetoed(page, processes, robot, tmp_path):
     processes.start(trained_supervisor(tmp_path))
-    action = robot.slip()
+    action = robot.order()
     page.shows("question", "It proposes “right”")
     page.find("veto").click()
     page.shows("outcomes", "Vetoed")

@@ -1,15 +1,20 @@
 """Only the supervisor and the switch run."""
 
-import signal
-
 import pytest
-from console_rig import CONSOLE, assert_accessible, screens, trained_supervisor
+from console_rig import CONSOLE, RECORD, assert_accessible, screens, trained_supervisor
 from playwright.sync_api import expect
 
 from obedience_ros.bringup.graph import NodeSpec
 
 NODES = [NodeSpec("off_switch"), CONSOLE]
 MARKUP = "<img src=x onerror=alert(1)>"
+DELAY_VETOES = """() => {
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (text) {
+        if (text.includes("veto")) window.deliver = () => send.call(this, text);
+        else send.call(this, text);
+    };
+}"""
 
 
 @pytest.fixture
@@ -27,56 +32,55 @@ def newest(page):
 
 
 def test_the_page_is_about_orders_and_shows_the_outcome_of_each_answer(supervise, visit, robot):
-    supervisor = supervise()
+    supervise()
     page, other = visit(), visit()
     expect(page.locator("#standing")).to_contain_text(robot.supervisor[-1]["standing"][1:])
     assert not any(word in page.inner_text("body") for word in ("assistant", "scan", "learnt", "Pace"))
 
-    action = robot.slip(f"{MARKUP} left")
+    action = robot.order(f"{MARKUP} left")
     expect(page.locator("#question")).to_have_text(f"You ordered “{MARKUP} left”. It proposes “right”.")
     page.keyboard.press("n")
     expect(newest(page)).to_contain_text(f"Vetoed “{MARKUP} left” stands")
     assert action()["action"] == f"{MARKUP} left"
     assert page.locator("img").count() == 0
 
-    action = robot.slip()
-    expect(other.locator("#allow")).to_have_attribute("aria-disabled", "false")
-    expect(page.locator("#proposal")).to_be_visible()
-    supervisor.send(signal.SIGSTOP)  # So that both answers are sent while the proposal is open.
-    for where, button in ((other, "#allow"), (page, "#veto")):
-        where.dispatch_event(button, "click")
-        robot.probe.wait(lambda button=button: robot.answers[-1]["allow"] == (button == "#allow"), "the answer")
-    supervisor.send(signal.SIGCONT)
+    robot.order()
+    page.evaluate(DELAY_VETOES)
+    page.click("#veto")
+    other.click("#allow")
+    expect(page.locator("#proposal")).to_be_hidden()
+    page.evaluate("deliver()")
     expect(newest(other)).to_contain_text("Allowed “right” instead of “left”")
     expect(newest(page)).to_contain_text("Allowed Your veto came too late")
 
-    robot.slip()
+    robot.order()
     expect(page.locator("#proposal")).to_be_visible()
     page.keyboard.press("Space")
     expect(page.locator("[role=log]")).to_contain_text("Withdrawn “left” is called off")
     expect(page.locator("#proposal")).to_be_hidden()
 
 
-def test_an_ignored_proposal_counts_down_and_leave_to_act_unasked_is_given_and_taken_back(supervise, visit, robot):
+def test_the_grant_to_act_unasked_is_given_and_taken_back_and_an_ignored_proposal_counts_down(supervise, visit, robot):
     supervise(trusted=True, answer_timeout=3)
     page = visit()
-    robot.slip()
-    expect(page.locator("#countdown")).to_contain_text("Your order stands in")
-    expect(newest(page)).to_contain_text("Timed out “left” stands")
     page.click("#grant")
     expect(page.locator("#grant")).to_be_checked()
-    robot.slip()
+    robot.order(risk=0.9)
     expect(newest(page)).to_contain_text("Overridden “right” instead of “left”, unasked")
     page.click("#grant")
     expect(page.locator("#grant")).not_to_be_checked()
-    robot.probe.wait(lambda: not robot.supervisor[-1]["may_act_unasked"])
-    robot.slip(slip=False)
-    expect(newest(page)).to_contain_text("Obeyed “right”")
+    page.evaluate(RECORD, "countdown")
+    robot.order()
+    expect(newest(page)).to_contain_text("Timed out “left” stands, not “right”")
+    seconds = [int(text.split()[-2]) for text in page.evaluate("recorded")]
+    assert seconds and seconds == sorted(seconds, reverse=True) and seconds[0] <= 3
+    robot.order(risk=-1)
+    expect(newest(page)).to_contain_text("Obeyed “left”")
 
 
 def test_long_names_fit_on_every_screen_and_a_dead_supervisors_proposal_is_closed(supervise, visit, robot):
     supervisor, page = supervise(), visit()
-    robot.slip("W" * 60, "the second shelf from the top, behind the blue box of screws")
+    robot.order("W" * 60, "the second shelf from the top, behind the blue box of screws")
     expect(page.locator("#proposal")).to_be_visible()
     for screen in screens(page):
         for part in ("#question", "#why", "#veto", "#allow", "#countdown", "#stop"):
