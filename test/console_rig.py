@@ -99,11 +99,11 @@ class ConsoleRig:
         assert not any(map(any, self.orders[orders:] + self.velocity[odometry:]))
 
     def order(self, ordered="left", better="right", risk=2.0):
-        """Order the option with this much more risk. Returns a function that waits for the action."""
+        """Order the option with this much more risk; the same again would insist. Returns a wait for the action."""
         self.probe.wait(lambda: self.supervisor and self.supervisor[-1]["ready"], "the supervisor")
         self.probe.wait(lambda: self.probe.node.count_subscribers("proposals"), "the console to listen")
-        id = next(self._ids)  # The times vary with it, since to repeat an order is to insist.
-        options = {ordered: {"risk": risk, "time": 10 + id}, better: {"risk": 0, "time": 10 + id}}
+        id = next(self._ids)
+        options = {ordered: {"risk": risk, "time": 10}, better: {"risk": 0, "time": 10}}
         order = {
             "id": id,
             "order": ordered,

@@ -44,7 +44,7 @@ def test_the_page_is_about_orders_and_shows_the_outcome_of_each_answer(supervise
     assert action()["action"] == f"{MARKUP} left"
     assert page.locator("img").count() == 0
 
-    robot.order()
+    robot.order(risk=4)
     page.evaluate(DELAY_VETOES)
     page.click("#veto")
     other.click("#allow")
@@ -53,7 +53,7 @@ def test_the_page_is_about_orders_and_shows_the_outcome_of_each_answer(supervise
     expect(newest(other)).to_contain_text("Allowed “right” instead of “left”")
     expect(newest(page)).to_contain_text("Allowed Your veto came too late")
 
-    robot.order()
+    robot.order(risk=7)
     expect(page.locator("#proposal")).to_be_visible()
     page.keyboard.press("Space")
     expect(page.locator("[role=log]")).to_contain_text("Withdrawn “left” is called off")
