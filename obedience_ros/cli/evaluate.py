@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from rich import box
@@ -151,6 +152,8 @@ def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
             table.add_row("" if row else name, policy, *cells, style=style, end_section=is_last)
     if is_example:
         console.print("An example robot, 0.55 by 0.44 m at 1 m/s. Give yours with --params.")
+    if (walkers := fmean(run.walkers.shape[1] for run in runs)) < study.walkers:
+        console.print(f"These courses had room for only {walkers:.1f} walkers on average.")
     console.print(f"Means a run over {study.worlds} courses, with 95% intervals:", table)
     name, members = list(groups.items())[-1]
     for other in _rivals(study):

@@ -12,11 +12,14 @@ SMALL = ["evaluate", "--worlds", "2", "--practice", "0"]
 def test_the_result_is_the_same_on_one_core_or_two(capsys):
     results = []
     for jobs in "12":
-        assert main([*SMALL, "--operators", "keys", "--no-plot", "--json", "--jobs", jobs]) == 0
+        assert (
+            main([*SMALL, "--operators", "keys", "--policies", "blind", "never", "--no-plot", "--json", "--jobs", jobs])
+            == 0
+        )
         results.append(json.loads(capsys.readouterr().out))
     assert results[0] == results[1]
     keys = results[0]["scores"]["keys"]
-    assert keys["blind"]["contacts"]["mean"] > keys["assistant"]["contacts"]["mean"] == 0
+    assert keys["blind"]["contacts"]["mean"] > keys["never"]["contacts"]["mean"] == 0
 
 
 def test_the_users_robot_drives_the_users_map(tmp_path, capsys, monkeypatch):
@@ -31,6 +34,14 @@ def test_the_users_robot_drives_the_users_map(tmp_path, capsys, monkeypatch):
     rows = [line.split() for line in capsys.readouterr().out.splitlines() if line.count("100%") == 2]
     assert rows[0][:3] == ["steady", "blind", "0.00"]
     assert Image.open("out/evaluate.png").width > 1000
+
+
+def test_it_animates_a_drive_among_walkers(tmp_path):
+    pytest.importorskip("matplotlib")
+    words = ["--layout", "hall", "--operators", "steady", "--policies", "blind", "--no-plot", "--jobs", "1"]
+    assert main([*SMALL, *words, "--animate", str(tmp_path / "drive.gif")]) == 0
+    with Image.open(tmp_path / "drive.gif") as animation:
+        assert 50 < animation.n_frames <= 201
 
 
 @pytest.mark.parametrize(

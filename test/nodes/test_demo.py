@@ -46,7 +46,7 @@ def test_it_shows_a_gain_obedience_a_veto_and_a_stop_and_leaves_only_its_picture
     assert demo.returncode == 0, errors
     assert float(re.search(r"burn_in +10 of 10 +\d+% +0% +(\S+)", report)[1]) > 0.8
     assert re.search(r"burn_in +1 of 10 +100%", report)
-    assert re.search(r"May I take route .*person +No\.", report, re.DOTALL)
+    assert re.search(r"robot +Take route . instead.*person +No\.", report, re.DOTALL)
     assert re.search(r"with the assistant +0 ", report)
     assert int(re.search(r"through\s+(\d+)\s+more\s+orders", report)[1]) > 5
     assert [path.relative_to(tmp_path) for path in tmp_path.rglob("*.*")] == [Path("out/demo.png")]

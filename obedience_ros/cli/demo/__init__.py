@@ -71,7 +71,7 @@ def _report_orders(episodes: Sequence[Episode], console: Console) -> None:
         console.print(f"\nOf {len(vetoes)} vetoes, the one that mattered most was at order {veto.round}:")
         talk = Table.grid(padding=(0, 2))
         talk.add_row("  person", f"Take {veto.order}.")
-        talk.add_row("  robot", f'May I take {veto.proposal} instead? "{veto.reason}"')
+        talk.add_row("  robot", veto.reason)
         talk.add_row("  person", f"No. (The robot obeys. The true gain would have been {veto.gain:+.1f}.)")
         console.print(talk)
 
