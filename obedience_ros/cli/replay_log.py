@@ -1,6 +1,7 @@
 """`obedience replay LOG.csv`: what each policy would have done with a log of orders."""
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def run(arguments: Namespace) -> int:
         raise SettingError(f"--set takes a policy's setting as NAME=VALUE, not {malformed[0]!r:.60}")
     settings = dict(change.split("=", 1) for change in arguments.set)
     rounds = list(read_rounds(arguments.bag, arguments.decimal))
+    if lost := [round.start for round in rounds if round.start and not round.start.exists()]:
+        print(f"{lost[0]} is missing, so its rounds start from no profile and default settings.", file=sys.stderr)
     results = [replay_log(rounds, policy, **settings) for policy in arguments.policy or [None]]
     if arguments.json:
         counts = [{outcome: result.outcomes[outcome] for outcome in _OUTCOMES} for result in results]

@@ -16,18 +16,18 @@ from obedience_ros.studies.logs import open_log
 from obedience_ros.supervisor.messages import Order
 from obedience_ros.supervisor.operator_policy import MIGRATIONS, OperatorPolicy
 from obedience_ros.supervisor.prior import read_prior
-from obedience_ros.supervisor.study_log import FACTS, read_cell, start_path
+from obedience_ros.supervisor.study_log import FACTS, read_cell, starts_folder
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
 @dataclass(frozen=True)
 class LoggedRound:
-    """An order, the `facts` of its `round.*` columns, and the file of the profile that it may have begun with."""
+    """An order, the `facts` of its `round.*` columns, and the file of the profile that it began with, if any."""
 
     order: Order
     facts: Mapping[str, str]
-    start: Path
+    start: Path | None
 
     def flag(self, fact: str) -> bool | None:
         """A fact that is true, false or not given."""
@@ -67,7 +67,8 @@ def read_rounds(path: Path, decimal: str | None = None) -> Iterator[LoggedRound]
         known = {fact: cells[number] for fact, cells in facts.items()}
         insist = bool(_TRUTH.get(known.get("insist", "").lower()))
         read = Order(labels[number], tuple(options[rows]), values, order, insist)
-        yield LoggedRound(read, known, start_path(path, labels[number] if labels[number].isdecimal() else 0))
+        began = starts_folder(path) / f"{known['start']}.json" if known.get("start", "").isidentifier() else None
+        yield LoggedRound(read, known, began)
 
 
 def replay_log(rounds: Sequence[LoggedRound], policy: str | None = None, /, **settings: Any) -> LogReplay:
@@ -83,7 +84,7 @@ def replay_log(rounds: Sequence[LoggedRound], policy: str | None = None, /, **se
     for round in rounds:
         operator, logged = round.facts.get("operator", ""), round.facts.get("policy") or "consent"
         # A later start holds what the logged condition learnt, which would leak into any other.
-        restart = policy in (None, logged) and not settings and round.start.exists()
+        restart = policy in (None, logged) and not settings and round.start and round.start.exists()
         if restart or operator not in learners or learners[operator].name != (policy or logged):
             learners[operator] = _begin(round.start, policy or logged, settings)
         learner = learners[operator]
@@ -98,8 +99,8 @@ def replay_log(rounds: Sequence[LoggedRound], policy: str | None = None, /, **se
     return result
 
 
-def _begin(start: Path, policy: str, changes: Mapping[str, Any]) -> OperatorPolicy:
-    began, changes = read_profile(start, MIGRATIONS) or {}, dict(changes)
+def _begin(start: Path | None, policy: str, changes: Mapping[str, Any]) -> OperatorPolicy:
+    began, changes = (read_profile(start, MIGRATIONS) if start else None) or {}, dict(changes)
     prior = read_prior(changes.pop("prior_file")) if "prior_file" in changes else began.get("prior_weights")
     learner = OperatorPolicy(policy, PolicySettings.parse({**began.get("settings", {}), **changes}), prior)
     try:

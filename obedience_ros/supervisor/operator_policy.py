@@ -103,7 +103,8 @@ class OperatorPolicy:
         if not (fresh := columns.keys() - self.features):
             return
         counts, names = Counter(name.partition("=")[0] for name in self.features), list[str]()
-        for name, (feature, _) in columns.items():
+        for name in columns:
+            feature = name.partition("=")[0]
             if name in fresh and counts[feature] < MAX_CATEGORIES and len(self.features) + len(names) < MAX_FEATURES:
                 counts[feature] += 1
                 names.append(name)

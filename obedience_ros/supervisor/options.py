@@ -25,7 +25,7 @@ def read_values(options: dict[str, Any]) -> dict[str, list[Cell]]:
     values = {}
     for feature in sorted(features):
         cells = [row.get(feature) for row in options.values()]
-        if not all(type(cell) in NUMBERS and -LARGEST <= cell <= LARGEST for cell in cells):
+        if not all(type(cell) in NUMBERS and -LARGEST <= cell <= LARGEST for cell in cells if cell is not None):
             cells = [_cell(cell, feature, name) for cell, name in zip(cells, options, strict=True)]
         if cells.count(None) < len(cells):
             values[feature] = cells

@@ -1,7 +1,7 @@
 """A study's log: every round, as a CSV file that `obedience fit` and `obedience replay` read.
 
 It has a row for each option: `round`, `action`, `ordered`, what happened in `round.*`, and then the features.
-Whenever a profile is opened, it is copied with the settings to the folder NAME.starts, under its first round's number.
+Whenever a profile is opened, it is copied with the settings to the folder NAME.starts, and `round.start` names it.
 """
 
 import csv
@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from obedience_ros.supervisor.replies import Action, Refusal
 
 KEYS = ("round", "action", "ordered")
 FACTS = (
-    *("version", "time", "id", "operator", "policy", "may_act_unasked", "insist", "veto"),
+    *("version", "time", "id", "operator", "policy", "may_act_unasked", "start", "insist", "veto"),
     *("proposed", "answer", "confidence", "taken", "outcome"),
 )
 """The `round.*` columns. `veto` says whether the last override was objected to `before` this round, or `during` it."""
@@ -48,9 +49,9 @@ def read_cell(text: str) -> str:
         return text
 
 
-def start_path(log: Path, round: object) -> Path:
-    """Where the profile that this round began with is, if one was opened for it."""
-    return log.with_name(f"{log.name}.starts") / f"{round}.json"
+def starts_folder(log: Path) -> Path:
+    """Where the profiles that a log's rounds began with are."""
+    return log.with_name(f"{log.name}.starts")
 
 
 class StudyLog:
@@ -62,9 +63,10 @@ class StudyLog:
     def __init__(self, path: Path) -> None:
         self.path, self.problem, self._lock = path, "", ExitStack()
         self._rows: list[list[str]] = []
-        self._starts: dict[Path, dict[str, Any]] = {}
+        self._starts: dict[str, dict[str, Any]] = {}
+        self._start: str | None = None
         try:
-            self._lock.enter_context(storage.locked(start_path(path, 0).parent))
+            self._lock.enter_context(storage.locked(starts_folder(path)))
             path.touch(mode=0o600)
             with path.open("r+", encoding="utf-8", newline="") as file:
                 last = header = file.readline()
@@ -82,13 +84,15 @@ class StudyLog:
     def start(self, learner: OperatorPolicy) -> None:
         """Note what the next round begins with."""
         made_of = {"policy": learner.name, "settings": vars(learner.settings), "prior_weights": learner.prior_weights}
-        self._starts[start_path(self.path, self._round + 1)] = {**made_of, "state": learner.state()}
+        self._start = f"profile_{time.time_ns()}"
+        self._starts[self._start] = {**made_of, "state": learner.state()}
 
     def add(self, order: Order, reply: Action | Refusal, may_act_unasked: bool, veto: str | None) -> None:
         """Write a round that has ended."""
         self._round += 1
         known = {"version": VERSION, "may_act_unasked": may_act_unasked, "insist": order.insist, "veto": veto}
-        facts = [write_cell({**vars(reply), **known, "taken": reply.action}[fact]) for fact in FACTS]
+        known |= {**vars(reply), "taken": reply.action, "start": self._start}
+        facts, self._start = [write_cell(known[fact]) for fact in FACTS], None
         new = [name for name in order.values if name not in self._features]
         self._features |= dict.fromkeys(new[: MAX_FEATURE_COLUMNS - len(self._features)])
         for row, option in enumerate(order.options):
@@ -99,9 +103,10 @@ class StudyLog:
     def flush(self) -> None:
         """Write whatever is waiting."""
         try:
-            for path in list(self._starts):
-                storage.save(path, profiles.FORMAT, len(MIGRATIONS) + 1, self._starts[path])
-                del self._starts[path]
+            for name in list(self._starts):
+                path = starts_folder(self.path) / f"{name}.json"
+                storage.save(path, profiles.FORMAT, len(MIGRATIONS) + 1, self._starts[name])
+                del self._starts[name]
             header = [*_HEADER, *map(write_cell, self._features)]
             if header != self._written or not self.path.exists():
                 self._replace_header(header)

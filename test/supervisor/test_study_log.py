@@ -96,3 +96,12 @@ def test_rounds_outlast_a_failing_disk(tmp_path):
     (tmp_path / "log.csv.part").rmdir()
     rig.order(sample_order(2))
     assert len(read_log(tmp_path / "log.csv").sizes) == 2 and not rig.rules.log.problem
+
+
+def test_a_log_without_its_profiles_replays_and_says_so(tmp_path, capsys):
+    study(tmp_path, rounds=5)
+    command.add_arguments(parser := ArgumentParser())
+    parser.set_defaults(bag=(tmp_path / "log.csv").rename(tmp_path / "moved.csv"), json=False)
+    assert command.run(parser.parse_args([])) == 0
+    shown = capsys.readouterr()
+    assert "moved.csv.starts" in shown.err and "as logged" in shown.out

@@ -188,7 +188,7 @@ class Consent(Policy):
         # While no price weeds out mere guesses, they are asked only of a person who wants trust to be earned quickly.
         if forecast.confidence < (0.5 if self.budget.free and not self.may_act_unasked else tuning.MIN_CONFIDENCE):
             return Move.STOP
-        if self.may_act_unasked and not self._restraint():
+        if self.may_act_unasked and self.detector.trusted and not self._restraint():
             acting = forecast.gain - forecast.risk * trust.stake
             if trust.earned:
                 return Move.ASK if self.budget.check_due(forecast.risk / trust.hidden) else choose(acting, -math.inf)
