@@ -76,6 +76,9 @@ class History:
             self.rolling &= not zero
             assert zero or not self.stopped, "no zero while stopped"
             assert not self.rolling or self.now - self.commanded < self.settings.timeout, "silence did not mean zero"
+            if self.rolling:
+                woken = self.now + self.switch.idle_time(self.now)
+                assert woken - self.commanded < self.settings.timeout, "it would sleep through the timeout"
             self.owes_neutral &= self.stopped or not self.neutral
 
     def push(self) -> None:

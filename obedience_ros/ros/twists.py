@@ -78,8 +78,7 @@ class TwistInput:
         self._node, self._name, self._callback, self._on_stale = node, topic, callback, on_stale
         self._backlog, self._stamps, self._stale = Backlog(max_age), StampCheck(max_age), False
         self._qos = 1 if reliable else NEWEST
-        self._subscribe(stamped=False)
-        self._look()
+        self._subscribe(stamped=self._types() == {TYPES[True]})
         every(node, LOOK, self._look)
 
     @property
@@ -120,7 +119,9 @@ class TwistInput:
         return {publisher.topic_type for publisher in self._node.get_publishers_info_by_topic(self._name)}
 
     def _look(self) -> None:
-        types, quiet = self._types(), time.monotonic() - self._heard > QUIET
+        if (silence := time.monotonic() - self._heard) < LOOK / 2:
+            return  # The type is right, and asking the graph is slow.
+        types, quiet = self._types(), silence > QUIET
         # A killed publisher stays in the graph for a while, so being there is not enough to keep the turn.
         if TYPES[not self._stamped] in types and (quiet or TYPES[self._stamped] not in types):
             self._node.destroy_subscription(self._subscription)

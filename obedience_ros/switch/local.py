@@ -11,10 +11,13 @@ import socket
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from queue import Queue
+from threading import Thread
 
 from obedience_ros.errors import ObedienceError
 from obedience_ros.switch.status import UNCONFIRMED, Status
 
+POLL = 0.02  # s between a client's looks at the status.
 BATCH = 16  # Requests served in one call, so that a flood cannot hold up the zeros.
 
 
@@ -28,21 +31,30 @@ def claim(name: str) -> socket.socket:
         if error.errno != errno.EADDRINUSE:
             raise
         raise ObedienceError(f"another off switch already has {name}: end it, or use another namespace") from None
-    server.setblocking(False)
     return server
 
 
-def serve(server: socket.socket, answers: Mapping[bytes, Callable[[], str]]) -> None:
-    """Answer the requests that are waiting."""
-    for _ in range(BATCH):
-        try:
-            request, client = server.recvfrom(16)
-        except BlockingIOError:
-            return
-        if request in answers:
-            answer = answers[request]()
-            with suppress(OSError, TypeError):  # The client has gone, or has no address.
-                server.sendto(answer.encode(), client)
+class Requests:
+    """A thread receives the socket's requests and calls `wake`, so that the switch need not poll for them."""
+
+    def __init__(self, server: socket.socket, wake: Callable[[], object]) -> None:
+        self._server, self._waiting = server, Queue[tuple[bytes, bytes]](BATCH)
+        Thread(target=self._receive, args=[wake], daemon=True).start()
+
+    def serve(self, answers: Mapping[bytes, Callable[[], str]]) -> None:
+        """Answer those that are waiting."""
+        for _ in range(self._waiting.qsize()):
+            request, client = self._waiting.get()
+            if request in answers:
+                answer = answers[request]()
+                with suppress(OSError, TypeError):  # The client has gone, or has no address.
+                    self._server.sendto(answer.encode(), socket.MSG_DONTWAIT, client)
+
+    def _receive(self, wake: Callable[[], object]) -> None:
+        while True:
+            self._waiting.put(self._server.recvfrom(16))
+            with suppress(Exception):  # The switch is shutting down.
+                wake()
 
 
 class LocalSwitch:
@@ -57,7 +69,8 @@ class LocalSwitch:
         return self._ask(b"stop")
 
     def status(self) -> Status:
-        """The switch's status now."""
+        """The switch's status in a moment."""
+        time.sleep(POLL)
         return Status.from_json(self._ask(b"status"))
 
     def _ask(self, request: bytes) -> str:

@@ -11,7 +11,8 @@ from obedience_ros.switch.settings import SwitchSettings
 from obedience_ros.switch.state import State, Stop
 from obedience_ros.switch.status import OVERTAKEN, Status
 
-TICK = 0.025  # s between calls of `tick`.
+TICK = 0.025  # s between zeros.
+IDLE = 0.2  # s between calls of `tick` while no zero is near.
 EARLY = 1.5 * TICK  # Timeouts act this much early, so that they are met although ticks come late.
 WARM_UP = 0.5  # s of zeros at the start, in which held stops, heartbeats and rivals can be discovered.
 BURST = 20  # Zeros sent when the input falls silent. After them other sources are left in peace.
@@ -117,6 +118,12 @@ class Switch:
             return halted
         self.input, self._zeros = "silent", max(self._zeros - 1, -1)
         return halted or self._zeros >= 0 or self.settings.hold_mux
+
+    def idle_time(self, now: float) -> float:
+        """After a tick that sent no zero, how long the next may wait, whatever input comes meanwhile."""
+        commanded = now if self.input == "silent" else self._commanded
+        beats = (last + self.settings.heartbeat_timeout for last in self._beats.values())
+        return min(max(min((commanded + self.settings.timeout, *beats)) - EARLY - now, TICK / 10), IDLE)
 
     def repeat_zeros(self) -> None:
         """A new listener may be a base that still holds a command from before."""

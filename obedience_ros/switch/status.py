@@ -3,7 +3,7 @@
 import json
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from obedience_ros.errors import InputError
 from obedience_ros.switch.gate import DEADBAND
@@ -34,7 +34,7 @@ class Status:
     problems: list[str]
     rivals: list[str] = field(default_factory=list)
     motion: str = "unmeasured"
-    """One of moving, at rest, unknown (odometry is silent) and unmeasured (there is none)."""
+    """One of moving, at rest, unknown (odometry is silent) and unmeasured (there is none, or no stop)."""
     output: str = ""
     deadband: float = DEADBAND
     clock: float = 0.0
@@ -43,7 +43,7 @@ class Status:
 
     def to_json(self) -> str:
         """The message."""
-        return json.dumps(asdict(self) | {"confirmed": self.confirmed})
+        return json.dumps(vars(self) | {"stop": self.stop and vars(self.stop), "confirmed": self.confirmed})
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Status":

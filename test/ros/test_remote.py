@@ -76,6 +76,7 @@ def test_a_stop_is_confirmed_only_at_rest_and_with_no_rival(start, probe, obedie
     rig, rolling = Rig(probe), Odometry()
     rolling.twist.twist.linear.x = 0.5
     odometry = probe.stream("odom", rolling)
+    rig.call("stop")
     rig.status(lambda status: status.motion == "moving")
     if where != "elsewhere":
         code, said = obedience("stop", timeout=1)

@@ -12,9 +12,9 @@ from std_msgs.msg import Bool
 
 from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health
-from obedience_ros.ros.loop import WithInfo, every
+from obedience_ros.ros.loop import WithInfo
 from obedience_ros.ros.parameters import resolve
-from obedience_ros.ros.twists import LOOK, lag
+from obedience_ros.ros.twists import lag
 from obedience_ros.switch.backlog import Backlog, QueueDepth
 from obedience_ros.switch.buttons import ResumeButton
 from obedience_ros.switch.rules import Switch
@@ -36,7 +36,7 @@ class EStopInput:
         self._node, self._topic, self._anonymous = node, topic, False
 
     def listen(self, rules: Switch, on_change: Callable[[], None]) -> None:
-        """Pass messages and the graph on to the rules from now on."""
+        """Pass messages on to the rules from now on."""
         self._rules, self._on_change = rules, on_change
         # No one subscription hears every publisher at its best. Hearing a message twice does no harm.
         for reliability, durability in product(RELIABILITIES, DURABILITIES[: 1 if self.momentary else 2]):
@@ -44,7 +44,6 @@ class EStopInput:
             callback = WithInfo(partial(self._receive, QueueDepth()))
             for event in self._node.create_subscription(self._type(), self._topic, callback, qos).event_handlers:
                 event.callback = lambda _: None  # It would warn of a publisher that a sibling does hear.
-        every(self._node, LOOK, self._look)
 
     def problems(self) -> list[Health]:
         """Why it may not stop the robot. Nobody need publish on the default topic."""
@@ -66,11 +65,12 @@ class EStopInput:
         sender = bytes(info["publisher_gid"]["data"]).hex() if info.get("publisher_gid") else None
         down, self._anonymous = self._is_down(message), sender is None
         if not down and self._rules.buttons[self.name].is_held(time.monotonic()):
-            self._look()  # Whether this releases it depends on who else is there now.
+            self.look()  # Whether this releases it depends on who else is there now.
         self._rules.press(time.monotonic(), self.name, sender, down)
         self._on_change()
 
-    def _look(self) -> None:
+    def look(self) -> None:
+        """Tell the rules who publishes. Call it a few times a second."""
         publishers = self._node.get_publishers_info_by_topic(self._topic)
         ids = frozenset(bytes(one.endpoint_gid).hex() for one in publishers if one.topic_type == self.type_name)
         self._rules.see(time.monotonic(), self.name, ids)

@@ -49,7 +49,7 @@ class OffSwitch(Node):
             raise SettingError(f"{output} is both input and output, so a command would never time out")
         self._sockets = [local.claim(name) for name in (self.resolve_service_name("off_switch/stop"), output)]
         self._robot = RobotLink(self, settings)
-        buttons = [EStopInput(self, topic) for topic in settings.e_stops]
+        self._buttons = buttons = [EStopInput(self, topic) for topic in settings.e_stops]
         buttons += [JoyStopInput(self, settings.stop_button)] if settings.stop_button >= 0 else []
         beats = {resolve(self, topic): topic for topic in settings.heartbeats}
         file = Path(settings.state_file or SwitchSettings.state_file).expanduser()
@@ -68,15 +68,15 @@ class OffSwitch(Node):
         self._status = self.create_publisher(String, "off_switch/status", LATCHED)
         self._others = self.create_subscription(String, "off_switch/status", self._give_way, NEWEST)
         self._opening = every(self, WARM_UP, self._open)
-        every(self, TICK, self._tick)
+        self._timer = every(self, TICK, self._tick)
+        self._requests = local.Requests(self._sockets[0], self.create_guard_condition(self._serve_socket).trigger)
 
     def on_shutdown(self) -> None:
         """Leave the robot at rest, and the latch on the disk."""
         self._robot.send()
-        self._tick()
+        self._serve_socket()
+        self._react()
         self._latch.close(timeout=2.0)
-        for claimed in self._sockets:
-            claimed.close()
 
     def _open(self) -> None:
         self.destroy_timer(self._opening)
@@ -91,21 +91,37 @@ class OffSwitch(Node):
         self.create_service(Trigger, "off_switch/resume", WithInfo(self._on_resume_call))
         self._diagnostics = Diagnostics(self, self._health)
         self._diagnostics.publish()
-        every(self, ANNOUNCE, self._announce)
-        self._announce()
+        every(self, ANNOUNCE, self._look_and_announce)
+        self._look_and_announce()
 
     def _command(self, velocity: Velocity) -> None:
         self._robot.frame = self._input.frame if self._input else ""
         self._robot.send(self._rules.command(time.monotonic(), velocity))
 
     def _tick(self) -> None:
-        local.serve(self._sockets[0], {b"stop": self._stop, b"status": lambda: self._describe().to_json()})
+        """Send a zero if one is due, and otherwise sleep for as long as the rules allow."""
         if self._input is None:
             self._robot.output.look()  # The first zeros must not wait for the right type.
-        if self._rules.tick(time.monotonic()):
+        if self._rules.tick(now := time.monotonic()):
             self._robot.send()
+            self._tick_after(TICK)
+        else:
+            self._tick_after(self._rules.idle_time(now))
         if self._rules.latched != self._state.stop:
             self._react()
+
+    def _tick_after(self, seconds: float) -> None:
+        if self._timer.timer_period_ns != (period := round(seconds * 1e9)):
+            self._timer.timer_period_ns = period
+            self._timer.reset()
+
+    def _serve_socket(self) -> None:
+        self._requests.serve({b"stop": self._stop, b"status": lambda: self._describe().to_json()})
+
+    def _look_and_announce(self) -> None:
+        for button in self._buttons:
+            button.look()
+        self._announce()
 
     def _beat(self, name: str) -> None:
         self._rules.beat(time.monotonic(), name)
@@ -144,6 +160,7 @@ class OffSwitch(Node):
         before = self._state
         if self._rules.latched and not before.stop:
             self._robot.send()
+            self._tick_after(TICK)
         self._state = state = self._rules.state(time.monotonic())
         if state != before:
             self._latch.keep(state)
@@ -166,13 +183,12 @@ class OffSwitch(Node):
             self._status.publish(String(data=self._describe().to_json()))
 
     def _describe(self) -> Status:
-        return replace(
-            self._rules.status(time.monotonic()),
-            problems=[problem.message for problem in self._problems],
-            rivals=[rival.message for rival in self._robot.rivals()],
-            motion=self._robot.motion() if self._input else "unknown",
-            output=self._robot.output.topic,
-        )
+        status = self._rules.status(time.monotonic())
+        status = replace(status, problems=[one.message for one in self._problems], output=self._robot.output.topic)
+        if not status.engaged:
+            return status
+        rivals = [rival.message for rival in self._robot.rivals()]
+        return replace(status, rivals=rivals, motion=self._robot.motion() if self._input else "unknown")
 
     def _health(self) -> Health:
         rules, status = self._rules, self._rules.status(time.monotonic())

@@ -10,7 +10,7 @@ from rclpy.node import Node
 
 from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import WARN, Health, full_name
-from obedience_ros.ros.qos import NEWEST
+from obedience_ros.ros.loop import Polled
 from obedience_ros.ros.twists import TwistOutput
 from obedience_ros.switch.rules import ZERO
 from obedience_ros.switch.settings import SwitchSettings
@@ -24,8 +24,8 @@ class RobotLink:
         self.output = TwistOutput(node, "cmd_vel", stamped=settings.stamped, frame=settings.base_frame)
         self.frame = ""  # Of the latest command. A zero goes out in it too.
         self._node, self._base_frame, self._standstill = node, settings.base_frame, Standstill()
-        self._offsets = deque[float](maxlen=20)  # Our clock less the odometry's stamps.
-        node.create_subscription(Odometry, "odom", self._hear, NEWEST)
+        self._offsets = deque[float](maxlen=5)  # Our clock less the odometry's stamps.
+        self._odometry = Polled(node, Odometry, "odom")
 
     def send(self, velocity: Sequence[float] = ZERO) -> None:
         """Publish a command."""
@@ -35,6 +35,7 @@ class RobotLink:
 
     def motion(self) -> str:
         """What odometry shows, as `Status.motion` has it."""
+        self._read_odometry()
         published = self._node.count_publishers(self._node.resolve_topic_name("odom")) > 0
         return self._standstill.motion(time.monotonic(), published=published)
 
@@ -44,6 +45,7 @@ class RobotLink:
 
     def problems(self) -> list[Health]:
         """Why commands, or zeros, may not take effect."""
+        self._read_odometry()
         node, output = self._node, self.output
         found = self.rivals()
         found += wiring.source_faults(node, "odom", ["nav_msgs/msg/Odometry"], "confirming a stop", required=False)
@@ -58,7 +60,9 @@ class RobotLink:
             found.append(Health(WARN, f"commands are in the frame {self.frame!r:.40}, but a Twist cannot say so"))
         return found
 
-    def _hear(self, odometry: Odometry) -> None:
+    def _read_odometry(self) -> None:
+        if (odometry := self._odometry.take()) is None:
+            return
         pose, twist, stamp = odometry.pose.pose, odometry.twist.twist, odometry.header.stamp
         at, facing = pose.position, pose.orientation
         speed, turn = (math.hypot(part.x, part.y, part.z) for part in (twist.linear, twist.angular))
