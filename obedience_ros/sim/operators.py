@@ -1,4 +1,4 @@
-"""Simulated operators: one careful mind, and a choice of hands. They are models, and do not adapt to being helped."""
+"""Simulated operators: one careful mind, and a choice of hands. They are models, not people."""
 
 import cmath
 import math
@@ -11,7 +11,7 @@ from obedience_ros.errors import UnknownNameError
 from obedience_ros.sim.hands import HANDS, Hand, HandModel, HandSettings
 from obedience_ros.sim.robot import Body
 from obedience_ros.sim.routes import SPACING, Route
-from obedience_ros.teleop.base.kinematics import Motion, Pose, approach
+from obedience_ros.teleop.base.kinematics import STILL, TOLERANCE, Motion, Pose, approach
 
 HandKind = str | HandSettings | Callable[[Body, int], HandModel]
 """A name in `HANDS`, a mix of their faults, or a function that makes a model of your own from the body and a seed."""
@@ -23,6 +23,8 @@ _NERVE = 2.0
 _SETTLING = 0.1
 _PATIENCE = 1.2
 _PAUSE = 0.3
+_HABIT = 4.0
+"""Seconds of being steered in which reliance grows. Getting stuck ends it."""
 
 
 class Operator:
@@ -36,11 +38,17 @@ class Operator:
             raise UnknownNameError("operator", hand, HANDS)
         kind, limits = HANDS[hand] if isinstance(hand, str) else hand, body.limits
         self._body, self._dice = body, random.Random(seed)
-        self._hand = kind(body, seed) if callable(kind) else Hand(kind, limits.max_speed, limits.max_turn, seed)
-        self._patience = _PATIENCE + (0.0 if callable(kind) else kind.delay)
+        faults, tops = HandSettings() if callable(kind) else kind, (limits.max_speed, limits.max_turn)
+        self._hand = kind(body, seed) if callable(kind) else Hand(kind, *tops, seed, not limits.min_turn_radius)
+        sideways = HandSettings(tremor=faults.tremor, tremor_hz=faults.tremor_hz, delay=faults.delay)
+        self._side_hand = Hand(sideways, *tops, seed + 1) if limits.holonomic and not faults.key_time else None
+        self._patience, self._leaning = _PATIENCE + faults.delay, faults.leaning
+        self.reliance = 0.0
+        """From 0 to 1: how far they have come to trust that the robot will steer."""
+        self._given, self._plan, self._looked, self._seconds = STILL, STILL, -math.inf, 0.0
         self._cruise = min(_CRUISE * limits.max_speed, _NERVE * body.size)
         self._time: float | None = None
-        self._meant = (0.0, 0.0)
+        self._meant = STILL
         self._landmark, self._landmark_time = (0j, 0.0), -math.inf
         self._back_from, self._back_until, self._back_turn = -math.inf, -math.inf, 0.0
         self.follow(route)
@@ -59,34 +67,45 @@ class Operator:
 
     def order(self, time: float, pose: Pose) -> Motion:
         """The order at this time. It is zero once `arrived`."""
-        seconds, self._time = 0.0 if self._time is None else max(time - self._time, 0.0), time
+        self._seconds, self._time = 0.0 if self._time is None else max(time - self._time, 0.0), time
         position, yaw = pose.position, cmath.phase(pose.facing)
         self.arrived = self.arrived or self._has_arrived(position)
         if not self.arrived and self._is_stuck(time, position, yaw):
             self._back_off(time, position, yaw)
         if self.arrived or time < self._back_from:
-            self._meant = (0.0, 0.0)
+            self._meant = STILL
         else:
-            backing = (-0.7 * self._body.limits.reverse_speed, self._back_turn)
-            speed, turn = backing if time < self._back_until else self._pursue(position, yaw)
-            keep = math.exp(-seconds / _SETTLING)
-            self._meant = (speed + keep * (self._meant[0] - speed), turn + keep * (self._meant[1] - turn))
-        return Motion(*self._hand(time, self._meant))
+            if time < self._back_until:
+                self._plan = Motion(-0.7 * self._body.limits.reverse_speed, self._back_turn)
+            elif time >= self._looked + self._leaning * self.reliance:
+                self._plan, self._looked = self._pursue(position, yaw), time
+            keep = math.exp(-self._seconds / _SETTLING)
+            self._meant = Motion(*(new + keep * (old - new) for old, new in zip(self._meant, self._plan, strict=True)))
+        meant = self._body.kinematics.feasible(self._meant)
+        sideways = self._side_hand(time, (meant.sideways, 0.0))[0] if self._side_hand else 0.0
+        self._given = Motion(*self._hand(time, meant[:2]), sideways)
+        return self._given
 
     def feel(self, command: Motion) -> None:
-        """Notice what the robot did with the last order."""
+        """Notice what the robot did with the last order. One who leans looks less often, the more it has steered."""
+        if command.speed > 0 and abs(command.turn - self._given.turn) > TOLERANCE * self._body.limits.max_turn:
+            self.reliance += (1 - self.reliance) * -math.expm1(-self._seconds / _HABIT)
 
     def _has_arrived(self, position: complex) -> bool:
         near_end = (len(self._route.points) - self._index) * SPACING < 3 * self._body.size
         return near_end and bool(abs(position - self._route.points[-1]) < 0.75 * self._body.size)
 
-    def _pursue(self, position: complex, yaw: float) -> tuple[float, float]:
+    def _pursue(self, position: complex, yaw: float) -> Motion:
         limits, aim = self._body.limits, self._aim(position, yaw)
         bearing = cmath.phase(aim)
         pace = max(float(self._speeds[self._index]), 0.3 * self._cruise)
         turn = 2 * pace * math.sin(approach(0, bearing, math.pi / 2)) / max(abs(aim), 0.5 * self._body.size)
         ease = min(1.0, _CRUISE * limits.max_turn / (abs(turn) + 1e-9))
-        return pace * ease * max(1 - (bearing / 1.1) ** 2, 0.0), turn * ease
+        if limits.min_turn_radius:  # A car must roll to turn, and backs round towards what is behind it.
+            return Motion(pace * ease if abs(bearing) < 1.8 else -0.7 * limits.reverse_speed, turn * ease)
+        speed = pace * ease * max(1 - (bearing / 1.1) ** 2, 0.0)
+        slide = 0.3 * speed * math.sin(bearing) if self._side_hand else 0.0
+        return Motion(speed * math.sqrt(1 - (slide / pace) ** 2), turn * ease, slide)
 
     def _aim(self, position: complex, yaw: float) -> complex:
         """The point to steer for, in the base frame."""
@@ -106,7 +125,7 @@ class Operator:
         return time - self._landmark_time > self._patience
 
     def _back_off(self, time: float, position: complex, yaw: float) -> None:
-        limits = self._body.limits
+        limits, self.reliance = self._body.limits, 0.0
         if self._route.replan:
             self.follow(self._route.replan(position))
         seconds = self._dice.uniform(0.7, 1.4) * min(0.3 + 0.5 * self._body.size / (limits.reverse_speed + 1e-9), 3)

@@ -23,10 +23,20 @@ from obedience_ros.teleop.steering.steering import PARTS, Steering
 ABSURD = 100.0
 """An order of this many times the limit is a fault: it is limited and guarded, but teaches nothing."""
 OBEDIENCE_MEMORY = 30.0
+FIRST_PERIOD = 0.2
+"""Seconds for which a command is taken to stand, until the rate of orders is known."""
 
 
 class Assistant:
-    """Assisted driving for one operator. The keywords are the fields of `AssistantSettings`."""
+    """Assisted driving for one operator.
+
+    Args:
+        without: Names in `PARTS` to leave out, for an ablation.
+        settings: The fields of `AssistantSettings`. Either `footprint` or `radius` is required.
+
+    Raises:
+        SettingError: For an unknown name, or a value out of range.
+    """
 
     def __init__(self, *, without: Collection[str] = (), **settings: Any) -> None:
         for part in without:
@@ -36,9 +46,9 @@ class Assistant:
         self.footprint = Footprint(limits)
         self.kinematics = kinematics_for(limits)
         self._guard = Guard(limits, self.footprint, self.kinematics)
-        self._steering = Steering(limits, self._guard)
+        self._steering = Steering(limits, self.kinematics, self._guard, without)
         self.perception = Perception(limits, self.footprint, self.kinematics, self._steering.paths.range)
-        self._time, self._period = -math.inf, 0.2
+        self._time, self._period = -math.inf, FIRST_PERIOD
         self.use(OperatorModel())
 
     def step(self, *args: Any, **keywords: Any) -> Step:
@@ -71,6 +81,9 @@ class Assistant:
             insist: Whether the operator is holding `insist`.
             pose: The odometry's x, y and yaw. If None, the velocity is integrated.
             sees: The lidars' field of view. If None, it is inferred from the points.
+
+        Raises:
+            InputError: If the time is not finite, or an argument has the wrong shape.
         """
         if not math.isfinite(time):
             raise InputError(f"time must be finite, not {time}")
@@ -80,18 +93,19 @@ class Assistant:
         return self.decide(float(time), asked, insist)
 
     def decide(self, time: float, asked: Motion, insist: bool, latched: bool = False) -> Step:
-        """`respond`, for a caller that has brought `perception` up to this time."""
+        """`respond`, for a caller that has brought `perception` up to this time. A `latched` insist is not held."""
         seconds, self._time = time - self._time, time
         if not 0 <= seconds < PAUSE:
-            seconds = 0.0
+            seconds, self._period = 0.0, max(self._period, FIRST_PERIOD)
             self._steering.release()
         self._period = max(seconds, self._period * math.exp(-seconds))
-        (command, reason), mode = self._choose(seconds, asked, insist)
+        vetoed = insist and self._steering.veto(time)
+        (command, reason), mode = self._choose(seconds, asked, insist, latched)
         self.perception.command, obeyed = command, self.kinematics.alike(command, asked)
         if any(asked):
             self._obedience += (obeyed - self._obedience) * seconds / OBEDIENCE_MEMORY
-        reason = reason or explain(mode, asked, command, self._steering.correction)
-        return Step(command[:2], command.sideways, mode, obeyed, reason)
+        reason = reason or explain(mode, command, self._steering.room.change)
+        return Step(command[:2], command.sideways, mode, obeyed, reason, vetoed or self._steering.room.vetoed)
 
     def reflect(self) -> None:
         """Learn from the last order. It is apart from `respond` so that the command need not wait for it."""
@@ -102,16 +116,17 @@ class Assistant:
         self._steering.veto(self._time)
 
     def summary(self) -> Summary:
-        return summarise(self._steering.model, self._steering.may_steer, self._obedience, self.in_force)
+        return summarise(self._steering, self._obedience, self.in_force)
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
         return self._steering.model.state()
 
-    def restore(self, state: Mapping[str, Any]) -> None:
-        """Take up a `state()`, or raise InputError and change nothing."""
+    def restore(self, state: Mapping[str, Any], keep_recent: bool = False) -> None:
+        """Take up a `state()`, or raise InputError and change nothing. `keep_recent` carries on with the same push."""
         self._steering.model.restore(state)
-        self.use(self._steering.model)
+        if not keep_recent:
+            self.use(self._steering.model)
 
     def adjust(self, **preferences: Any) -> None:
         """Set `steering`, or lower `max_speed`, `max_reverse` or `max_turn`, for this operator. `state()` keeps them.
@@ -129,6 +144,7 @@ class Assistant:
 
     def use(self, operator: OperatorModel) -> None:
         """Serve this operator from now on. What is known of the world stays."""
+        self._steering.release()
         self._steering.model, self._obedience = operator, 1.0
         self._enforce(with_preferences(self.settings, operator.preferences))
 
@@ -137,18 +153,16 @@ class Assistant:
         self._steering.mode = settings.steering
         self._steering.release()
 
-    def _choose(self, seconds: float, asked: Motion, insist: bool) -> tuple[Verdict, Mode]:
+    def _choose(self, seconds: float, asked: Motion, insist: bool, latched: bool) -> tuple[Verdict, Mode]:
         limits, steering, guard = self.settings, self._steering, self._guard
         if not all(map(math.isfinite, asked)):
             steering.release()
             return Verdict(STILL), Mode.BAD_ORDER
         order, situation = self._permitted.limit(asked), self.perception.situation(self._period)
-        if insist:
-            self.veto()
         absurd = abs(asked.speed) / limits.max_speed + abs(asked.turn) / limits.max_turn > ABSURD
         if insist or absurd or order == STILL or situation.blind:
-            steering.release()
-            verdict = guard.enforce(order, situation, insist, guard.slow)
+            steering.release(let_go=order == STILL and not insist)
+            verdict = guard.enforce(order, situation, insist, guard.slow, latched)
         else:
             steered = self._permitted.limit(steering.steer(self._time, seconds, order, situation))
             verdict = guard.enforce(steered, situation, insist, steering.evade)
@@ -162,7 +176,6 @@ class Assistant:
 
     def _standing(self) -> Mode:
         """Why an order is being obeyed."""
-        detector = self._steering.model.detector
-        if detector.burning_in and self.settings.learn:
+        if self._steering.model.detector.burning_in and not self._steering.may_steady and self._steering.mode == "auto":
             return Mode.BURN_IN
-        return Mode.IN_DOUBT if detector.tripped else Mode.OBEYING
+        return Mode.IN_DOUBT if self._steering.in_doubt else Mode.OBEYING

@@ -31,7 +31,7 @@ class InputSettings(Settings):
     shadow: bool = setting(False, "Learn and report, but pass orders on unchanged. Can be set while running.")
 
 
-class Decision(NamedTuple):
+class Outcome(NamedTuple):
     order: Any
     step: Any
     """What the assistant made of the order."""
@@ -46,6 +46,9 @@ class Decision(NamedTuple):
     """Whether the operator gave this order, so that it may be learnt from."""
     dropped: bool = False
     """Whether this zero ends a moving order that was not renewed."""
+
+
+Decision = Outcome
 
 
 class OrderCache(ABC):
@@ -64,14 +67,14 @@ class OrderCache(ABC):
         self._insisted: dict[str, float] = {}
         self.blocked, self._instructive = "", False
 
-    def order(self, time: float, order: Any, age: float = 0.0) -> Decision:
+    def order(self, time: float, order: Any, age: float = 0.0) -> Outcome:
         """Act on a new order, held up for `age` seconds. One that is not finite ends the last, and is not kept."""
         valid = all(map(math.isfinite, order))
         self._order, self._ordered = order if valid else None, time - age
         self.blocked = self._block_reason(order)
         return self._decide_now(time, order, instructive=valid)
 
-    def tick(self, time: float) -> Decision | None:
+    def tick(self, time: float) -> Outcome | None:
         """Guard the last order again, or end it with a zero. None once there is no order."""
         if (order := self._order) is None:
             return None
@@ -104,7 +107,7 @@ class OrderCache(ABC):
             self._pressed = -math.inf if self._latch_is_on(time) else time
         self._insisted[source] = time if held else -math.inf
 
-    def decide(self, time: float, order: Any, insist: bool, latched: bool, blocked: str, instructive: bool) -> Decision:
+    def decide(self, time: float, order: Any, insist: bool, latched: bool, blocked: str, instructive: bool) -> Outcome:
         """Every decision is made here, so a recorded one is replayed by passing its fields back."""
         wish = self.still if blocked else order
         step, command = self._respond(time, wish, insist, latched)
@@ -112,7 +115,7 @@ class OrderCache(ABC):
             step = replace(step, obeyed=not any(order), reason=blocked)
         self._instructive = instructive and not blocked
         output = wish if self.settings.shadow and instructive else command
-        return Decision(order, step, output, time, insist, latched, blocked, instructive)
+        return Outcome(order, step, output, time, insist, latched, blocked, instructive)
 
     @abstractmethod
     def _respond(self, time: float, order: Any, insist: bool, latched: bool) -> tuple[Any, Any]:
@@ -121,7 +124,7 @@ class OrderCache(ABC):
     def _latch_is_on(self, time: float) -> bool:
         return time - self._pressed < self.settings.insist_latch
 
-    def _decide_now(self, time: float, order: Any, instructive: bool = True) -> Decision:
+    def _decide_now(self, time: float, order: Any, instructive: bool = True) -> Outcome:
         held = any(time - heard <= LAPSE for heard in self._insisted.values())
         latched = not held and self._latch_is_on(time)
         return self.decide(time, order, held or latched, latched, self.blocked, instructive)
@@ -143,7 +146,7 @@ class InputCache(OrderCache):
         super().__init__(assistant, settings, block_reason)
         self.sensors = sensors
 
-    def decide(self, *inputs: Any, **keywords: Any) -> Decision:
+    def decide(self, *inputs: Any, **keywords: Any) -> Outcome:
         decision = super().decide(*inputs, **keywords)
         self.assistant.perception.command = decision.output
         return decision

@@ -1,14 +1,12 @@
 """What the assistant did with an order and why, and what it has learnt."""
 
-import math
 from dataclasses import dataclass
 from enum import Enum
 
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.settings import AssistantSettings
-from obedience_ros.teleop.steering.correction import Correction
 from obedience_ros.teleop.steering.features import names
-from obedience_ros.teleop.steering.operator_model import OperatorModel
+from obedience_ros.teleop.steering.steering import Steering
 
 
 class Mode(str, Enum):
@@ -43,9 +41,9 @@ class Summary:
     in_doubt: bool
     """Whether the detector has tripped."""
     need: float
-    """From 0 to 1: how clearly orders on a collision course show that this operator needs help."""
+    """From 0 to 1: how clearly near misses show that this operator needs help."""
     steering: bool
-    """Whether the assistant may steer for this operator now."""
+    """Whether the assistant may steer clear of obstacles for this operator now."""
     obedience: float
     """The share of recent driving in which the order was obeyed."""
     rounds: int
@@ -56,6 +54,10 @@ class Summary:
     speed_limit: float
     turn_limit: float
     """This operator's top speed in m/s, and top turn rate in rad/s."""
+    steadying: bool
+    """Whether the assistant may steady this operator's orders now."""
+    tremor_hz: float | None
+    """How fast their hand shakes, if it does."""
 
 
 _REASONS = {
@@ -68,29 +70,32 @@ _REASONS = {
 }
 
 
-def explain(mode: Mode, order: Motion, command: Motion, correction: Correction | None) -> str:
-    if mode is Mode.ASSISTING and correction:
-        change = "easing the speed"
-        if abs(command.turn - order.turn) > abs(command.speed - order.speed):
-            change = "steering left" if command.turn > order.turn else "steering right"
-        purpose = "to keep clear of an obstacle" if correction.for_room else "to follow what your recent orders mean"
-        sure = math.erfc(-correction.gain / (math.sqrt(2) * correction.std)) / 2
-        return f"{change} {purpose} ({min(sure, 0.99):.0%} sure of a gain)"
-    return _REASONS[mode]
+def explain(mode: Mode, command: Motion, for_room: complex) -> str:
+    """`for_room` is the correction for an obstacle, as speed + i·turn. A side is named only if the arc goes to it."""
+    if mode is not Mode.ASSISTING:
+        return _REASONS[mode]
+    if not for_room:
+        return "steadying your orders"
+    if abs(for_room.imag) < abs(for_room.real):
+        return "easing the speed to keep clear of an obstacle"
+    if command.turn * for_room.imag > 0:
+        return f"steering {'left' if command.turn > 0 else 'right'} to keep clear of an obstacle"
+    return "easing the turn to keep clear of an obstacle"
 
 
-def summarise(model: OperatorModel, steering: bool, obedience: float, settings: AssistantSettings) -> Summary:
-    detector, weights = model.detector, dict(zip(names(), model.belief.mean.tolist(), strict=True))
-    burn_in = min(detector.seen / detector.burn_in, 1.0)
+def summarise(steering: Steering, obedience: float, settings: AssistantSettings) -> Summary:
+    model = steering.model
     return Summary(
-        burn_in,
-        detector.tripped,
-        model.need,
-        steering,
-        obedience,
-        model.rounds,
-        weights,
-        settings.steering,
-        settings.max_speed,
-        settings.max_turn,
+        burn_in=min(model.detector.seen / model.detector.burn_in, 1.0),
+        in_doubt=steering.in_doubt,
+        need=model.misses.need,
+        steering=steering.may_steer,
+        obedience=obedience,
+        rounds=model.rounds,
+        weights=dict(zip(names(), model.belief.mean.tolist(), strict=True)),
+        steering_mode=settings.steering,
+        speed_limit=settings.max_speed,
+        turn_limit=settings.max_turn,
+        steadying=steering.may_steady,
+        tremor_hz=model.tremor.hertz if model.tremor.shaky else None,
     )

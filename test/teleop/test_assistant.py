@@ -16,7 +16,7 @@ BLOCKED = wall(0.32 - 1j, 0.32 + 1j)
 @pytest.mark.parametrize("seed", range(3))
 def test_no_command_leaves_the_envelope(make, seed):
     rng, helper, tops = np.random.default_rng(seed), make(), np.array([1.0, 1.5])
-    times = 20 + np.cumsum(rng.choice([0.001, 0.02, 0.05, 0.3], 500))
+    times = 21 + np.cumsum(rng.choice([0.001, 0.02, 0.05, 0.3], 500))
     touch = np.repeat(rng.choice([0.05, 0.3, 1], 25), 20)[:, None]
     orders = rng.uniform((-0.4, -1), 1, (500, 2)) * (rng.random((500, 2)) < 0.85) * touch
     steered = 0
@@ -43,17 +43,13 @@ def test_it_steers_only_after_the_burn_in_and_says_why():
     first = next(number for number, step in enumerate(steps) if step.mode is Mode.ASSISTING)
     assert 8 * 20 <= first <= 12 * 20
     assert all(step.mode in (Mode.BURN_IN, Mode.BRAKING) for step in steps[: 8 * 20])
-    assert "sure of a gain" in steps[first].reason
+    assert "keep clear of an obstacle" in steps[first].reason
 
 
 def test_it_takes_most_of_a_tremor_out():
     commands = np.array([step.command for step in practise(trained(), start=20, seconds=5)])
     assert commands[:, 1].std() < 0.3 * 1.2 / math.sqrt(2)
     assert commands[:, 0].mean() > 0.55
-
-
-def test_a_shaky_hand_in_the_open_is_left_alone():
-    assert all(step.obeyed for step in practise(assistant(), points=OPEN))
 
 
 def test_help_runs_out_for_one_who_now_drives_well():

@@ -4,15 +4,15 @@ from dataclasses import asdict
 
 from obedience_ros.nodes.assistant.reports import Reports
 from obedience_ros.nodes.assistant.sensors import SensorInput
-from obedience_ros.nodes.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.diagnostics import Diagnostics, Health, worst
 from obedience_ros.ros.operators import OperatorSettings, keep_profiles
 from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.runtime import run
+from obedience_ros.ros.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.twists import Velocity
 from obedience_ros.teleop import Assistant, AssistantSettings
 from obedience_ros.teleop.base.kinematics import Motion
-from obedience_ros.teleop.inputs import Decision, InputCache, InputSettings
+from obedience_ros.teleop.inputs import InputCache, InputSettings, Outcome
 from obedience_ros.teleop.preferences import PREFERENCES
 from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS, OperatorModel
@@ -38,7 +38,7 @@ class AssistantNode(SharedControlNode):
     def read_order(self, velocity: Velocity) -> Motion:
         return Motion(*velocity[:3])
 
-    def on_decision(self, decision: Decision) -> None:
+    def on_decision(self, decision: Outcome) -> None:
         self._reports.tell(decision)
 
     def on_change(self, name: str) -> None:

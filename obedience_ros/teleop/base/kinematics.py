@@ -139,39 +139,6 @@ class Kinematics:
         travel = math.hypot(velocity.speed, velocity.sideways)
         return max(travel / self.limits.max_accel, abs(velocity.turn) / self.limits.max_turn_accel)
 
-    def roll_out(
-        self, velocity: Motion, plan: Sequence[tuple[Motion, float]], reach: float, spacing: float, turn_factor: float
-    ) -> list[complex]:
-        """Follow each command of the plan for its seconds, and then brake to rest.
-
-        No part of a body within `reach` of the base moves more than `spacing` between two poses. Each pose is three
-        numbers: its position, the conjugate of its facing, and how far any part of the body has moved. The turn
-        changes at `turn_factor` times `max_turn_accel`.
-        """
-        # This is `accelerate` and `Pose.after` on bare numbers, since the guard spends most of its time here.
-        accel, turn_accel, constrain = self.limits.max_accel, turn_factor * self.limits.max_turn_accel, self.constrain
-        travel, turn = complex(velocity.speed, velocity.sideways), velocity.turn
-        position, facing, moved = 0j, 1 + 0j, 0.0
-        path: list[complex] = []
-        for command, seconds in (*plan, (STILL, math.inf)):
-            if seconds == math.inf:
-                seconds = self.braking_time(Motion(travel.real, turn, travel.imag))
-            goal, goal_turn, goal_pace = complex(command.speed, command.sideways), command.turn, command.pace(reach)
-            while seconds > 1e-9 and (pace := max(goal_pace, abs(travel) + reach * abs(turn))):
-                tick = min(seconds, spacing / pace)
-                seconds -= tick
-                stride, swing = travel, turn
-                travel, turn = constrain(
-                    approach(travel, goal, accel * tick), approach(turn, goal_turn, turn_accel * tick)
-                )
-                stride, swing = (stride + travel) * (tick / 2), (swing + turn) * (tick / 2)
-                half_turn = cmath.rect(1, swing / 2)
-                position += facing * half_turn * stride
-                facing *= half_turn * half_turn
-                moved += abs(stride) + reach * abs(swing)
-                path += position, facing.conjugate(), moved
-        return path
-
     def braking_paths(
         self,
         velocity: Motion,

@@ -14,6 +14,10 @@ class BodySettings(Settings):
         None, "The body's corners in the base frame, as Nav2 writes them.", unit="m", low=-10, high=10
     )
     radius: float | None = setting(None, "A round body's radius, instead of a footprint.", unit="m", low=0.01, high=10)
+    height: float = setting(1.8, "The top of the robot and rider, as z in the base frame.", unit="m", low=0.01, high=10)
+    floor_height: float | None = setting(
+        None, "The floor's z in the base frame. If unset, `base_footprint`'s, or 0.", unit="m", low=-10, high=10
+    )
     max_speed: float = setting(0.5, "Top speed, forwards and sideways.", unit="m/s", low=0.01, high=10)
     max_reverse: float | None = setting(
         None, "Top speed in reverse. If unset, half of `max_speed` but at least 0.3.", unit="m/s", low=0, high=10

@@ -1,6 +1,7 @@
 """The options of a round of driving, and how near each would pass to what the lidar sees."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,18 @@ from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint, Grid
 from obedience_ros.teleop.base.kinematics import Kinematics, Motion, Pose
 from obedience_ros.teleop.base.settings import BodySettings
+from obedience_ros.teleop.steering.tuning import (
+    COMFORT,
+    ENCLOSED_AHEAD,
+    ENCLOSED_ASIDE,
+    ENCLOSED_DEPTH,
+    GRAZE_LENGTH,
+    GRAZE_SLOPE,
+    OPEN_DEPTH,
+    PATH_SECONDS,
+    PATH_WIDTHS,
+    TURN_FADES,
+)
 
 _SLOWEST, SPEED_STEP, TURN_STEP = 0.02, 0.155, 0.125
 SPEEDS, TURNS = _SLOWEST + SPEED_STEP * np.arange(8), TURN_STEP * np.arange(-8, 9)
@@ -17,12 +30,6 @@ OPTIONS = (SPEEDS[:, None] + 1j * TURNS).ravel()
 STRETCHES = ("near", "midway", "far")
 POSES = 8
 """Poses that are tried along each stretch of a path."""
-TURN_FADES = 0.95
-"""Seconds in which an option's turn dies away: people turn to face somewhere, and seldom to go round."""
-PATH_WIDTHS, PATH_SECONDS = 1.6, 0.85
-"""A path is this many body widths long, and this many seconds more. Slowing down therefore hides no obstacle."""
-COMFORT = 0.45
-"""The gap, in body widths, beyond which more room is worth nothing. Were it large, the robot would hug glass."""
 _LEVELS = 127
 _CROWDING = np.arange(2 * _LEVELS + 1) / _LEVELS
 _CROWDING[:_LEVELS] **= 2
@@ -34,6 +41,13 @@ def nearest_option(stick: complex) -> int:
     return min(max(row, 0), len(SPEEDS) - 1) * len(TURNS) + min(max(column, 0), len(TURNS) - 1)
 
 
+class Overlap(NamedTuple):
+    grazing: bool
+    """Whether the obstacle only clips the side of the path, or slants into it gently, and so is not in front."""
+    enclosed: bool
+    """Whether there are obstacles on both sides, as at a door. Otherwise one side is open, and may be a drop."""
+
+
 class Paths:
     """Every option's closest pass to every cell about the robot, so that a scan costs one gather and one maximum."""
 
@@ -43,6 +57,9 @@ class Paths:
         base = kinematics_for(body)
         poses = np.array([_roll_out(base, footprint.width, option) for option in OPTIONS.tolist()])
         positions, facings = poses.reshape(len(OPTIONS), -1, POSES, 2).transpose(3, 1, 0, 2).reshape(2, -1, POSES)
+        self._body, self._width = body, footprint.width
+        self._front = (float(footprint.corners.real.max()) + footprint.radius) / footprint.width
+        self._middle = float(footprint.corners.imag.max() + footprint.corners.imag.min()) / 2 / footprint.width
         self.range = float(np.abs(positions).max()) + footprint.reach + comfort
         """Nothing farther from the base than this matters."""
         side = min(round(2 * self.range / (footprint.width / 14)), 160)
@@ -62,6 +79,26 @@ class Paths:
         occupied[self._grid.locate(points)] = True
         closeness = self._closeness.take(occupied.nonzero()[0], 0).max(0, initial=0)
         return _CROWDING.take(closeness).reshape(len(STRETCHES), -1)
+
+    def overlap(self, points: np.ndarray, stick: complex) -> Overlap:
+        """How the first obstacle meets a stick's path, which is straightened out for the purpose."""
+        speed = max(stick.real, 0.1) * self._body.max_speed
+        ahead = points[points.real > 0] / self._width
+        along, bend = ahead.real, stick.imag * self._body.max_turn / speed * self._width
+        # A parabola at first, and a line once the turn has died away.
+        fading = self._width / speed / TURN_FADES / 1.5
+        across = ahead.imag - self._middle - bend * along * along / (2 + fading * along)
+        aside = np.abs(across)
+        beside = across[(along < self._front + ENCLOSED_AHEAD) & (aside < 0.5 + ENCLOSED_ASIDE)]
+        enclosed = bool(len(beside) and beside.min() < -0.4 and beside.max() > 0.4)
+        inside = aside < 0.5
+        along, across = along[inside], across[inside]
+        if not len(along):
+            return Overlap(True, enclosed)
+        along -= along.min()
+        slope = np.where(along < GRAZE_LENGTH, GRAZE_SLOPE * along, np.inf)
+        depth = 0.5 + min((across - slope).max(), (-across - slope).max())
+        return Overlap(bool(depth <= (ENCLOSED_DEPTH if enclosed else OPEN_DEPTH)), enclosed)
 
 
 paths_for = lru_cache(maxsize=4)(Paths)

@@ -7,58 +7,94 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-AVERAGES = (0.15, 0.4, 1.0)
-"""Seconds over which orders and motion are averaged."""
-SUSTAIN = 1.5
-"""Seconds after which a turn counts as sustained."""
+from obedience_ros.teleop.steering.tuning import AVERAGES, HELD, HELD_WITHIN, SLOW, STALE, STRAIGHT, SUSTAIN
+
 WINDOW = 0.499
 """The half second of the assistant's promises, less a hair for rounding."""
 
 
 class Envelope(NamedTuple):
-    """The commands that the assistant's second promise allows: any order's turn, and a forward one's speed."""
+    """The commands that the assistant's second promise allows."""
 
+    slowest: float
     fastest: float
     rightmost: float
     leftmost: float
 
     def clip(self, stick: complex) -> complex:
-        return complex(min(max(stick.real, 0.0), self.fastest), min(max(stick.imag, self.rightmost), self.leftmost))
+        speed = min(max(stick.real, self.slowest), self.fastest)
+        return complex(speed, min(max(stick.imag, self.rightmost), self.leftmost))
+
+
+class Hold:
+    """When a value last moved by more than `HELD_WITHIN`. One that has never moved has always been held."""
+
+    def __init__(self) -> None:
+        self._anchor: complex | None = None
+        self.moved = -math.inf
+
+    def follow(self, time: float, value: complex) -> None:
+        if self._anchor is None:
+            self._anchor = value
+        elif abs(value - self._anchor) > HELD_WITHIN:
+            self._anchor, self.moved = value, time
 
 
 class OrderHistory:
     """One push of the stick, from leaving the centre until now. Everything runs on time, not on message counts."""
 
     def __init__(self) -> None:
-        self.order = 0j
+        self.time, self.order = -math.inf, 0j
         self.orders = [0j] * len(AVERAGES)
         """The order, averaged over each of `AVERAGES`."""
         self.motions = [0.0] * (1 + len(AVERAGES))
         """The measured turn: now, and then averaged likewise."""
-        self.changed = -math.inf
-        """When the order last changed."""
-        self._age = 0.0
-        self._mean_turn = self._mean_square_turn = 0.0
-        self._window: deque[tuple[float, complex]] = deque()
+        self._changed = -math.inf
+        self._stick, self._steering = Hold(), Hold()
+        self._age = self._mean_turn = self._mean_square_turn = 0.0
+        self._times: deque[float] = deque()
+        self._speeds: deque[float] = deque()
+        self._turns: deque[float] = deque()
 
-    def follow(self, time: float, seconds: float, order: complex, measured_turn: float) -> None:
+    def follow(self, time: float, seconds: float, order: complex, measured_turn: float = 0.0) -> None:
         """Take in an order, given `seconds` after the one before."""
         if order != self.order:
-            self.changed = time
+            self._changed = time
         seconds = max(seconds, 1e-6)
         self._age += seconds
         # Until a push is as old as an average's memory, the plain mean stands in for it.
-        *rates, slow = (max(-math.expm1(-seconds / memory), seconds / self._age) for memory in (*AVERAGES, SUSTAIN))
-        self.order = order
+        *rates, slow = [max(-math.expm1(-seconds / memory), seconds / self._age) for memory in (*AVERAGES, SUSTAIN)]
+        self.time, self.order = time, order
         self.orders = [mean + rate * (order - mean) for mean, rate in zip(self.orders, rates, strict=True)]
         self.motions = [
             mean + rate * (measured_turn - mean) for mean, rate in zip(self.motions, (1, *rates), strict=True)
         ]
         self._mean_turn += slow * (order.imag - self._mean_turn)
         self._mean_square_turn += slow * (order.imag**2 - self._mean_square_turn)
-        self._window.append((time, order))
-        while self._window[0][0] < time - WINDOW:
-            self._window.popleft()
+        self._stick.follow(time, order)
+        self._steering.follow(time, order.imag)
+        self._times.append(time)
+        self._speeds.append(order.real)
+        self._turns.append(order.imag)
+        while self._times[0] < time - WINDOW:
+            for window in self._times, self._speeds, self._turns:
+                window.popleft()
+
+    @property
+    def stale(self) -> bool:
+        """Whether the order has not changed at all for `STALE` seconds."""
+        return self.time >= self._changed + STALE
+
+    @property
+    def held_for(self) -> float:
+        """Seconds for which the stick has stayed where it is."""
+        return min(self.time - self._stick.moved, self._age)
+
+    @property
+    def deliberate(self) -> bool:
+        """Whether the turn has been held, or the steadied order is slow and straight (promise 3)."""
+        steadied = self.orders[2]
+        return self.time - self._steering.moved > HELD or (steadied.real < SLOW and abs(steadied.imag) < STRAIGHT)
 
     @property
     def sustained_turn(self) -> float:
@@ -68,10 +104,10 @@ class OrderHistory:
 
     def recent_mean(self) -> complex:
         """The mean order of the last half second."""
-        return sum(order for _, order in self._window) / len(self._window)
+        return complex(sum(self._speeds), sum(self._turns)) / len(self._times)
 
     def envelope(self) -> Envelope:
-        speeds, turns = [order.real for _, order in self._window], [order.imag for _, order in self._window]
-        fastest = max(speeds)
-        deflection = max(fastest, -min(speeds), max(turns), -min(turns))
-        return Envelope(fastest, max(-deflection, self.order.imag - 1), min(deflection, self.order.imag + 1))
+        slowest, fastest, order = min(self._speeds), max(self._speeds), self.order
+        deflection = max(fastest, -slowest, max(self._turns), -min(self._turns))
+        turns = max(-deflection, order.imag - 1), min(deflection, order.imag + 1)
+        return Envelope(slowest if order.real < 0 else 0.0, fastest if order.real > 0 else 0.0, *turns)

@@ -1,38 +1,28 @@
-"""Corrections come and go smoothly."""
+"""Commands change smoothly."""
 
 import math
 
-from obedience_ros.teleop.steering.correction import Correction
-from obedience_ros.teleop.steering.order_history import Envelope
+from obedience_ros.teleop.steering.tuning import SPEED_LAG, TURN_LAG
 
-TAKE, GIVE_BACK = 0.05, 0.3
-"""Time constants, in seconds, with which the command goes over to a correction, and back to the order."""
-SPEED_LAG, TURN_LAG = 0.1, 0.06
-"""Time constants of two filters in series. Two, so that the acceleration is continuous as well."""
-SETTLED = 0.01
+SETTLED = 0.005
 
 
 class Smoothing:
+    """Two first-order filters in series, which start at the first stick position that they are given."""
+
     def __init__(self) -> None:
-        self.obey(0j)
+        self._state: tuple[complex, complex] | None = None
 
-    def obey(self, order: complex) -> None:
-        self._authority, self._first, self._second = 0.0, order, order
-
-    def follow(self, seconds: float, order: complex, correction: Correction, envelope: Envelope) -> complex:
-        """The stick position to command: the order itself, once nothing is left of the last correction."""
-        if not (correction.worthwhile or self._authority):
-            self.obey(order)
-            return order
-        memory = TAKE if correction.worthwhile else GIVE_BACK
-        self._authority += (correction.worthwhile - self._authority) * -math.expm1(-seconds / memory)
-        self._first = _lag(self._first, order + self._authority * (correction.stick - order), seconds)
-        self._second = envelope.clip(_lag(self._second, self._first, seconds))
-        if self._authority < 0.1 and not correction.worthwhile and abs(self._second - order) < SETTLED:
-            self.obey(order)
-        return self._second
+    def follow(self, seconds: float, goal: complex) -> complex:
+        """The stick position to command: exactly the `goal`, once it is that near."""
+        keep = math.exp(-seconds / SPEED_LAG), math.exp(-seconds / TURN_LAG)
+        first, second = self._state or (goal, goal)
+        first = _lag(first, goal, *keep)
+        second = _lag(second, first, *keep)
+        self._state = first, second
+        return goal if abs(second - goal) < SETTLED else second
 
 
-def _lag(stick: complex, goal: complex, seconds: float) -> complex:
+def _lag(stick: complex, goal: complex, speed_kept: float, turn_kept: float) -> complex:
     gap = stick - goal
-    return goal + complex(gap.real * math.exp(-seconds / SPEED_LAG), gap.imag * math.exp(-seconds / TURN_LAG))
+    return goal + complex(gap.real * speed_kept, gap.imag * turn_kept)

@@ -1,111 +1,150 @@
-"""Steering: what becomes of a forward order, and what is learnt from it."""
+"""Steering: what becomes of an order, and what is learnt from it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection
 
-import numpy as np
-
-from obedience_ros.teleop.base.kinematics import STILL, Motion, Pose
-from obedience_ros.teleop.guard import SLOWEST, Guard
+from obedience_ros.teleop.base.kinematics import Kinematics, Motion
+from obedience_ros.teleop.guard import Guard
 from obedience_ros.teleop.sensing.perception import Situation
 from obedience_ros.teleop.settings import AssistantSettings
-from obedience_ros.teleop.steering.correction import Correction, correct
-from obedience_ros.teleop.steering.features import features
+from obedience_ros.teleop.steering import tuning
+from obedience_ros.teleop.steering.evasion import evade
+from obedience_ros.teleop.steering.features import features, prior, steadied
+from obedience_ros.teleop.steering.moment import Moment
 from obedience_ros.teleop.steering.operator_model import OperatorModel
 from obedience_ros.teleop.steering.options import paths_for
 from obedience_ros.teleop.steering.order_history import OrderHistory
+from obedience_ros.teleop.steering.room import RoomSteering
 from obedience_ros.teleop.steering.smoothing import Smoothing
+from obedience_ros.teleop.steering.veto import CounterSteering
 
-UNAIDED_COURSE, AIDED_COURSE = 0.23, 0.35
-"""An order is on a collision course if the guard would not let it stand for this many seconds. The test looks
-farther while the operator is helped, since help keeps them farther from everything."""
-VETO_WINDOW = 1.0
-PARTS: dict[str, str] = {}
-
-
-@dataclass
-class _Moment:
-    """A forward order and its setting, kept until it has been learnt from."""
-
-    time: float
-    order: Motion
-    situation: Situation
-    table: np.ndarray | None = None
+PARTS = {
+    "steadying": "Reading an order in the light of the recent ones",
+    "room": "Steering clear of a collision",
+    "learning": "Each operator's own weights, in place of the prior",
+    "game": "Weighing a swerve against what the robot cannot see",
+    "veto": "Giving way to counter-steering",
+    "detector": "Obeying while the model is in doubt",
+}
+"""What an ablation can leave out."""
 
 
 class Steering:
-    def __init__(self, settings: AssistantSettings, guard: Guard) -> None:
-        self._settings, self._guard = settings, guard
-        self.paths = paths_for(settings)
+    def __init__(self, settings: AssistantSettings, base: Kinematics, guard: Guard, without: Collection[str]) -> None:
+        self._settings, self._base, self._guard, self._without = settings, base, guard, without
+        self.paths, self._fixed = paths_for(settings), prior() if "learning" in without else None
         self.model, self.mode = OperatorModel(), settings.steering
-        self.correction: Correction | None = None
-        """The latest that was made."""
-        self._corrected = -math.inf
+        self._corrected, self._counter, self._stick = -math.inf, CounterSteering(), OrderHistory()
         self.release()
 
     @property
-    def may_steer(self) -> bool:
-        return self.mode == "always" or (self.mode == "auto" and (self.model.may_steer or not self._settings.learn))
+    def in_doubt(self) -> bool:
+        return self.model.detector.tripped and "detector" not in self._without
 
-    def release(self) -> None:
-        """Start afresh with the next order."""
-        self._stick, self._smoothing = OrderHistory(), Smoothing()
-        self._moment: _Moment | None = None
-        self.model.interrupt()
+    @property
+    def may_steady(self) -> bool:
+        return self._may(self.model.tremor.shaky or self.model.misses.needs_help)
+
+    @property
+    def may_steer(self) -> bool:
+        """For room."""
+        return self._may(self.model.misses.needs_help) and "room" not in self._without
+
+    def _may(self, earned: bool) -> bool:
+        if self.mode == "never" or self.in_doubt:
+            return False
+        return self.mode == "always" or not self._settings.learn or (earned and not self.model.detector.burning_in)
+
+    def release(self, let_go: bool = False) -> None:
+        """Start afresh with the next order. Only a push that the operator `let_go` of is learnt from to its end."""
+        self.model.end_push(self._stick if let_go else None)
+        self._stick, self._sideways = OrderHistory(), OrderHistory()
+        self._moment: Moment | None = None
+        self._obey()
+
+    def _obey(self) -> None:
+        self.room, self._smoothing = RoomSteering(self._counter, self._without), (Smoothing(), Smoothing())
+        self._helping = False
 
     def steer(self, time: float, seconds: float, order: Motion, situation: Situation) -> Motion:
-        """The order itself, or a correction of it. Only forward orders are corrected."""
+        """The order itself, or the order steadied and steered clear."""
         limits, stick = self._settings, self._stick
         pushed = complex(order.speed / limits.max_speed, order.turn / limits.max_turn)
         stick.follow(time, seconds, pushed, situation.velocity.turn / limits.max_turn)
-        self._moment = _Moment(time, order, situation) if order.speed > 0 and not order.sideways else None
-        if not (self._moment and self.may_steer):
-            self._smoothing.obey(pushed)
+        if limits.holonomic:
+            self._sideways.follow(time, seconds, order.sideways / limits.max_speed)
+        moment = self._moment = Moment(seconds, order, situation, self.paths, limits.reaction_time)
+        if not self.may_steady:
+            if self._helping:
+                self._obey()
             return order
-        envelope = stick.envelope()
-        correction = correct(self.model.belief, self._table(self._moment), pushed, envelope)
-        if correction.worthwhile:
-            self.correction, self._corrected = correction, time
-        steered = self._smoothing.follow(seconds, pushed, correction, envelope)
-        return order if steered == pushed else Motion(steered.real * limits.max_speed, steered.imag * limits.max_turn)
+        self._helping, belief, envelope = True, self._fixed or self.model.belief, stick.envelope()
+        meant = pushed + self._steadying(stick) * (steadied(stick, belief) - pushed)
+        sideways = self._steady_sideways(seconds) if limits.holonomic else order.sideways
+        self.room.fade(seconds)
+        if self.may_steer and order.speed > 0 and abs(sideways) < tuning.AHEAD * meant.real * limits.max_speed:
+            self.room.correct(stick, envelope.clip(meant), moment, belief, envelope)
+            if self.room.vetoed:
+                self._count_veto(tuning.VETO_CHECKS)
+        # The speed is clipped only after smoothing, or a slow hand that shakes through zero would drag it down.
+        goal = meant + self.room.change
+        steered = envelope.clip(self._smoothing[0].follow(seconds, complex(goal.real, envelope.clip(goal).imag)))
+        if steered == pushed:
+            return order._replace(sideways=sideways)
+        self._corrected = time
+        return Motion(steered.real * limits.max_speed, steered.imag * limits.max_turn, sideways)
+
+    def _steadying(self, stick: OrderHistory) -> float:
+        """The share of the steadying that applies: none once an order has been held."""
+        left = 1 - (stick.held_for - tuning.HELD) / tuning.FADE
+        return 0.0 if "steadying" in self._without else min(max(left, 0.0), 1.0)
+
+    def _steady_sideways(self, seconds: float) -> float:
+        stick = self._sideways
+        meant = stick.order + self._steadying(stick) * (stick.orders[0] - stick.order)
+        return stick.envelope().clip(self._smoothing[1].follow(seconds, meant)).real * self._settings.max_speed
 
     def evade(self, command: Motion, situation: Situation) -> Motion:
-        """Slow a command that the guard refuses. If even its turn is refused, take the way that gets farthest."""
-        guard, top = self._guard, self._settings.max_turn
-        if command.sideways or not self.may_steer:
-            return guard.slow(command, situation)
-        spin = Motion(0.0, command.turn)
-        if guard.allows(spin, situation):
-            return guard.slow(command, situation, towards=spin)
-        envelope, swerve = self._stick.envelope(), math.copysign(command.speed / self._settings.max_speed, command.turn)
-        turns = (command.turn, *(envelope.clip(1j * share).imag * top for share in (0.0, -swerve, swerve)))
-        ways = (Motion(command.speed, turn) for turn in dict.fromkeys(turns))
-        slowed = (guard.slow(way, situation) for way in ways if guard.allows(way.scaled(SLOWEST), situation))
-        return max(slowed, key=lambda way: abs(way.speed), default=STILL)
+        """A command that the guard allows, in place of one that it refuses."""
+        limits, stick, swerves = self._settings, self._stick, []
+        if self.room.may_swerve:
+            share = math.copysign(command.speed / limits.max_speed, command.turn)
+            turns = (stick.envelope().clip(1j * turn).imag for turn in (-share, share))
+            swerves = [turn * limits.max_turn for turn in turns if not self._counter.forbids(stick.time, turn)]
+        return evade(self._guard, self._base, command, situation, swerves)
 
     def reflect(self) -> None:
         """Learn from the last order."""
-        moment, self._moment, model = self._moment, None, self.model
-        if not self._settings.learn:
+        moment, self._moment, model, stick = self._moment, None, self.model, self._stick
+        if moment is None or not self._settings.learn:
             return
-        if moment is None:
-            model.interrupt()
-            return
-        model.close_rounds(moment.time, self._stick)
-        if model.wants_round(moment.time, self._stick):
-            hold = AIDED_COURSE if self.may_steer else UNAIDED_COURSE
-            clear = self._guard.allows(moment.order, moment.situation._replace(hold=hold))
-            model.open_round(moment.time, self._stick, self._table(moment), on_collision_course=not clear)
+        model.follow(moment.seconds, stick, self._sideways)
+        if model.round_is_due(stick.time):
+            missed, informative = self._is_near_miss(moment), moment.order.speed > 0 and not stick.stale
+            if informative:
+                model.open_round(stick, features(stick, moment.crowding()))
+            if informative or missed:
+                model.misses.observe(stick.time, missed)
 
-    def veto(self, time: float) -> None:
-        """Count a refusal, once, against a correction just made."""
-        if self._settings.learn and self.correction and 0 <= time - self._corrected <= VETO_WINDOW:
-            self.model.veto(self.correction.contrast)
-        self._corrected = -math.inf
+    def _is_near_miss(self, moment: Moment) -> bool:
+        """Driving up to something on purpose is none, and nor is pressing on it."""
+        stick, situation = self._stick, moment.situation
+        moving = min(situation.velocity.speed, moment.order.speed) > tuning.MOVING * self._settings.max_speed
+        if not (moving and self.model.misses.counts(stick.time)):
+            return False
+        hold = tuning.AIDED_COURSE if self.may_steady else tuning.UNAIDED_COURSE
+        if self._guard.allows(moment.order, situation.static()._replace(hold=hold)):
+            return False
+        return not stick.deliberate or moment.overlap(stick.orders[0]).grazing
 
-    def _table(self, moment: _Moment) -> np.ndarray:
-        if moment.table is None:
-            ahead = Pose().after(moment.situation.velocity, self._settings.reaction_time)
-            points = Pose().seen_from(ahead).place(moment.situation.obstacles.points)
-            moment.table = features(self._stick, self.paths.crowding(points))
-        return moment.table
+    def veto(self, time: float) -> bool:
+        """Count a stop or `insist`, once, against a correction just made. Returns whether there was one."""
+        refused, self._corrected = 0 <= time - self._corrected <= tuning.VETO_WINDOW, -math.inf
+        if refused:
+            self._count_veto(tuning.STOP_CHECKS)
+        return refused
+
+    def _count_veto(self, checks: int) -> None:
+        """A veto says that the model lacks a purpose of the operator's, so it fails some of the detector's checks."""
+        for _ in range(checks * self._settings.learn):
+            self.model.detector.observe(False)

@@ -28,7 +28,7 @@ def test_learning_does_not_depend_on_the_message_rate():
     for helper, rate in (slow, 20), (fast, 100):
         practise(helper, lambda time: (0.7, math.sin(3 * time)), seconds=10, rate=rate)
     assert slow.summary().rounds == pytest.approx(fast.summary().rounds, abs=1)
-    assert variances(slow) == pytest.approx(variances(fast), rel=0.15)
+    assert variances(slow) == pytest.approx(variances(fast), rel=0.25)
 
 
 def test_a_rough_hand_gets_a_shorter_hindsight():

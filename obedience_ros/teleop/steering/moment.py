@@ -1,0 +1,33 @@
+"""An order and the obstacles about it, kept from the decision until it has been learnt from."""
+
+import numpy as np
+
+from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.perception import Situation
+from obedience_ros.teleop.steering.options import Overlap, Paths
+
+
+class Moment:
+    """The geometry is worked out only if it is asked for, and then once."""
+
+    def __init__(self, seconds: float, order: Motion, situation: Situation, paths: Paths, reaction_time: float) -> None:
+        self.seconds, self.order, self.situation = seconds, order, situation
+        self._paths, self._reaction_time = paths, reaction_time
+        self._points: np.ndarray | None = None
+        self._crowding: np.ndarray | None = None
+
+    def crowding(self) -> np.ndarray:
+        if self._crowding is None:
+            self._crowding = self._paths.crowding(self._hazards())
+        return self._crowding
+
+    def overlap(self, stick: complex) -> Overlap:
+        return self._paths.overlap(self._hazards(), stick)
+
+    def _hazards(self) -> np.ndarray:
+        """Obstacles and drops, as they will lie when a command takes effect."""
+        if self._points is None:
+            points, drops = self.situation.obstacles.points, self.situation.drops.points
+            ahead = Pose().seen_from(Pose().after(self.situation.velocity, self._reaction_time))
+            self._points = ahead.place(np.concatenate((points, drops)) if len(drops) else points)
+        return self._points

@@ -1,0 +1,50 @@
+"""Steering for room, which needs a collision to avoid, and gives way to a veto."""
+
+import math
+from collections.abc import Collection
+
+from obedience_ros.irl import Laplace
+from obedience_ros.teleop.steering.correction import propose, worth_the_unseen
+from obedience_ros.teleop.steering.moment import Moment
+from obedience_ros.teleop.steering.options import nearest_option
+from obedience_ros.teleop.steering.order_history import Envelope, OrderHistory
+from obedience_ros.teleop.steering.tuning import GIVE_BACK, TOUCH
+from obedience_ros.teleop.steering.veto import CounterSteering
+
+NEGLIGIBLE = 0.01
+
+
+class RoomSteering:
+    """The correction of one push of the stick. `counter` outlasts it, so that letting go undoes no veto."""
+
+    def __init__(self, counter: CounterSteering, without: Collection[str]) -> None:
+        self._counter, self._without = counter, without
+        self.change = 0j
+        """What is added to the steadied order."""
+        self.vetoed = False
+        """Whether the last order completed a veto."""
+        self.may_swerve = False
+        """Whether the guard may be offered another turn, should it refuse this one."""
+
+    def fade(self, seconds: float) -> None:
+        """Let the correction die away. Call this for every order, and then `correct` if it may be corrected."""
+        self.change *= math.exp(-seconds / GIVE_BACK) * (abs(self.change) > NEGLIGIBLE)
+        self.vetoed = self.may_swerve = False
+
+    def correct(self, stick: OrderHistory, meant: complex, moment: Moment, belief: Laplace, limits: Envelope) -> None:
+        """Renew the correction if the path that is `meant` would touch something."""
+        steadied = stick.orders[1]
+        if max(moment.crowding()[:, nearest_option(meant)].tolist()) > TOUCH:
+            grazing, enclosed = moment.overlap(steadied)
+            if grazing or not stick.deliberate:
+                change, gain = propose(belief, meant, moment.crowding(), enclosed, limits)
+                safe = grazing or enclosed or "game" in self._without
+                if not (safe or worth_the_unseen(gain, change.imag, steadied.imag)):
+                    change = complex(min(change.real, 0.0), self.change.imag)
+                self.change, self.may_swerve = change, enclosed
+        if "veto" not in self._without:
+            # A turn counts only as far as both readings agree, so a swing of either is no veto.
+            turn = min(steadied.imag, meant.imag, key=abs) * (steadied.imag * meant.imag > 0)
+            self.vetoed = self._counter.follow(stick.time, turn, self.change.imag)
+            if self._counter.forbids(stick.time, self.change.imag):
+                self.change = complex(self.change.real)

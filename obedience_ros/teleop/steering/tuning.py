@@ -1,0 +1,94 @@
+"""Every tuned constant of steering. Speeds and turns are shares of the limits, and sizes are in body widths."""
+
+# Reading the orders
+AVERAGES = (0.15, 0.4, 1.0)
+"""Seconds over which orders and motion are averaged. The weights' names depend on these."""
+SUSTAIN = 1.5
+"""Seconds after which a turn counts as sustained."""
+HELD, HELD_WITHIN = 1.2, 0.06
+"""An order is held once it has stayed within this much of one value for so many seconds."""
+FADE = 0.6
+"""Seconds in which steadying then fades out."""
+SLOW, STRAIGHT = 0.35, 0.3
+"""A steadied order below both this speed and this turn is deliberate."""
+SPEED_LAG, TURN_LAG = 0.1, 0.06
+"""Time constants in seconds of two filters in series. Two, so that the acceleration is continuous as well."""
+
+# Learning
+TURN_UNIT, SPEED_UNIT = 5.0, 20.0
+"""An option that is x from the order loses unit·x²/2."""
+ROUND = 0.2
+"""Seconds between rounds, whatever the rate of messages."""
+LONG_HINDSIGHT, SHORT_HINDSIGHT, ROUGH = 1.05, 0.55, 0.33
+"""A round is labelled with the mean order of the half second that ends this much later. A smooth hand's errors,
+such as a slow link's, take long to show. Those of a hand that shakes by `ROUGH` pass at once."""
+FADED = 1.4
+"""By then the robot has begun a turn and the operator has eased off it, so the label's turn is scaled back up."""
+STALE = 1.5
+"""An order that has not changed for this many seconds is no new evidence."""
+ROUND_WEIGHT = 0.5
+"""Rounds this close together share their noise."""
+MEMORY = 3000
+"""Rounds after which the weights have forgotten: ten minutes of driving."""
+
+# The detector
+CHECK = 5
+"""Rounds in one check."""
+CHECK_SLACK = 0.3
+"""The log-probability by which the model may trail on a round, since a tie is no sign of a missing feature."""
+BURN_IN, CHECKS_KEPT, TOLERANCE, RECOVERY = 8, 30, 0.7, 0.5
+"""The arguments of `Detector`."""
+STOP_CHECKS, VETO_CHECKS = 11, 8
+"""The checks that fail for a stop or `insist` during a correction, and for steering against one."""
+
+# Earning help
+SWING = 0.05
+"""An order swings when it crosses its shortest average by this much."""
+SHAKY_ABOVE, STEADY_BELOW, HAND_MEMORY = 1.5, 1.0, 20.0
+"""Steadying starts and ends at these rates of swinging, in Hz, over so many seconds of driving."""
+UNAIDED_COURSE, AIDED_COURSE = 0.23, 0.35
+"""An order is a near miss if the guard would not let it stand for this many seconds. The test looks farther while
+the operator is helped, since help keeps them farther from everything."""
+MOVING, MISS_GAP = 0.15, 1.0
+"""Near misses count only above this measured speed, and at most one in so many seconds."""
+MISS, LEAK = 0.2, 0.0008
+"""Need is a CUSUM: it rises by this much for each near miss, and falls by this much in each round."""
+STEER_ABOVE, OBEY_BELOW = 0.5, 0.38
+"""The need at which steering for room starts and ends."""
+
+# Steering for room
+TURN_FADES = 0.95
+"""Seconds in which an option's turn dies away: people turn to face somewhere, and seldom to go round."""
+PATH_WIDTHS, PATH_SECONDS = 1.6, 0.85
+"""A path is this many body widths long, and this many seconds more. Slowing down therefore hides no obstacle."""
+COMFORT = 0.45
+"""The gap beyond which more room is worth nothing. Were it large, the robot would hug glass."""
+TOUCH = 0.8
+"""The crowding of the steadied order's path at which there is a collision to avoid."""
+BLEND = 0.15
+"""Options whose rewards differ by about this much are blended, so that the lattice is not felt."""
+OPEN_CROWDING, OPEN_WEIGHT = 0.65, 1.5
+"""Beside open space, only crowding above this counts, with this weight."""
+AHEAD = 0.3
+"""Only an order whose sideways speed is under this share of its forward speed is steered for room."""
+GRAZE_SLOPE, GRAZE_LENGTH = 0.58, 0.6
+ENCLOSED_DEPTH, OPEN_DEPTH = 0.2, 0.1
+"""An obstacle is grazed if, over its first so many widths, it comes into the path at no more than this slope (30°),
+give or take this depth."""
+ENCLOSED_AHEAD, ENCLOSED_ASIDE = 2.5, 0.9
+"""A path is enclosed if there is an obstacle this near on each side, within so far ahead."""
+UNSEEN_COST, AGREEMENT = 20.0, 2.0
+"""The mean and spread of what a full swerve into open space may cost. The operator's own turn that way backs a
+swerve of so many times its size."""
+GIVE_BACK = 0.3
+"""Seconds in which a correction dies away."""
+BETTER = 1.5
+"""Where the guard slows a command, another turn is taken only if it is this many times as fast."""
+
+# Vetoes
+OPPOSED, CANCELS, OPPOSED_FOR = 0.2, 0.5, 0.45
+"""A steadied turn of this size vetoes a correction that has cancelled this share of it for so many seconds."""
+YIELD = 0.5
+"""Seconds for which a veto outlasts that turn."""
+VETO_WINDOW = 1.0
+"""Seconds after a correction in which a stop or `insist` counts against it."""
