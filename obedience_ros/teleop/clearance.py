@@ -48,6 +48,13 @@ class Sweep:
         self._seconds = settings.reaction_time + hold + LATENESS + braking
         self._farthest = self._pace * self._seconds
         self._margin = max(settings.margin, self._farthest / MAX_POSES)
+        # A box that holds all of the paths, to tell cheaply that most things are nowhere near.
+        steady = self._seconds - braking / 2
+        ahead, behind = (max(0.0, way * velocity.speed, way * reached.speed) * steady for way in (1, -1))
+        turning = steady if base.keeps_arc else self._seconds - braking + fastest.turn / settings.max_turn_accel / 2
+        aside = fastest.turn * turning * (footprint.reach + max(ahead, behind)) + fastest.sideways * steady
+        self._middle = footprint.middle + (ahead - behind) / 2
+        self._half_size = footprint.half_size + complex(aside + (ahead + behind) / 2, aside)
         self._poses: tuple[np.ndarray, np.ndarray] | None = None
 
     def clears(self, obstacles: Obstacles, depth: float = NOISE) -> bool:
@@ -59,44 +66,55 @@ class Sweep:
         nearest = gaps.min(initial=math.inf)
         if not self._farthest or nearest > self._farthest * (1 + DRIFT) + margin:
             return True
-        positions, backs = self._paths()
+        widest = margin + DRIFT * self._farthest
+        offsets = points - self._middle
+        near = np.abs(offsets.real) < self._half_size.real + widest
+        near &= np.abs(offsets.imag) < self._half_size.imag + widest
+        if not len(points := points[near]):
+            return True
+        gaps, (positions, backs) = gaps[near], self._paths()
         if nearest < -depth:
             within = gaps < -depth
             if (np.abs(points[within] - positions[0, :, None]) < np.abs(points[within]) - ROUNDING).any():
                 return False
             if not depth:
                 points, gaps = points[~within], gaps[~within]
-        end, widest = positions.item(0, -1), margin + DRIFT * self._farthest
-        length = math.hypot(self._fastest.speed, self._fastest.sideways) * self._seconds
-        near = (np.abs(points - end / 2) < length / 2 + self._footprint.reach + widest).nonzero()[0]
-        if len(near) * positions.size > 1000:
+        if len(points) * positions.size > 1000:
             coarse = slice(min(COARSE // 2, positions.shape[1] - 1), None, COARSE)
-            least = gap((points.take(near) - positions[:, coarse].reshape(-1, 1)) * backs[:, coarse].reshape(-1, 1))
-            near = near[least.min(0) < widest + COARSE * margin]
-        if not len(near):
+            least = gap((points - positions[:, coarse].reshape(-1, 1)) * backs[:, coarse].reshape(-1, 1))
+            near = least.min(0) < widest + COARSE * margin
+            points, gaps = points[near], gaps[near]
+        if not len(points):
             return True
-        passing = gap((points.take(near) - positions[..., None]) * backs[..., None])
+        passing = gap((points - positions[..., None]) * backs[..., None])
         if passing.min() >= widest:
             return True
         # A robot that has got within the margin must be able to slide out past the thing beside it.
         moved = np.abs(positions) + self._footprint.reach * np.abs(backs - 1)
         wanted = min(margin, max(nearest, margin / 2)) + DRIFT * moved[..., None]
-        return bool((passing >= np.minimum(gaps.take(near) - ROUNDING, wanted)).all())
+        return bool((passing >= np.minimum(gaps - ROUNDING, wanted)).all())
 
     def yields_to(self, people: Sequence[Person]) -> bool:
         """Whether the robot is at rest before it can touch anyone who keeps walking. It may always move away."""
-        room = self._farthest + self._footprint.reach + BODY + PASSING * self._pace
-        near = [one for one in people if abs(one.position) < room + (abs(one.velocity) + WANDER) * self._seconds]
+        half, middle = self._seconds / 2, self._middle
+        room = max(BODY + WANDER * self._seconds, SHOULDER + PASSING * self._pace)
+        length, width = self._half_size.real + room, self._half_size.imag + room
+        near = [
+            (place, velocity)
+            for _, place, velocity in people
+            if abs((offset := place + velocity * half - middle).imag) < width + abs(velocity.imag) * half
+            and abs(offset.real) < length + abs(velocity.real) * half
+        ]
         if not (near and self._farthest):
             return True
         positions, backs = (part[0, :, None] for part in self._paths())
-        tick, (_, places, velocities) = self._seconds / len(positions), np.array(near).T
+        tick, (places, velocities) = self._seconds / len(positions), np.array(near).T
         times = np.arange(1, len(positions) + 1)[:, None] * tick
         places = places + velocities * times
         gaps = self._footprint.gap((places - positions) * backs)
-        if gaps.min() > BODY + max(WANDER * self._seconds, PASSING * self._pace):
+        if gaps.min() > room:
             return True
-        before, back_before = np.vstack(([0], positions[:-1])), np.vstack(([1], backs[:-1]))
+        before, back_before = np.concatenate((((0,),), positions[:-1])), np.concatenate((((1,),), backs[:-1]))
         speeds = np.abs(positions - before) / tick
         closing = (self._footprint.gap((places - before) * back_before) - gaps) / tick
         nearing = (closing > 0.01 + 0.1 * speeds) & (gaps < BODY + WANDER * times)

@@ -5,11 +5,14 @@ from functools import partial
 from typing import Any
 
 from rclpy.node import Node
+from rclpy.qos import ReliabilityPolicy
+from sensor_msgs.msg import PointCloud2
 from std_srvs.srv import Trigger
 
 from obedience_ros.errors import InputError
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health
 from obedience_ros.ros.listening import hear_static_transforms, message_class
+from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import resolve
 from obedience_ros.ros.qos import NEWEST
 from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC, Sensors
@@ -18,6 +21,23 @@ try:
     from tf2_msgs.msg import TFMessage
 except ModuleNotFoundError:  # Every ROS installation has it, but the wheels do not.
     TFMessage = None
+
+
+class _LargeMessages:
+    """Subscribes reliably if every publisher is reliable: best effort loses a fragment of nearly every large cloud."""
+
+    def __init__(self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None]) -> None:
+        self._node, self._topic, self._reliable = node, resolve(node, topic), False
+        self._subscribe = partial(node.create_subscription, kind, topic, callback)
+        self._subscription = self._subscribe(NEWEST)
+        every(node, 0.5, self._match)
+
+    def _match(self) -> None:
+        offered = {one.qos_profile.reliability for one in self._node.get_publishers_info_by_topic(self._topic)}
+        if offered and (offered == {ReliabilityPolicy.RELIABLE}) != self._reliable:
+            self._reliable = not self._reliable
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = self._subscribe(1 if self._reliable else NEWEST)
 
 
 class SensorInput:
@@ -41,7 +61,11 @@ class SensorInput:
         node.create_service(Trigger, "assistant/forget_surroundings", self._forget)
         # Odometry comes first, since it places the measurements that arrive with it.
         for topic in sorted(sensors.topics, key=lambda topic: topic != ODOM):
-            node.create_subscription(message_class(sensors.topics[topic]), topic, partial(self._receive, topic), NEWEST)
+            kind, receive = message_class(sensors.topics[topic]), partial(self._receive, topic)
+            if kind is PointCloud2:
+                _LargeMessages(node, kind, topic, receive)
+            else:
+                node.create_subscription(kind, topic, receive, NEWEST)
 
     def problem(self) -> Health | None:
         """Names each distrusted sensor. Odometry is optional, so its faults alone are only a warning."""

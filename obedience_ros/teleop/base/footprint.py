@@ -42,6 +42,9 @@ class Footprint:
         self.reach = float(np.abs(self.corners).max()) + self.radius
         """The distance from the base to the farthest part of the body."""
         self.width = float(np.ptp(self.corners.imag)) + 2 * self.radius
+        low, high = (complex(end(self.corners.real), end(self.corners.imag)) for end in (np.min, np.max))
+        self.middle, self.half_size = (low + high) / 2, (high - low) / 2 + self.radius * (1 + 1j)
+        """Of the smallest box on the base's axes that holds the body."""
         self._grid = Grid(cell=self.reach / 50, side=200)
         centres = self._grid.centres()
         nearest = self._nearest(centres)

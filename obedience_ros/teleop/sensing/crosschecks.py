@@ -8,7 +8,7 @@ import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Pose
 from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.memory import distances
+from obedience_ros.teleop.sensing.memory import at_most, distances
 from obedience_ros.teleop.sensing.source import Source
 
 SAME, GONE = 0.05, 0.15
@@ -31,7 +31,8 @@ class StallCheck:
         if not (odometer.overruled or odometer.stalled):
             self._reference = None
         elif self._reference is None:
-            self._reference = (source, points, source.memory.pose) if len(points) >= ENOUGH_RETURNS else None
+            if len(points) >= ENOUGH_RETURNS:
+                self._reference = (source, at_most(100, points), source.memory.pose)
         elif source is self._reference[0]:
             moved = source.memory.pose.seen_from(self._reference[2])
             if odometer.stalled or abs(moved.position) + abs(moved.facing - 1) > GONE:
@@ -51,14 +52,16 @@ class Handover:
         cameras = [(other, upright) for other in others if (upright := other.reading.upright)]
         if not cameras or lidar.reading.upright or lidar.time < self._time + PERIOD:
             return
-        pose, now, self._time = lidar.memory.pose, lidar.memory.points, lidar.time
+        pose, self._time = lidar.memory.pose, lidar.time
+        now, gaps = lidar.memory.obstacles(pose)
+        now = at_most(500, now[gaps < 2 * WITHIN])
         before = next((points for source, points in self._earlier if source is lidar), now[:0])
-        self._earlier.append((lidar, pose.place(now[: lidar.memory.fresh])))
+        self._earlier.append((lidar, pose.place(now)))
         for camera, upright in cameras:
             points, gaps = camera.memory.obstacles(pose)
             gone = (gaps < WITHIN) & (np.arange(len(gaps)) >= camera.memory.fresh)
             gone[gone] = distances(points[gone], now) > GONE
             # At the rim of the view, only a sliver of a tall thing was seen.
-            gone[gone] = distances(points[gone], points[upright(camera.memory.notes)]) < GONE
+            gone[gone] = distances(points[gone], at_most(500, points[upright(camera.memory.notes)])) < GONE
             gone[gone] = distances(pose.place(points[gone]), before) < SAME
             camera.memory.discard(gone)

@@ -75,8 +75,9 @@ class PointMemory:
 
 def distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
     """From each point to the nearest of the others."""
-    if len(points) * len(others) < 50_000:
-        return np.abs(points[:, None] - others).min(1, initial=np.inf)
-    from scipy.spatial import KDTree  # It takes a while to load, and few robots get here.
+    return np.abs(points[:, None] - others).min(1, initial=np.inf)
 
-    return KDTree(np.c_[others.real, others.imag]).query(np.c_[points.real, points.imag])[0]
+
+def at_most(count: int, points: np.ndarray) -> np.ndarray:
+    """Evenly chosen, to bound the cost of `distances`."""
+    return points[:: len(points) // count + 1]

@@ -4,7 +4,7 @@ import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint, Grid
 from obedience_ros.teleop.base.kinematics import Pose
-from obedience_ros.teleop.sensing.memory import distances
+from obedience_ros.teleop.sensing.memory import at_most, distances
 from obedience_ros.teleop.sensing.reading import NOTHING
 
 SKIN = 0.005
@@ -48,6 +48,6 @@ class OwnBody:
             self._newcomers = self._newcomers[stayed & (number == self._checked + 1)]
         self._checked, moved = number, pose.seen_from(self._since)
         if not len(self._newcomers):
-            self._newcomers, self._since = newcomers, pose
+            self._newcomers, self._since = at_most(200, newcomers), pose
         elif abs(moved.position) + self._reach * abs(moved.facing - 1) > RIDE:
             self._last_seen[self._grid.locate(self._newcomers)[:, None] + self._around] = number

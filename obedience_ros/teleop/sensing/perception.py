@@ -64,6 +64,7 @@ class Perception:
         top = settings.max_speed
         stopping = top * (top / settings.max_accel / 2 + settings.reaction_time + PAUSE)
         self.horizon = max(footprint.reach + stopping + settings.margin, horizon) + top * settings.scan_timeout
+        self._urgent = stopping - top * PAUSE / 2 + settings.margin + settings.max_turn * footprint.reach / 2
         self.sources: dict[Hashable, Source] = {}
         self.command = STILL
         """The last command, which the base is taken to follow where nothing measures its velocity."""
@@ -97,7 +98,7 @@ class Perception:
     def add(self, sensor: Hashable, time: float, reading: Reading) -> None:
         """Take in a reading that this sensor measured at this time, which is no later than the last `move`."""
         if sensor not in self.sources:
-            self.sources[sensor] = Source(self.footprint, self.odometer, self.horizon, self._ids)
+            self.sources[sensor] = Source(self.footprint, self.odometer, self.horizon, self._urgent, self._ids)
         source = self.sources[sensor]
         source.add(time, reading)
         if reading.origin is not None and not source.frozen:

@@ -23,18 +23,20 @@ UNMEASURED = 0.4
 
 
 class Source:
-    """What one sensor knows within `horizon` metres of the base."""
+    """What one sensor knows within `horizon` metres of the base. The guard may act on gaps under `urgent`."""
 
-    def __init__(self, footprint: Footprint, odometer: Odometer, horizon: float, ids: Iterator[int]) -> None:
+    def __init__(
+        self, footprint: Footprint, odometer: Odometer, horizon: float, urgent: float, ids: Iterator[int]
+    ) -> None:
         self._footprint, self._odometer, self._horizon, self._ids = footprint, odometer, horizon, ids
-        self._body, self.count, self.own_returns = OwnBody(footprint), 0, 0
+        self._urgent, self._body, self.count, self.own_returns = urgent, OwnBody(footprint), 0, 0
         self.forget()
 
     def forget(self) -> None:
         """All that it has seen of the world."""
         self.memory = PointMemory(self._footprint, self._horizon)
         self.drops = PointMemory(self._footprint, max(self._horizon, DROP_HORIZON))
-        self._speckle, self.tracker = SpeckleFilter(), Tracker(self._ids)
+        self._speckle, self.tracker = SpeckleFilter(self._urgent), Tracker(self._ids)
         self.time = -math.inf
         """When the latest reading was measured."""
         self.reading, self.frozen = Reading(NOTHING), False
@@ -56,7 +58,7 @@ class Source:
             own, (near, points, gaps) = near[close], _without(close, near, points, gaps)
         self.own_returns = len(own)
         if reading.origin is not None:
-            doubtful, missed = self._speckle.sift(time, pose, points, reading.origin)
+            doubtful, missed = self._speckle.sift(time, pose, points, gaps, reading.origin)
             near, points, gaps = _without(doubtful, near, points, gaps)
             self._fleeting = np.concatenate((reading.touching, missed)) if len(missed) else reading.touching
         if reading.sees:

@@ -10,27 +10,38 @@ from obedience_ros.teleop.sensing.reading import NOTHING
 
 NEAR = 0.06
 """Metres within which two returns are of one thing."""
+COARSE = 40
+"""A reading with more lone returns than this is of a sensor too coarse to judge."""
 NEXT_BEAM = math.tan(math.radians(2.5))
 PATIENCE = 0.6
 """Seconds within which a lone return must recur, and for which it then stays: a thin pole slips between beams."""
+WARY = 5.0
+"""Seconds after a false return for which distant returns are judged too."""
 
 
 class SpeckleFilter:
-    def __init__(self) -> None:
+    """Judges returns within `urgent` metres of the outline and, once it has met a false one, all of them."""
+
+    def __init__(self, urgent: float) -> None:
+        self._urgent, self._fooled = urgent, -math.inf
         self._last: tuple[Pose, np.ndarray] | None = None
         self._lone: list[tuple[float, complex, bool]] = []
         """When and where each lone return was last seen, in the odometer's frame, and whether it counts."""
 
-    def sift(self, time: float, pose: Pose, points: np.ndarray, origin: complex) -> tuple[list[int], np.ndarray]:
+    def sift(
+        self, time: float, pose: Pose, points: np.ndarray, gaps: np.ndarray, origin: complex
+    ) -> tuple[list[int], np.ndarray]:
         """The indices of the doubtful ones among points in beam order, and the thin things that this reading missed."""
         last, self._last = self._last, (pose, points)
-        lone = _lone(points, origin) if len(points) else []
+        lone = _lone(points, None if time < self._fooled + WARY else gaps < self._urgent, origin)
         if not (lone or self._lone):
             return [], NOTHING
-        if last is None or len(lone) > 40:  # With nothing to compare, or a sensor too coarse to judge, believe all.
+        if last is None or len(lone) > COARSE:
             self._lone = []
             return [], NOTHING
         earlier = [one for one in self._lone if time - one[0] < PATIENCE]
+        if any(time - seen >= PATIENCE and not counts for seen, _, counts in self._lone):
+            self._fooled = time
         step, doubtful, self._lone = pose.seen_from(last[0]), [], []
         if lone:
             here = points[lone]
@@ -49,11 +60,13 @@ class SpeckleFilter:
         return doubtful, np.array(missed) if missed else NOTHING
 
 
-def _lone(points: np.ndarray, origin: complex) -> list[int]:
+def _lone(points: np.ndarray, among: np.ndarray | None, origin: complex) -> list[int]:
     """Those with no return close by, and no nearer one on the next beam, as there is along a wall or past an edge."""
-    apart = np.ones(len(points) + 1, bool)
-    np.greater(np.abs(points[1:] - points[:-1]), np.maximum(NEAR, np.abs(points[1:]) * NEXT_BEAM), out=apart[1:-1])
-    indices = (apart[1:] & apart[:-1]).nonzero()[0]
+    apart = np.abs(points[1:] - points[:-1]) > NEAR
+    alone = np.ones(len(points), bool) if among is None else among
+    alone[1:] &= apart
+    alone[:-1] &= apart
+    indices = alone.nonzero()[0]
     if not len(indices):
         return []
     rays = points.take(indices + _SIDES, mode="wrap") - origin

@@ -25,8 +25,8 @@ CHANGE = 0.12
 CLUSTER_GAP, WIDEST = 0.13, 0.9
 LEG_SPANS_TWO_BEAMS = 3.3
 """Metres within which a single return starts no track."""
-GATE, STRIDE = 0.5, 0.55
-"""Metres from a track within which a cluster may be its own, and between one person's legs."""
+GATE, STRIDE, PRIORITY = 0.5, 0.55, 0.15
+"""Metres from a track within which a cluster may be its own, between one person's legs, and of a person's start in a claim."""
 SETTLED = 7
 """The updates after which the gains stop falling."""
 WALKING, RUNNING = 0.3, 4.0
@@ -66,6 +66,11 @@ class _Track:
     updates: int = 1
     sightings: int = 1
     id: int = 0
+
+    def keeps(self, gap: float, change: float, fixed: bool) -> bool:
+        """Whether a cluster that has not moved is this person's: one who walks away, or has come to rest there."""
+        resting = abs(self.velocity) < WALKING * (1 if fixed else 2) and gap < GATE / 2
+        return bool(self.id) and (resting or (change < -CHANGE and not fixed))
 
     def correct(self, time: float, measured: complex) -> None:
         """With the gains of a least-squares line through the last `SETTLED` measurements."""
@@ -133,22 +138,18 @@ class Tracker:
         if tracks and len(centres):
             apart = np.abs(centres[:, None] - [one.position + one.velocity * (time - one.time) for one in tracks])
             # People have first claim, so that a stray track cannot take one of their legs.
-            owners = (apart + [0.0 if one.id else 0.15 for one in tracks]).argmin(1)
-            gaps = apart.min(1)
+            owners, gaps = (apart + [0.0 if one.id else PRIORITY for one in tracks]).argmin(1), apart.min(1)
             unclaimed &= gaps > STRIDE
-            claims: dict[int, list[tuple[complex, float]]] = {}
-            for index in (gaps < GATE).nonzero()[0].tolist():
-                owner, change = int(owners[index]), nearer.item(index)
+            claims: dict[int, list[complex]] = {}
+            columns = (column.tolist() for column in (owners, gaps, centres, nearer, fixed))
+            for owner, gap, place, change, old in zip(*columns, strict=True):
                 track = tracks[owner]
-                # What was there before is a post, unless the track has come to rest on it.
-                resting = abs(track.velocity) < WALKING * (1 if fixed[index] else 2) and gaps[index] < GATE / 2
-                if change > CHANGE or (track.id and (resting or (change < -CHANGE and not fixed[index]))):
-                    claims.setdefault(owner, []).append((centres.item(index), change))
+                if gap < GATE and (change > CHANGE or track.keeps(gap, change, old)):
+                    claims.setdefault(owner, []).append(place)
+                    if change > CHANGE and track.moved < time:
+                        track.sightings, track.moved = track.sightings + 1, time
             for owner, legs in claims.items():
-                track = tracks[owner]
-                track.correct(time, sum(place for place, _ in legs) / len(legs))
-                if max(change for _, change in legs) > CHANGE:
-                    track.sightings, track.moved = track.sightings + 1, time
+                tracks[owner].correct(time, sum(legs) / len(legs))
         known = len(tracks)
         for place in centres[unclaimed].tolist():
             if other := next((one for one in tracks[known:][-3:] if abs(one.start - place) < STRIDE), None):

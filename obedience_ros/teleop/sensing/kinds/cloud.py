@@ -15,6 +15,7 @@ from obedience_ros.teleop.sensing.reading import NOTHING, Reading
 MAX_POINTS = 20_000_000
 ENOUGH = 30_000
 """A cloud of more points is sampled."""
+STRIDES = (2, 3, 5, 7, 11, 13, 17, 19)
 FLOATS = {7: "f4", 8: "f8"}
 """By `PointField.datatype`."""
 DENSE = 2500
@@ -45,9 +46,8 @@ def sample(cloud: Any) -> np.ndarray:
     ]
     if len(data) < row * (height - 1) + width * step or max(start + kind.itemsize for start, kind in types) > step:
         raise InputError(f"{len(data)} bytes do not hold a cloud of {width} × {height} points with these fields")
-    stride = min(math.ceil(count / ENOUGH) ** 2 // 2 or 1, 13)
-    while math.gcd(stride, count) > 1:
-        stride -= 1
+    strides = (stride for stride in STRIDES if stride >= min(count / ENOUGH * 1.25, 13) and count % stride)
+    stride = next(strides, 1) if count > ENOUGH else 1
     axes = (np.ndarray((height, width), kind, data, start, (row, step)) for start, kind in types)
     return np.array([axis.reshape(-1)[::stride] for axis in axes], np.float32)
 

@@ -26,6 +26,10 @@ UNSEEN = 0.15
 CROWDED = 10_000
 """In a cloud of so many points, one that is alone in its cell is noise."""
 
+_AROUND = np.linspace(-2, 2, 2**14 + 1)[1::2]
+_BEARING = np.copysign(np.arctan2(1 - np.abs(1 - np.abs(_AROUND)), 1 - np.abs(_AROUND)), _AROUND)
+_BINS = ((_BEARING + math.pi) * (BEARINGS / math.tau)).astype(np.intp)
+
 
 class Terrain:
     def __init__(self, mounting: Mounting) -> None:
@@ -114,7 +118,9 @@ class Terrain:
 
 
 def bearing_bins(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return ((np.arctan2(y, x) + math.pi) * (BEARINGS / math.tau * (1 - 1e-6))).astype(np.intp)
+    """Through the way round a diamond, which grows with the bearing, and takes a fifth of an arctangent's time."""
+    around = np.copysign(1 - x / (np.abs(x) + np.abs(y) + 1e-9), y)
+    return _BINS.take(((around + 2) * (len(_BINS) / 4)).astype(np.intp), mode="clip")
 
 
 def _running(extreme: np.ufunc, values: np.ndarray) -> np.ndarray:
