@@ -32,8 +32,8 @@ class Body:
         self.corners = np.array(footprint.outline()).view(complex)[:, 0]
         self.width = 2 * float(np.abs(self.corners.imag).max())
         self.size = max(self.width, 1.5 * self.reach, limits.min_turn_radius)
-        self.floor_height = getattr(limits, "floor_height", None) or 0.0
-        self.height = min(getattr(limits, "height", 1.8) - self.floor_height, 1.8 * self.size)
+        self.floor_height = limits.floor_height or 0.0
+        self.height = min(limits.height - self.floor_height, 1.8 * self.size)
         """Over the floor. A small robot is not taken to be as tall as the cautious default."""
         self.sides = edges([self.corners])
         self._edges = np.roll(self.corners, -1) - self.corners

@@ -32,7 +32,7 @@ def animate(evaluation: Evaluation, file: Path) -> None:
     stride = max(2, -(-ticks // _MAX_FRAMES))
     figure = Figure(figsize=(4.8 * len(runs), 2.45), dpi=100, constrained_layout=True)
     speed = stride * PERIOD * 1000 / _FRAME_MS
-    figure.supxlabel(f"The simulated operator “{operator}”, at {speed:.1f} times real speed. × is a contact.", size=9)
+    figure.supxlabel(f"Simulated operator “{operator}”, at {speed:.1f} times real speed. ×: contact.", size=9)
     panels = [
         _Panel(axes, course, runs[policy], _TITLES.get(policy, policy), colour)
         for axes, (policy, colour) in zip(
