@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from obedience_ros.records.days import add_to_day
+from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import RawMessage, write_incident
 from obedience_ros.records.scene import SceneHistory
@@ -40,7 +41,7 @@ def write_records(folder: Path, days: int, incidents: int, operator: str = "simu
     walls = [xy for along in np.linspace(-1.4, 1.4, 130) for xy in (0.7, along, along, 0.9, along, -1.1)]
     scene.surroundings = {"points": walls, "people": [(-0.6, -0.7, 0, 0)], "drops": [(0.2, 0.6), (0.3, 0.6)]}
     for tick in range(160):
-        scene.add(decision(tick / 20, min(0.8, 0.04 * (168 - tick), 0.04 * tick), 0.8))
+        scene.add(HeardDecision.of(decision(tick / 20, min(0.8, 0.04 * (168 - tick), 0.04 * tick))))
     scans = [RawMessage(tick * 10**8, "/scan", SCAN, rng.bytes(700) * 4) for tick in range(350)]
     for day in range(days):
         morning, seconds = datetime(2026, 3, 1, 9) + timedelta(day), rng.uniform(600, 3000)

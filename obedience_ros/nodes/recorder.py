@@ -11,6 +11,7 @@ from std_srvs.srv import Trigger
 from obedience_ros.errors import InputError, StorageError
 from obedience_ros.records.archive import Archive
 from obedience_ros.records.bag import TRANSFORMS, message_types
+from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import TEXT, RawMessage, thinned
 from obedience_ros.records.recording import RecorderSettings, Recording
@@ -18,7 +19,7 @@ from obedience_ros.ros.clock import onward_clock
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.listening import QUEUE, Listener, hear_static_transforms
 from obedience_ros.ros.loop import every
-from obedience_ros.ros.parameters import declare
+from obedience_ros.ros.parameters import declare, resolve
 from obedience_ros.ros.runtime import run
 from obedience_ros.switch.status import Status
 
@@ -39,7 +40,7 @@ class RecorderNode(Node):
         self._journalled = self._now()
         readers = {
             "assistant/journal": self._on_journal,
-            "assistant/decisions": lambda text: self._recording.decision(self._now(), json.loads(text)),
+            "assistant/decisions": self._on_decision,
             "assistant/surroundings": self._on_surroundings,
             "assistant/summary": self._on_summary,
             "off_switch/status": self._on_status,
@@ -77,8 +78,11 @@ class RecorderNode(Node):
             for name, full in snapshot["topics"].items():
                 self._follow(name, full)
 
+    def _on_decision(self, text: str) -> None:
+        self._recording.decision(self._now(), HeardDecision.of(json.loads(text)))
+
     def _on_surroundings(self, text: str) -> None:
-        self._recording.scene.surroundings = json.loads(text)
+        self._recording.scene.surroundings = dict(json.loads(text))
 
     def _on_summary(self, text: str) -> None:
         self._recording.scene.footprint = json.loads(text)["footprint"]
@@ -94,8 +98,9 @@ class RecorderNode(Node):
 
     def _follow(self, name: str, full: str) -> None:
         """A full name would be remapped a second time, so the short one is used where it leads to the same topic."""
-        if full not in self._topics.values():
-            self._topics[name if self.resolve_topic_name(name) == full else full] = full
+        if full not in (*self._topics, *self._topics.values()):
+            topic = name if resolve(self, name) == full else full
+            self._topics[topic] = resolve(self, topic)
 
     def _tick(self) -> None:
         self._recording.tick(self._now())

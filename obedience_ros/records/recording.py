@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from obedience_ros.records import days
 from obedience_ros.records.archive import Archive
+from obedience_ros.records.decisions import HardBrakeDetector, HeardDecision
 from obedience_ros.records.incident import RawMessage
 from obedience_ros.records.journal import WARM_UP
 from obedience_ros.records.scene import SceneHistory
@@ -49,8 +49,8 @@ class Recording:
         self._bytes = 0
         self._pending: _Pending | None = None
         self._added, self._tallied = Counter[str](), 0.0
-        self._brakes: days.HardBrakeDetector | None = None
-        self._last: Mapping[str, Any] | None = None
+        self._brakes: HardBrakeDetector | None = None
+        self._last: HeardDecision | None = None
 
     def keep(self, time: float, message: RawMessage) -> None:
         """Add a message, and drop those that are too old or too many."""
@@ -67,19 +67,18 @@ class Recording:
             self._clear()
             self.operator = operator
         if self._brakes is None or snapshot["changed"]:
-            self._brakes = days.HardBrakeDetector(*(snapshot["settings"][name] for name in ("max_speed", "max_accel")))
+            self._brakes = HardBrakeDetector(*(snapshot["settings"][name] for name in ("max_speed", "max_accel")))
 
-    def decision(self, time: float, decision: Mapping[str, Any]) -> None:
-        """Take in the JSON of `assistant/decisions`."""
+    def decision(self, time: float, decision: HeardDecision) -> None:
         if self._brakes is None:  # The operator is not known yet.
             return
         last, self._last = self._last, decision
         self.scene.add(decision)
         if last:
-            self._added.update(days.count(last, decision["time"] - last["time"]))
-        if self._brakes.observe(decision["time"], decision):
-            self.trigger(time, "hard_brake", decision["reason"])
-        if decision["vetoed"]:
+            self._added.update(last.count(decision.time - last.time))
+        if self._brakes.observe(decision):
+            self.trigger(time, "hard_brake", decision.reason)
+        if decision.vetoed:
             self.trigger(time, "veto")
 
     def trigger(self, time: float, kind: str, detail: str = "") -> "Future[str] | None":

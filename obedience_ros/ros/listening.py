@@ -26,7 +26,7 @@ def message_class(kind: str) -> Any:
     return getattr(import_module(module), name)
 
 
-def hear_static_transforms(node: Node, callback: Callable[[Any], object], raw: bool = False) -> None:
+def hear_static_transforms(node: Node, callback: Callable[[Any], None], raw: bool = False) -> None:
     """Subscribe to `/tf_static`, and to that of the node's namespace."""
     with suppress(ModuleNotFoundError):  # Every ROS installation has tf2_msgs, but the wheels do not.
         for topic in {node.resolve_topic_name(name): name for name in ("tf_static", "/tf_static")}.values():
@@ -36,7 +36,7 @@ def hear_static_transforms(node: Node, callback: Callable[[Any], object], raw: b
 class Listener:
     """Calls `callback(topic, type, message)`, with bytes for a message if `raw`. Call `look` now and then."""
 
-    def __init__(self, node: Node, callback: Callable[[str, str, Any], object], raw: bool = False) -> None:
+    def __init__(self, node: Node, callback: Callable[[str, str, Any], None], raw: bool = False) -> None:
         self._node, self._callback, self._raw = node, callback, raw
         self._subscriptions: dict[str, tuple[str, Any]] = {}
 

@@ -15,6 +15,7 @@ from benchmarks.records import SCAN, SNAPSHOT, decision
 from obedience_ros.records.archive import Archive
 from obedience_ros.records.bag import Bag, message_types
 from obedience_ros.records.days import read_day
+from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import CLOUD, RawMessage, read_description, thinned
 from obedience_ros.records.recording import RecorderSettings, Recording
@@ -35,7 +36,7 @@ class Rig:
         for tick in range(round(seconds * 20)):
             self.ticks += 1
             self.recording.keep(self.now, RawMessage(self.ticks * 5 * 10**7, "/scan", SCAN, os.urandom(1000)))
-            self.recording.decision(self.now, decision(self.now, speed(tick / 20), **changes))
+            self.recording.decision(self.now, HeardDecision.of(decision(self.now, speed(tick / 20), **changes)))
             self.recording.tick(self.now)
 
     def save(self):

@@ -89,7 +89,7 @@ class _Inspector:
 
     def switch_settings(self) -> dict[str, Any]:
         """Those of the running switch that its own findings do not cover."""
-        client = self._node.create_client(GetParameters, "off_switch/get_parameters")
+        client: Any = self._node.create_client(GetParameters, "off_switch/get_parameters")
         self._spin(client.service_is_ready, self._timeout)
         call = client.call_async(GetParameters.Request(names=["hold_mux", "e_stops"]))
         self._spin(call.done, self._timeout)

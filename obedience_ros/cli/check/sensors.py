@@ -1,25 +1,28 @@
 """Findings about the sensors. Those that the assistant acts on come from its own `Sensors`; the rest are statistics."""
 
-import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
+from obedience_ros.cli.check.beams import beam_findings
 from obedience_ros.cli.check.robot_setup import ODOMETRY, SCAN, Setup
 from obedience_ros.errors import InputError
+from obedience_ros.records.journal import stamp_of
 from obedience_ros.ros.diagnostics import ERROR, OK, WARN, Health
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorStatus
+from obedience_ros.teleop.sensing.stamps import LATEST
+from obedience_ros.teleop.sensing.transforms import frame_name
 
 KEPT = 200
 LATE, NEAR = 0.08, 0.3
 """Seconds of delay that are worth a warning, and metres within which a return may be the robot's own."""
-SPIKE, JUMP = 0.3, 0.05
-"""Metres by which a false return stands out, and by which odometry's pose may differ from its twist in one step."""
+JUMP = 0.05
+"""Metres by which odometry's pose may differ from its twist in one step."""
 
 
 class SensorSurvey:
@@ -30,12 +33,15 @@ class SensorSurvey:
         self.sensors = Sensors(setup.robot.sensors, Assistant(**asdict(setup.robot.assistant)).perception)
         self.counts, self.frames = Counter[str](), defaultdict[str, set[str]](set)
         self._kept = defaultdict[str, deque[tuple[float, Any]]](lambda: deque(maxlen=KEPT))
+        self._arrivals = defaultdict[tuple[str, str], list[tuple[float, float]]](list)
         self._problems: deque[dict[str, str]] = deque(maxlen=5)
 
     def hear(self, time: float, name: str, kind: str, message: Any, clock: float) -> None:
         if kind == self.sensors.topics[name]:
             self.counts[name] += 1
-            self.frames[name].add(message.header.frame_id)
+            self.frames[name].add(frame := frame_name(message.header.frame_id))
+            for sensor in {(name, frame), (name, "")}:
+                self._arrivals[sensor].append((time, clock - stamp_of(message) / 1e9))
             if kind in (SCAN, ODOMETRY):
                 self._kept[name].append((time, message))
             with suppress(InputError):  # `problems` names it.
@@ -46,7 +52,8 @@ class SensorSurvey:
         self._problems.append(self.sensors.problems(time))
 
     def findings(self, time: float) -> Iterator[Health]:
-        rows, counted = self.sensors.status(time), Counter(name for one in self._problems for name in one)
+        rows = [self._timed(row) for row in self.sensors.status(time)]
+        counted = Counter(name for one in self._problems for name in one)
         problems = {
             name: why for one in self._problems for name, why in one.items() if counted[name] > len(self._problems) / 2
         }
@@ -57,13 +64,22 @@ class SensorSurvey:
                 found.append((OK, _describe(row)))
             yield from (Health(level, f"{self._topics[row.topic]}: {words}") for level, words in found)
         if wide := [row for row in rows if row.kind in ("lidar", "cloud") and row.readings]:
-            yield from self._view(wide)
+            yield from (Health(WARN, words) for words in self._view(wide))
+
+    def _timed(self, row: SensorStatus) -> SensorStatus:
+        """With the timing of the whole survey, since that of the last message may be a stall of this process."""
+        if len(heard := self._arrivals[row.topic, row.frame]) < 2:
+            return row
+        times, offsets = np.transpose(heard)
+        offset = None if row.offset is None else float(np.percentile(offsets, 25))
+        delay = max(offset, 0.0) if offset is not None and -LATE < offset <= LATEST else None
+        return replace(row, rate=(len(times) - 1) / max(np.ptp(times), 1e-3), offset=offset, delay=delay)
 
     def _timing(self, row: SensorStatus) -> Iterator[tuple[int, str]]:
         timeout = self.sensors.timeout
         if row.rate and row.topic != ODOM and 1 / row.rate + (row.delay or 0.0) > timeout:
             yield ERROR, f"at {row.rate:.1f} Hz, its readings grow older than scan_timeout ({timeout:g} s): speed it up"
-        if row.offset is not None and row.delay != max(row.offset, 0.0):
+        if row.offset is not None and row.delay is None:
             side = "behind" if row.offset > 0 else "ahead of"
             yield WARN, f"its stamps are {abs(row.offset):.1f} s {side} this clock: synchronise the computers' clocks"
         elif row.delay and row.delay > LATE:
@@ -87,53 +103,21 @@ class SensorSurvey:
         if len(frames := sorted(self.frames[row.topic])) > 1:
             yield WARN, f"its frame_id varies ({', '.join(map(repr, frames))}): give each sensor a topic and one frame"
         if row.own_returns:
-            yield (
-                WARN,
-                f"{row.own_returns} returns inside the footprint are taken for the robot: make sure that they are",
-            )
-        scans = [scan for _, scan in self._kept[row.topic]]
-        if len(scans) < 3 or len({len(scan.ranges) for scan in scans}) > 1 or len(scans[0].ranges) < 3:
-            return
-        ranges, nearest = np.array([scan.ranges for scan in scans], float), scans[-1].range_min
-        if nearest == 0:
-            yield WARN, "it reports range_min 0, but every lidar is blind up close: set the true one in its driver"
-        elif row.position and self._setup.has_size:
-            ring = complex(*row.position[:2]) + nearest * np.exp(1j * np.linspace(0, math.tau, 36))
-            if (beyond := self.sensors.perception.footprint.gap(ring).max()) > self._setup.robot.assistant.margin:
-                yield WARN, f"range_min hides things up to {beyond:.2f} m from the body: raise margin to that"
-        empty = ~(ranges > max(nearest - 1e-6, 0))
-        if empty.mean() > 0.02 and row.topic not in self.sensors.settings.nan_is_free:
-            cure = "list it in nan_is_free if that means nothing in range, or else look for glass or dirt"
-            yield WARN, f"{empty.mean():.0%} of its beams read NaN, 0 or under range_min: {cure}"
-        far = np.where(empty, np.inf, ranges)
-        around = np.minimum.reduce([far[1:-1, :-2], far[1:-1, 2:], far[:-2, 1:-1], far[2:, 1:-1]])
-        usual = np.median(far, axis=0)
-        expected = np.minimum.reduce([usual[:-2], usual[1:-1], usual[2:]]).clip(max=0.8 * scans[-1].range_max)
-        if (spikes := (far[1:-1, 1:-1] + SPIKE < np.minimum(around, expected)).sum(axis=1).mean()) > 0.3:
-            yield WARN, f"it has {spikes:.1f} false returns a scan, as from sun or dust: clean or shade it"
+            yield WARN, f"{row.own_returns} returns inside the footprint are taken for the robot: see that they are"
+        yield from beam_findings([scan for _, scan in self._kept[row.topic]], row, self.sensors, self._setup.has_size)
 
-    def _view(self, rows: list[SensorStatus]) -> Iterator[Health]:
-        bearings = np.radians(np.arange(-179.5, 180))
-        blind = np.all(
-            [
-                sum((low < bearings) & (bearings < high) for low, high in row.blind_sectors) + 0 * bearings
-                for row in rows
-            ],
-            axis=0,
-        )
-        if spans := [
-            f"{a}° to {b}°" for a, b in np.flatnonzero(np.diff(np.r_[False, blind, False])).reshape(-1, 2) - 180
-        ]:
-            yield Health(
-                WARN,
-                f"no sensor sees from {', or '.join(spans)} (0° is ahead, 90° left): add one, or drive there with care",
-            )
+    def _view(self, rows: list[SensorStatus]) -> Iterator[str]:
+        bearings, seen = np.radians(np.arange(-179.5, 180)), np.zeros(360, bool)
+        for row in rows:
+            low, high = np.reshape(row.blind_sectors, (-1, 2)).T[..., None]
+            seen |= ~((low < bearings) & (bearings < high)).any(axis=0)
+        edges = np.flatnonzero(np.diff(np.r_[True, seen, True])).reshape(-1, 2) - 180
+        if spans := ", or ".join(f"{start}° to {end}°" for start, end in edges):
+            yield f"no sensor sees from {spans} (0° is ahead, 90° left): add one, or drive there with care"
         gap, margin = self.sensors.perception.gap(), self._setup.robot.assistant.margin
         if gap < (margin if self._setup.has_size else NEAR):
             place = "the outline" if self._setup.has_size else "the base frame"
-            yield Health(
-                WARN, f"something is {gap:.2f} m from {place}: if it is part of the robot, the footprint must cover it"
-            )
+            yield f"something is {gap:.2f} m from {place}: if it is part of the robot, the footprint must cover it"
 
 
 def _describe(row: SensorStatus) -> str:

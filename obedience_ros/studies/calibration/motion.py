@@ -33,7 +33,7 @@ class RecordedMotion:
 def read_motion(bag: Bag, commands: str, odometry: str) -> RecordedMotion:
     """Raises `InputError` if either topic has too few usable messages."""
     sent = _table([(time, *read_twist(twist)[:2]) for time, _, twist in bag.messages([commands], *ORDERS)], commands)
-    rows = []
+    rows: list[tuple[float, ...]] = []
     for time, _, message in bag.messages([odometry], ODOMETRY):
         place, turn = message.pose.pose.position, message.pose.pose.orientation
         stamp = (stamp_of(message) - bag.start) / 1e9

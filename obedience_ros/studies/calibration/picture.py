@@ -15,7 +15,7 @@ SHOWN = 30.0
 def draw(result: Calibration, path: Path) -> None:
     """Commands, odometry and the model, and how well each delay fits the scans. The suffix gives the format."""
     figure = Figure(figsize=(12, 5.5), layout="constrained")
-    axes = figure.subplot_mosaic([["speed"] * 3 + ["scans"], ["turn"] * 3 + ["scans"]])
+    axes = figure.subplot_mosaic([["speed", "scans"], ["turn", "scans"]], gridspec_kw={"width_ratios": (3, 1)})
     for name, unit, commands, measured in zip(
         ("speed", "turn"), ("m/s", "rad/s"), result.motion.commands, result.motion.measured, strict=True
     ):

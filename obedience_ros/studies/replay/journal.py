@@ -77,8 +77,14 @@ class JournalPlayer:
             for kind, *arguments in page["entries"]:
                 if kind == "snapshot":
                     self._snapshot(time, *arguments)
-                elif self._started is not None:
-                    {"take": self._take, "decide": self._decide, "veto": self._veto}[kind](time, *arguments)
+                elif self._started is None:
+                    continue
+                elif kind == "take":
+                    self._take(time, *arguments)
+                elif kind == "decide":
+                    self._decide(time, *arguments)
+                elif kind == "veto":
+                    self.inputs.veto("")
         except ObedienceError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
@@ -131,6 +137,3 @@ class JournalPlayer:
             tops = (limits.max_speed, limits.max_turn, limits.max_speed)
             alike = all(abs(a - b) <= TOLERANCE * top for a, b, top in zip(command, recorded, tops, strict=True))
             self._matched[self._warm, alike] += 1
-
-    def _veto(self, _: float) -> None:
-        self.inputs.veto("")

@@ -39,7 +39,7 @@ def find_topics(bag: Bag, settings: SensorSettings, orders: str | None = None, o
     if not bag.topics(*ORDERS):
         raise InputError(f"{bag.path} has no orders: no topic holds Twist or TwistStamped messages")
     orders = choose_topic("orders", orders, bag.topics(*ORDERS), "cmd_vel_teleop", "teleop", "joy", "key", "cmd_vel")
-    found = {}
+    found: dict[str, str] = {}
     if settings.scan_topics == SensorSettings.scan_topics:
         settings, found = _find_sensors(bag, settings, orders)
     for name, (kind, _) in settings.wiring().items():

@@ -1,6 +1,5 @@
 """What a recorder's folder holds about one operator."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -36,17 +35,19 @@ class Incident:
 
     @classmethod
     def of(cls, file: str, description: Mapping[str, Any]) -> "Incident":
-        decision, seen = description["decision"] or {}, description["surroundings"]
+        seen = description["surroundings"]
         return cls(
             file,
             datetime.fromisoformat(description["time"]),
             [(str(cause["kind"]), str(cause["detail"])) for cause in description["causes"]],
-            str(decision.get("reason", "")),
-            None if decision.get("gap") is None else float(decision["gap"]),
-            *(_rows(rows, 2) for rows in (description["footprint"], description["path"])),
-            *(_rows(seen.get(name, ()), 2) for name in ("points", "drops")),
-            _rows(seen.get("people", ()), 4)[:, :2],
-            _rows(description["speeds"], 3),
+            str(description["reason"]),
+            None if description["gap"] is None else float(description["gap"]),
+            footprint=_rows(description["footprint"], 2),
+            path=_rows(description["path"], 2),
+            points=_rows(seen.get("points", ()), 2),
+            drops=_rows(seen.get("drops", ()), 2),
+            people=_rows(seen.get("people", ()), 4)[:, :2],
+            speeds=_rows(description["speeds"], 3),
         )
 
 
@@ -102,4 +103,4 @@ def _operator_folder(folder: Path, operator: str | None) -> Path:
 
 def _rows(numbers: Any, width: int) -> np.ndarray:
     rows = np.array(numbers, float).reshape(-1, width)
-    return rows[(np.abs(rows) < math.inf).all(axis=1)]
+    return rows[(np.abs(rows) < 1e6).all(axis=1)]

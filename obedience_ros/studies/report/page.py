@@ -79,7 +79,7 @@ def _trend(history: History) -> str:
             f"{_helped(late):.0%} of the driving, and near misses from {misses[0]:.1f} to {misses[1]:.1f} an hour. "
             "Different places can cause this as well as a change in the driver."
         )
-    series = {
+    series: dict[str, list[float]] = {
         "Minutes driven": [day["seconds"] / 60 for day in totals],
         "Help, as a percentage of the driving": [100 * _helped(day) for day in totals],
         "Near misses": [day["hard_brake"] for day in totals],
