@@ -15,8 +15,9 @@ from obedience_ros.reach.reach import Reach
 SETTLE = 0.12
 """The time constant, in seconds, with which help closes what is left after the motion in flight."""
 FLOOR_MARGIN = 0.02  # m
-WORKED_LOSS, IDLE_LOSS = 1.8, 3.0
-"""What a second of wrong help costs, in seconds. It costs more on an axis that the operator must first switch to."""
+WORKED_LOSS, IDLE_LOSS, WARY_LOSS = 1.8, 1.4, 3.3
+"""What a second of wrong help costs, in seconds. On an axis that is not being worked, wrong help is often partly
+right, unless the operator is making a nudge. Then they must switch to that axis only to undo it."""
 
 
 def confidence(loss: float) -> float:
@@ -32,7 +33,7 @@ def confidence(loss: float) -> float:
     return next(filter(acts, (percent / 100 for percent in range(100))))
 
 
-_WORKED, _IDLE = confidence(WORKED_LOSS), confidence(IDLE_LOSS)
+_WORKED, _IDLE, _WARY = map(confidence, (WORKED_LOSS, IDLE_LOSS, WARY_LOSS))
 
 
 def correct(order: Array, reach: Reach, floor_height: float, may_add: bool) -> Array:
@@ -53,7 +54,8 @@ def correct(order: Array, reach: Reach, floor_height: float, may_add: bool) -> A
             )
         ]
     )
-    command = np.where(_worthwhile(order, proposal, errors, reach.belief.likely), proposal, order)
+    needed = np.where(order, _WORKED, _WARY if reach.operator.wariness else _IDLE)
+    command = np.where(_chances(order, proposal, errors, reach.belief.likely) >= needed, proposal, order)
     # In a tilted frame, axes that each lead towards the goal may together lead below it.
     sink, ordered = -(to_base[2] @ command), -(to_base[2] @ order)
     if sink > (allowed := max(ordered, descent / settle)) + 1e-12:
@@ -70,8 +72,8 @@ def _propose(order: float, error: float, lead: float, limit: float, top: float) 
     return side * min(max(abs(order), min(side * lead, top)), limit) + 0.0
 
 
-def _worthwhile(order: Array, proposal: Array, errors: Array, goals: LikelyGoals) -> Array:
-    """On each axis: whether the proposal is likely enough to leave the tool nearer the wanted pose than the order.
+def _chances(order: Array, proposal: Array, errors: Array, goals: LikelyGoals) -> Array:
+    """On each axis: the probability that the proposal leaves the tool nearer the wanted pose than the order.
 
     For an unlisted pose, every change counts as wrong. So does slowing an operator who has pushed on from a goal.
     """
@@ -79,5 +81,4 @@ def _worthwhile(order: Array, proposal: Array, errors: Array, goals: LikelyGoals
     beyond = errors[:, goals.indices] - (proposal + order)[:, None] * (SETTLE / 2)
     exact = beyond * change > 0
     near = ((beyond + goals.offsets) * change > 0) & ~(goals.passed & (change * order[:, None] < 0))
-    chances = (exact * (1 - goals.misplaced) + near * goals.misplaced) @ goals.chances
-    return chances >= np.where(order, _WORKED, _IDLE)
+    return (exact * (1 - goals.misplaced) + near * goals.misplaced) @ goals.chances

@@ -30,11 +30,12 @@ FLAT = 0.07
 """A smaller rise of the response between two knots is taken for an error of the fit."""
 MEMORY = 10
 """Reaches over which an operator is averaged."""
+FIRST_WARINESS, WARINESS = 5, 20
 BURN_IN, WINDOW, TOLERANCE, RECOVERY = 2, 10, 0.7, 0.5
-"""The detector makes one check a reach: whether a listed goal explained its orders."""
+"""The detector makes one check a reach: whether it ended at a listed goal, with no veto."""
 _EDGES = np.sqrt(DISTANCES[1:] * DISTANCES[:-1])
 _STEPS = np.diff(DISTANCES)
-_NUMBERS = ("reaches", "noise", "slack", "total")
+_NUMBERS = ("reaches", "noise", "slack", "total", "wariness")
 _SUMS = ("squares", "products")
 
 
@@ -47,6 +48,8 @@ class ArmOperatorModel:
         """The spread of an order about the expected one, as a share of the round's `noise_scale`."""
         self.slack = MIN_SLACK
         """How far from the wanted pose an axis is when the operator turns to another."""
+        self.wariness = float(FIRST_WARINESS)
+        """Reaches for which to expect a nudge: a move to no goal, that leaves most axes as they are."""
         self.squares, self.products = np.zeros((2, len(DELAYS), len(DISTANCES)))
         """The normal equations of the response, for each delay."""
         self.total = 1.0
@@ -60,6 +63,11 @@ class ArmOperatorModel:
     def slope(self, distances: Array) -> Array:
         """How much the expected order grows with the distance. It is zero for a stick at its stop, or a switch."""
         return np.interp(distances, _EDGES, np.maximum(np.diff(self.response) - FLAT * self.response[1:], 0) / _STEPS)
+
+    def judge(self, explained: bool, nudge: bool) -> None:
+        """Count how a reach ended."""
+        self.detector.observe(explained)
+        self.wariness = float(WARINESS) if nudge else max(self.wariness - 1, 0.0)
 
     def learn(self, history: ReachHistory) -> None:
         """Fit the orders of a finished reach, by weighted least squares, to the errors seen at each delay."""
@@ -109,7 +117,10 @@ class ArmOperatorModel:
                 if value.shape != np.shape(getattr(model, name)) or not (np.abs(value) < 1e12).all():
                     raise ValueError(f"its {name} is of the wrong size, or not finite")
                 setattr(model, name, value if name in _SUMS else float(value))
-            if min(model.reaches, model.squares.min()) < 0 or min(model.noise, model.slack, model.total) < 0.01:
+            if (
+                min(model.reaches, model.wariness, model.squares.min()) < 0
+                or min(model.noise, model.slack, model.total) < 0.01
+            ):
                 raise ValueError("one of its figures is too small")
             model.detector.restore(state["detector"])
             model.preferences = read_preferences({name: state["preferences"][name] for name in state["preferences"]})

@@ -14,8 +14,8 @@ from obedience_ros.reach.poses import OrderAxes, read_poses, twists_to
 
 REST, REST_AT_GOAL = 4.5, 1.5
 """Seconds without an order that end a reach. Away from the goals, a shorter pause may be a change of mode."""
-AT_GOAL = 0.1
-"""Seconds at full speed, on each axis, within which the tool is at a goal."""
+AT_GOAL, NEAR_GOAL = 0.1, 0.35
+"""Seconds at full speed, on each axis, within which the tool is at a goal, or at one that was misplaced."""
 DRIFT = 0.03
 """A list in which no number has changed by this much holds the same goals, in the same order."""
 MIN_ROUNDS = 5
@@ -30,7 +30,7 @@ class Reach:
         self.vetoed = False
         self.tracked = True
         """Whether the tool's pose was known at the last order. If not, nobody knows where the reach ended."""
-        self._operator, self._time = operator, -math.inf
+        self.operator, self._time = operator, -math.inf
         self._given = self._goals = np.zeros((0, 7))
         self.tool, self.axes = np.zeros(7), OrderAxes.of(np.ones(6))
         self._errors: Array | None = None
@@ -40,13 +40,15 @@ class Reach:
         rest = time - self.history.ordered
         if not 0 <= time - self._time < REST or REST <= rest < math.inf:
             return True
-        return REST_AT_GOAL <= rest < REST and bool((np.abs(self.errors()) < AT_GOAL).all(0).any())
+        return REST_AT_GOAL <= rest < REST and self._is_within(AT_GOAL)
 
     def finish(self) -> None:
-        """Learn from it. The detector's check is whether a listed goal explained it."""
+        """Learn from it."""
         if self.tracked and len(self.history.rounds) >= MIN_ROUNDS:
-            self._operator.detector.observe(self.belief.unlisted < 0.5 and not self.vetoed)
-            self._operator.learn(self.history)
+            listed = self._is_within(NEAR_GOAL)
+            travel = self.axes.from_base @ twists_to(self.tool[None], self.history.tools[0])
+            self.operator.judge(listed and not self.vetoed, not listed and (np.abs(travel) < AT_GOAL).sum() >= 4)
+            self.operator.learn(self.history)
 
     def observe(self, time: float, order: Array, tool: Array, goals: ArrayLike | None, axes: OrderAxes) -> None:
         """Update the belief with an order, in shares of the limits. Raises InputError if there are no usable goals.
@@ -59,8 +61,8 @@ class Reach:
             self._relist(goals)
         finally:
             if len(self._goals) and (round := self.history.record(time, order, tool, axes.from_base)):
-                seen = axes.from_base @ twists_to(self._goals, self.history.tool_at(time - self._operator.delay))
-                self.belief.observe(round, self.errors(), seen, self._operator)
+                seen = axes.from_base @ twists_to(self._goals, self.history.tool_at(time - self.operator.delay))
+                self.belief.observe(round, self.errors(), seen, self.operator)
                 self.chances = tuple(self.belief.chances.tolist())
 
     def goal(self) -> int:
@@ -73,6 +75,9 @@ class Reach:
             self._errors = self.axes.from_base @ twists_to(self._goals, self.tool)
         return self._errors
 
+    def _is_within(self, seconds: float) -> bool:
+        return bool((np.abs(self.errors()) < seconds).all(0).any())
+
     def _relist(self, given: ArrayLike | None) -> None:
         if len(self._goals) and isinstance(given, np.ndarray) and np.array_equal(given, self._given):
             return
@@ -84,5 +89,5 @@ class Reach:
         if len(old):
             self.belief.relist(self.axes.from_base @ twists_to(old, self.tool), self.errors())
         else:
-            self.belief = GoalBelief(len(goals), self._operator.detector.doubt)
+            self.belief = GoalBelief(len(goals), self.operator.detector.doubt)
         self.chances = tuple(self.belief.chances.tolist())
