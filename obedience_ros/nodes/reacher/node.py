@@ -7,7 +7,6 @@ from geometry_msgs.msg import PoseArray, PoseStamped
 
 from obedience_ros.nodes.assistant.sensors import TFMessage
 from obedience_ros.nodes.reacher.reports import ReachReports
-from obedience_ros.nodes.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.reach import Reacher, ReacherSettings
 from obedience_ros.reach.inputs import ArmInputCache
 from obedience_ros.reach.operator_model import ArmOperatorModel
@@ -17,9 +16,10 @@ from obedience_ros.ros.operators import OperatorSettings, keep_profiles
 from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.qos import LATCHED, NEWEST, latched
 from obedience_ros.ros.runtime import run
+from obedience_ros.ros.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.twists import Velocity
 from obedience_ros.settings import setting
-from obedience_ros.teleop.inputs import Decision, InputSettings
+from obedience_ros.teleop.inputs import InputSettings, Outcome
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,7 @@ class ReacherNode(SharedControlNode):
     def send(self, output: Any) -> None:
         self.output.publish(*Velocity.from_axes(output), frame=self.inputs.frame)
 
-    def on_decision(self, decision: Decision) -> None:
+    def on_decision(self, decision: Outcome) -> None:
         self._reports.tell(decision)
 
     def on_change(self, name: str) -> None:

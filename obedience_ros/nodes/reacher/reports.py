@@ -13,7 +13,7 @@ from obedience_ros.reach import ReachMode, ReachStep
 from obedience_ros.reach.inputs import ArmInputCache
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED
-from obedience_ros.teleop.inputs import Decision
+from obedience_ros.teleop.inputs import Outcome
 
 SUMMARY_PERIOD = 0.25  # s
 
@@ -34,7 +34,7 @@ class ReachReports:
         """For the last decision."""
         return self._step.reason
 
-    def tell(self, decision: Decision) -> None:
+    def tell(self, decision: Outcome) -> None:
         """In shadow mode, `command` is what would have been sent."""
         self._step = decision.step
         if self._decisions.get_subscription_count():
