@@ -38,18 +38,18 @@ class Laplace:
         pull = 0.0
         if forget:
             precision = (1 - forget) * precision + forget * self._prior_precision
-            pull = forget * (self._prior_precision @ (self._prior_mean - centre))
-        scores = log_softmax(contrasts @ centre)
+            pull = forget * self._prior_precision.dot(self._prior_mean - centre)
+        scores = log_softmax(contrasts.dot(centre))
         foreseen = float(scores[order])
         mean, force, loss = centre, pull, -weight * foreseen
         for _ in range(_MAX_STEPS):
             chances = np.exp(scores)
-            expected = chances @ contrasts
+            expected = chances.dot(contrasts)
             spread = contrasts - expected
-            curvature = precision + (spread.T * (weight * chances)) @ spread
+            curvature = precision + (spread.T * (weight * chances)).dot(spread)
             covariance = np.linalg.inv(curvature)
-            step = covariance @ (force - weight * expected)
-            change = contrasts @ step
+            step = covariance.dot(force - weight * expected)
+            change = contrasts.dot(step)
             if np.abs(change).max() <= _LINEAR:
                 mean = mean + step
                 break
@@ -67,7 +67,7 @@ class Laplace:
 
     def margin(self, contrast: Array) -> tuple[float, float]:
         """The mean and standard deviation of one option's score less another's, given the difference of their rows."""
-        return float(contrast @ self.mean), math.sqrt(max(contrast @ self.covariance @ contrast, 0.0))
+        return float(contrast.dot(self.mean)), math.sqrt(max(contrast.dot(self.covariance).dot(contrast), 0.0))
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""

@@ -39,10 +39,15 @@ class QuestionBudget:
         if allow is None:
             self.credit -= tuning.ABSENT_CHARGE if self.unanswered >= tuning.ABSENT_AFTER else 1.0
         elif allow:
-            self.credit, self.vetoes = (0.0 if self.fading else self.credit - 1), 0
+            self.credit -= 1
+            self.end_fading()
         else:
             self.vetoes += 1
             self.credit -= 2 ** min(max(self.vetoes - tuning.FADE_AFTER, 0), tuning.FADE_DOUBLINGS)
+
+    def end_fading(self) -> None:
+        """End the run of noes, and cancel what it cost."""
+        self.credit, self.vetoes = max(self.credit, 0.0) if self.fading else self.credit, 0
 
     @property
     def fading(self) -> bool:

@@ -158,6 +158,7 @@ class Consent(Policy):
             self.belief.weights.update(table, order, meant, tuning.FORGET)
             return
         self.belief.forget()
+        self.budget.end_fading()  # Those noes were to the old wishes.
         for recent in self.change.rounds:
             self.belief.weights.update(*recent)
         self.slips, self.change, self.trust = SlipRate(), ChangeDetector(self.n_features), Trust()

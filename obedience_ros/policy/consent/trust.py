@@ -53,12 +53,12 @@ class Trust:
     @property
     def hidden(self) -> float:
         """The expected share of options with a hidden cost."""
-        return float(self.posterior @ _Q)
+        return float(self.posterior.dot(_Q))
 
     @property
     def missing(self) -> float:
         """The expected share of the apparent noise that is knowledge."""
-        return float(self.posterior @ _RHO)
+        return float(self.posterior.dot(_RHO))
 
     @property
     def lacking(self) -> int:
@@ -103,11 +103,11 @@ class Trust:
         heeded = 1 - lapses
         risk = max(1 - float(weights.sum()), 0.0)
         return Forecast(
-            gain=float(weights @ gain),
+            gain=float(weights.dot(gain)),
             risk=risk,
             asked=float(weights @ (heeded * asked + lapses / 2 * gain)) - risk * self.stake * slips / 4,
             confidence=float(weights @ _logistic(gain / np.sqrt(_PROBIT * variance))),
-            relevance=float(weights @ _KNOWN),
+            relevance=float(weights.dot(_KNOWN)),
             allowed=lapses / 2 + heeded * clean * liked,
         )
 
@@ -115,7 +115,7 @@ class Trust:
         """Learn from an answer."""
         if allow:
             self.probation = max(self.probation - 1, 0)
-        elif self.posterior @ forecast.allowed > tuning.CONFIDENT:
+        elif self.posterior.dot(forecast.allowed) > tuning.CONFIDENT:
             self.probation = tuning.PROBATION
         joint = self.posterior * (forecast.allowed if allow else 1 - forecast.allowed) + 1e-12 * _PRIOR
         self.posterior = joint / joint.sum()
