@@ -104,7 +104,7 @@ def _driving(controller: Controller, page: Hashable, now: float) -> Headline:
         return Headline("active", "Sensor in doubt", f"It does not trust {', '.join(seen['distrusted'])}.")
     if summary.in_doubt:
         return Headline("calm", "Model in doubt", "Its model of you predicts badly, so it obeys and only brakes.")
-    promise = "It steers where you slip" if summary.steering else "It obeys"
+    promise = "It corrects your slips" if summary.steering or summary.steadying else "It obeys"
     return Headline("calm", "Ready", f"{promise}, and brakes before a collision.")
 
 

@@ -25,7 +25,6 @@ class SummaryMessage:
     steering_mode: str = "auto"
     steadying: bool = False
     tremor_hz: float | None = None
-    switches: bool = False
 
     def __post_init__(self) -> None:
         if min(self.max_reverse, self.max_speed, self.max_turn) < 0:

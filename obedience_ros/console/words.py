@@ -6,8 +6,6 @@ from obedience_ros.console.messages import SummaryMessage, SupervisorMessage
 def describe_learning(summary: SummaryMessage) -> str:
     if summary.tremor_hz:
         hand = f"your hand shakes at about {summary.tremor_hz:.{1 + (summary.tremor_hz >= 9.5)}g} Hz"
-    elif summary.switches:
-        hand = "you drive with keys or switches"
     else:
         hand = "your hand is unsteady" if summary.steadying else ""
     if summary.shadow:
@@ -22,7 +20,7 @@ def _describe_steering(summary: SummaryMessage) -> str:
         return "my model of you predicts badly, so I do not steer"
     if summary.steering:
         cause = "as you chose" if summary.steering_mode == "always" else "since you have needed it"
-        return f"I steer where you slip, {cause}"
+        return f"I steer clear of what you would graze, {cause}"
     if summary.burn_in < 1:
         return "I am still learning how you drive"
     return "you have not needed me to steer round anything"

@@ -80,7 +80,7 @@ def test_with_help_off_every_order_is_obeyed_and_nothing_is_said_to_steer():
     [
         ({"tremor_hz": 4.2, "steadying": True}, "Your hand shakes at about 4 Hz; I smooth it. I steer"),
         ({"tremor_hz": 9.7, "steering_mode": "never"}, "Your hand shakes at about 9.7 Hz. I never steer"),
-        ({"switches": True, "in_doubt": True}, "You drive with keys or switches. My model"),
+        ({"in_doubt": True}, "My model of you predicts badly"),
         ({"steering": False, "burn_in": 0.5}, "I am still learning"),
     ],
 )

@@ -20,7 +20,7 @@ export function drawView(canvas, { body, scan, people, drops, decision, scene, r
   const points = [...pairs(scan ?? [])];
 
   pen.look([0, 0], scale, 0, ROBOT_AT);
-  for (const surface of surfaces(points)) {
+  for (const surface of scene ? [] : surfaces(points)) {
     const behind = surface.map(([x, y]) => [x, y].map((axis) => (axis * SHADOW_METRES) / (Math.hypot(x, y) || 1)));
     pen.lines([[...surface, ...behind.reverse()]]).fill("unseen");
   }
