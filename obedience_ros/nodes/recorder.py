@@ -1,4 +1,4 @@
-"""The `recorder` node. It only listens, and best effort, so it can hold up neither an order nor a stop."""
+"""The `recorder` node. It hears our nodes best effort, so it can hold up neither an order nor a stop."""
 
 import json
 from functools import partial

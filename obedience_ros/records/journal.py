@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from obedience_ros.teleop.inputs import Decision, InputCache
+from obedience_ros.teleop.inputs import InputCache, Outcome
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS
 
 SNAPSHOT_PERIOD = 1.0
@@ -48,7 +48,7 @@ class Journal:
         """Note the arguments of a `Sensors.receive`."""
         self._entries.append(("take", time, topic, stamp_of(message), clock))
 
-    def decide(self, made: Decision) -> None:
+    def decide(self, made: Outcome) -> None:
         inputs = (made.time, made.order, made.insist, made.latched, made.blocked, made.instructive)
         self._entries.append(("decide", *inputs, (*made.step.command, made.step.sideways)))
 

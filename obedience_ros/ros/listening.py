@@ -18,6 +18,7 @@ TYPES = (
 )
 QUEUE = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Hears every publisher, and never makes one wait."""
+LARGE_QUEUE = QoSProfile(depth=3)
 
 
 def message_class(kind: str) -> Any:
@@ -38,20 +39,28 @@ class Listener:
 
     def __init__(self, node: Node, callback: Callable[[str, str, Any], None], raw: bool = False) -> None:
         self._node, self._callback, self._raw = node, callback, raw
-        self._subscriptions: dict[str, tuple[str, Any]] = {}
+        self._subscriptions: dict[str, tuple[Any, Any]] = {}
 
     def look(self, *topics: str) -> None:
         """Subscribe to those of these topics that now have a publisher of one of `TYPES`."""
         for topic in topics:
-            published = {one.topic_type for one in self._node.get_publishers_info_by_topic(topic)}.intersection(TYPES)
-            kind, subscription = self._subscriptions.get(topic, ("", None))
-            if published and kind not in published:
+            publishers = [one for one in self._node.get_publishers_info_by_topic(topic) if one.topic_type in TYPES]
+            offered = {(one.topic_type, _needs_reliable(one.topic_type, publishers)) for one in publishers}
+            taken, subscription = self._subscriptions.get(topic, (None, None))
+            if offered and taken not in offered:
                 self._node.destroy_subscription(subscription)
-                receive = partial(self._callback, topic, kind := min(published))
-                subscription = self._node.create_subscription(message_class(kind), topic, receive, QUEUE, raw=self._raw)
-                self._subscriptions[topic] = kind, subscription
+                kind, reliable = taken = min(offered)
+                receive, qos = partial(self._callback, topic, kind), LARGE_QUEUE if reliable else QUEUE
+                subscription = self._node.create_subscription(message_class(kind), topic, receive, qos, raw=self._raw)
+                self._subscriptions[topic] = taken, subscription
 
     def close(self) -> None:
         """End every subscription."""
         while self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.popitem()[1][1])
+
+
+def _needs_reliable(kind: str, publishers: list[Any]) -> bool:
+    """Best effort loses a fragment of nearly every large cloud, but it alone hears a best-effort publisher."""
+    offered = {one.qos_profile.reliability for one in publishers}
+    return kind.endswith("PointCloud2") and offered == {ReliabilityPolicy.RELIABLE}

@@ -28,15 +28,11 @@ def switch_findings(node: Node, setup: Setup, status: Status | None, offset: flo
         found = [Health(WARN, "the off switch is not running, so nothing of ours can stop the robot yet")]
     found += [Health(ERROR, fault) for fault in dict.fromkeys(faults)]
     found += [*_bypasses(node, setup, output, {output}), *_stop_sources(node, setup)]
-    if bases := sorted(
-        {f"{_name(one)} ({one.topic_type.rpartition('/')[2]})" for one in wiring.listeners(node, output)}
-    ):
-        found.append(Health(OK, f"commands on {output} go to {', '.join(bases)}"))
-    for topic, _ in node.get_topic_names_and_types():
-        if topic == node.resolve_topic_name("dock") + "/_action/status":
-            found.append(
-                Health(WARN, "the base docks by itself, and no stop halts that: keep Dock off the pad's buttons")
-            )
+    bases = {f"{_name(one)} ({one.topic_type.rpartition('/')[2]})" for one in wiring.listeners(node, output)}
+    if bases:
+        found.append(Health(OK, f"commands on {output} go to {', '.join(sorted(bases))}"))
+    if node.count_publishers(node.resolve_topic_name("dock") + "/_action/status"):
+        found.append(Health(WARN, "the base docks by itself, and no stop halts that: keep Dock off the pad's buttons"))
     return found
 
 
@@ -54,9 +50,9 @@ def _before_start(node: Node, setup: Setup, output: str, offset: float | None) -
         found += wiring.source_faults(node, setup.topic(node, name), [BOOL], "the e-stop", required=required)
     if switch.stop_button >= 0:
         found += wiring.source_faults(node, setup.topic(node, "joy"), [JOY], "stop_button")
-    return found + [
-        fault for name in switch.heartbeats for fault in wiring.source_faults(node, name, (), "a heartbeat")
-    ]
+    for name in switch.heartbeats:
+        found += wiring.source_faults(node, name, (), "the heartbeat")
+    return found
 
 
 def _stop_sources(node: Node, setup: Setup) -> Iterator[Health]:
@@ -76,27 +72,20 @@ def _bypasses(node: Node, setup: Setup, topic: str, visited: set[str]) -> Iterat
     for listener in wiring.listeners(node, topic):
         name, who = _name(listener), (listener.node_name, listener.node_namespace)
         try:
-            inputs, outputs = (
-                query(*who)
-                for query in (node.get_subscriber_names_and_types_by_node, node.get_publisher_names_and_types_by_node)
-            )
+            inputs = node.get_subscriber_names_and_types_by_node(*who)
+            outputs = node.get_publisher_names_and_types_by_node(*who)
         except RuntimeError:  # It has left, or is a bare DDS participant.
             continue
         onward = _of(outputs, TWISTS) - upstream - visited
         if not (onward or _of(outputs, [ODOMETRY])):
             continue
         visited |= onward
+        level, cure = ERROR, "send it through the switch, or give the switch the top priority and hold_mux"
+        if setup.switch.hold_mux and onward:
+            level, cure = WARN, f"{topic} must have the mux's top priority, so try a stop with it driving"
         for other in sorted(_of(inputs, TWISTS) - upstream - visited):
             for sender in sorted({*map(_name, node.get_publishers_info_by_topic(other))}):
-                fault = f"{sender} reaches {name} on {other}, past the off switch"
-                if setup.switch.hold_mux and onward:
-                    yield Health(
-                        WARN, f"{fault}, unless {topic} has the mux's top priority: try a stop with it driving"
-                    )
-                else:
-                    yield Health(
-                        ERROR, f"{fault}: send it through the switch, or give the switch the top priority and hold_mux"
-                    )
+                yield Health(level, f"{sender} reaches {name} on {other}, past the off switch: {cure}")
         for next_topic in sorted(onward):
             yield from wiring.rivals(node, next_topic, name)
             yield from _bypasses(node, setup, next_topic, visited)

@@ -48,10 +48,11 @@ def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: flo
             if status := inspector.status:
                 running = replace(switch, **inspector.switch_settings())
                 setup = Setup(setup.robot, running, {**setup.topics, "cmd_vel": status.output})
-            result = inspector.listen(setup, seconds)
+            found, survey = inspector.check(setup, seconds)
             if inspector.graph() == known:
                 break
-        return result
+        file = first_file(node, setup, survey.unplaced()) if survey and not setup.has_size else None
+        return list({one.message: one for one in found}.values()), file
 
 
 class _Inspector:
@@ -96,7 +97,15 @@ class _Inspector:
         hold, stops = call.result().values if call.done() else (None, None)
         return {"hold_mux": hold.bool_value, "e_stops": tuple(stops.string_array_value)} if hold and stops else {}
 
-    def listen(self, setup: Setup, seconds: float) -> tuple[list[Health], str | None]:
+    def check(self, setup: Setup, seconds: float) -> tuple[list[Health], SensorSurvey | None]:
+        """An arm has no sensors of ours to listen to."""
+        is_arm = self._count("reacher") and not self._count("assistant")
+        found, survey = ([], None) if is_arm else self._listen(setup, seconds)
+        found += switch_findings(self._node, setup, self.status, survey.odometry_offset() if survey else None)
+        found += self._assistant_findings(setup, " ".join(one.message for one in found))
+        return found + [Health(ERROR, f"{name} is in the graph, but is silent") for name in self._silent()], survey
+
+    def _listen(self, setup: Setup, seconds: float) -> tuple[list[Health], SensorSurvey | None]:
         node, now = self._node, onward_clock(self._node)
         topics = {name: setup.topic(node, name) for name in (*setup.robot.sensors.wiring(), ODOM)}
         survey, names = SensorSurvey(setup, topics), {topic: name for name, topic in topics.items()}
@@ -120,22 +129,12 @@ class _Inspector:
         found = list(survey.findings(now()))
         for name, kind in survey.sensors.topics.items():
             found += wiring.source_faults(node, topics[name], [kind], "the assistant's input", required=False)
-        found += switch_findings(node, setup, self.status, survey.sensors.status(now())[-1].offset)
-        found += self._assistant_findings(setup, found)
-        found += [Health(ERROR, f"{name} is in the graph, but does not answer") for name in self._silent()]
         if unused := {*published(node, *(kind.message for kind in SensorSettings.kinds()))} - names.keys():
             found.append(Health(OK, f"these sensors are not used: {', '.join(sorted(unused))}"))
-        unplaced = [
-            name
-            for name, frames in survey.frames.items()
-            if name != ODOM and survey.sensors.mount(name, min(frames)) is None
-        ]
-        return list({one.message: one for one in found}.values()), None if setup.has_size else first_file(
-            node, setup, unplaced
-        )
+        return found, survey
 
-    def _assistant_findings(self, setup: Setup, known: list[Health]) -> list[Health]:
-        """Whatever else the assistant says of itself."""
+    def _assistant_findings(self, setup: Setup, said: str) -> list[Health]:
+        """Whatever the assistant says of itself, and has not been `said`."""
         if not self.snapshot:
             return []
         found = [Health(OK, f"the assistant serves {self.snapshot['operator']!r}, on {setup.topics['cmd_vel_teleop']}")]
@@ -144,11 +143,9 @@ class _Inspector:
         if self._count("assistant") > 1:
             found.append(Health(ERROR, "two assistants run, with one profile and one output: end one of them"))
         if self._health and self._health.level != bytes([OK]):
-            said = " ".join(one.message for one in known)
             for part in (part for part in self._health.message.split("; ") if part not in said):
-                found.append(
-                    Health(WARN if part == NOT_NEUTRAL or "shadow" in part else ERROR, f"the assistant says: {part}")
-                )
+                level = WARN if part == NOT_NEUTRAL or "shadow" in part else ERROR
+                found.append(Health(level, f"the assistant says: {part}"))
         return found
 
     def _hear(self, topic: str, _: str, message: Any) -> None:

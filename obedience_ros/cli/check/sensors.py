@@ -66,6 +66,16 @@ class SensorSurvey:
         if wide := [row for row in rows if row.kind in ("lidar", "cloud") and row.readings]:
             yield from (Health(WARN, words) for words in self._view(wide))
 
+    def odometry_offset(self) -> float | None:
+        """The least seconds from a stamp of the odometry to its arrival, if it has any."""
+        stamped = self._kept[ODOM] and stamp_of(self._kept[ODOM][-1][1])
+        return min((offset for _, offset in self._arrivals[ODOM, ""]), key=abs) if stamped else None
+
+    def unplaced(self) -> list[str]:
+        """The sensors that neither TF nor a setting places."""
+        heard = {name: min(frames) for name, frames in self.frames.items() if frames and name != ODOM}
+        return [name for name, frame in heard.items() if self.sensors.mount(name, frame) is None]
+
     def _timed(self, row: SensorStatus) -> SensorStatus:
         """With the timing of the whole survey, since that of the last message may be a stall of this process."""
         if len(heard := self._arrivals[row.topic, row.frame]) < 2:

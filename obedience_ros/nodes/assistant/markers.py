@@ -7,7 +7,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from obedience_ros.teleop import Footprint
 from obedience_ros.teleop.base.kinematics import Motion, Pose
-from obedience_ros.teleop.inputs import Decision
+from obedience_ros.teleop.inputs import Outcome
 
 ARC_SECONDS, ARC_SEGMENTS = 2.0, 20
 PERIOD = 0.09
@@ -21,7 +21,7 @@ class Markers:
         self._publisher = node.create_publisher(MarkerArray, "assistant/markers", 1)
         self._footprint, self._frame, self._drawn = footprint, frame, -PERIOD
 
-    def show(self, time: float, decision: Decision | None) -> None:
+    def show(self, time: float, decision: Outcome | None) -> None:
         """With no decision, draw only the body. Whatever is not drawn again fades."""
         if time - self._drawn < PERIOD or not self._publisher.get_subscription_count():
             return

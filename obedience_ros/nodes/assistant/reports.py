@@ -12,21 +12,21 @@ import numpy as np
 from std_msgs.msg import String
 
 from obedience_ros.nodes.assistant.markers import Markers
-from obedience_ros.nodes.shared_control import SharedControlNode
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.journal import Journal
 from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.ros.shared_control import SharedControlNode
 from obedience_ros.teleop import Mode
 from obedience_ros.teleop.base.braking import BrakingMonitor
-from obedience_ros.teleop.inputs import Decision, InputCache
+from obedience_ros.teleop.inputs import InputCache, Outcome
 from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC
 
 LONG_TIMEOUT = 2.0
 PERIOD = 0.1
 """Seconds between pages of the journal, and between views of the surroundings."""
-MAX_POINTS = 400
+MAX_POINTS = 360
 
 
 class Reports:
@@ -56,7 +56,7 @@ class Reports:
         """A warning if the base keeps braking worse than its settings say."""
         return Health(WARN, warning) if (warning := self._braking.warning()) else None
 
-    def tell(self, decision: Decision) -> None:
+    def tell(self, decision: Outcome) -> None:
         """Report a decision whose output has been sent."""
         step, self.reason = decision.step, decision.step.reason
         self._journal.decide(decision)
@@ -111,7 +111,7 @@ class Reports:
         self._summary.publish(String(data=json.dumps(content)))
         self._markers.show(time.monotonic(), None)
 
-    def _describe(self, decision: Decision) -> dict[str, Any]:
+    def _describe(self, decision: Outcome) -> dict[str, Any]:
         """In shadow mode, `command` is what would have been sent."""
         step, sensors = decision.step, self._inputs.sensors
         speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.order)
@@ -144,11 +144,16 @@ class Reports:
             self._surroundings.publish(String(data=json.dumps(self._survey(), separators=(",", ":"))))
 
     def _survey(self) -> dict[str, Any]:
-        sensors = self._inputs.sensors
-        seen, problems = sensors.perception.surroundings(), sensors.problems(self._now())
+        """The guard keeps only what is near, so the rest of each sensor's last reading is added, for remote drivers."""
+        sensors, perception, now = self._inputs.sensors, self._inputs.sensors.perception, self._now()
+        seen, problems = perception.surroundings(), sensors.problems(now)
+        parts = [seen.obstacles]
+        for source in (source for source in perception.sources.values() if now - source.time < sensors.timeout):
+            far = source.reading.points[np.abs(source.reading.points) >= perception.horizon]
+            parts.append(source.memory.pose.seen_from(perception.odometer.pose).place(far))
         people = [(one.position, one.velocity) for one in seen.people]
         return {
-            "points": _thin(seen.obstacles).ravel().tolist(),
+            "points": np.concatenate([_thin(part) for part in parts]).ravel().tolist(),
             "people": np.array(people, complex).reshape(-1, 2).view(float).round(3).tolist(),
             "drops": _thin(seen.drops).tolist(),
             "distrusted": {self._topics[name]: why for name, why in problems.items()},

@@ -91,16 +91,14 @@ class JournalPlayer:
             raise InputError(f"{self._journal} in {self._bag.path} is damaged: {error!r:.200}") from None
 
     def _snapshot(self, time: float, snapshot: Mapping[str, Any]) -> None:
-        if self._started is not None and not snapshot["changed"]:
+        if self._started is not None:
+            self.inputs.settings = replace(self.inputs.settings, shadow=snapshot["settings"]["shadow"])
+            if self._state is None:  # Like the robot, the profile went where it went.
+                self.inputs.assistant.restore(state_of(snapshot), keep_recent=not snapshot["changed"])
             return
         size = dict.fromkeys(("footprint", "radius")) if self._changes.keys() & {"footprint", "radius"} else {}
         robot = Robot.of({**snapshot["settings"], **size, **self._changes})
         robot = replace(robot, inputs=replace(robot.inputs, shadow=snapshot["settings"]["shadow"]))
-        if self._started is not None:
-            self.inputs.settings = robot.inputs
-            if self._state is None:
-                self.inputs.assistant.restore(state_of(snapshot))
-            return
         self.inputs = make_inputs(robot, state_of(snapshot) if self._state is None else self._state)
         recorded = {name: printable(topic) for name, topic in snapshot["topics"].items()}
         for name in self.inputs.sensors.topics.keys() - recorded.keys():

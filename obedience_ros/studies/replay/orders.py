@@ -13,7 +13,7 @@ from obedience_ros.studies.replay.tally import Tally
 from obedience_ros.studies.replay.topics import INSIST, ODOMETRY, ORDERS, SENSORS, Topics, place_sensors
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import STILL, read_twist
-from obedience_ros.teleop.inputs import TICK, Decision, InputCache
+from obedience_ros.teleop.inputs import TICK, InputCache, Outcome
 from obedience_ros.teleop.sensing.sensors import ODOM, Sensors
 
 FOLLOWING = 0.1
@@ -103,7 +103,7 @@ class OrderPlayer:
         along = speed * moved.speed + turn * moved.turn + sideways * moved.sideways
         return along > FOLLOWING * (speed * speed + turn * turn + sideways * sideways)
 
-    def _record(self, time: float, decision: Decision | None) -> None:
+    def _record(self, time: float, decision: Outcome | None) -> None:
         self._due = time + TICK if decision else math.inf
         if decision:
             self.inputs.reflect()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from obedience_ros.teleop.base.kinematics import STILL
-from obedience_ros.teleop.inputs import TICK, Decision
+from obedience_ros.teleop.inputs import TICK, Outcome
 from obedience_ros.teleop.report import Mode
 from obedience_ros.teleop.sensing.sensors import Sensors
 
@@ -19,7 +19,7 @@ PAUSE = 0.5
 
 class Sample(NamedTuple):
     time: float
-    decision: Decision
+    decision: Outcome
     pose: tuple[float, float, float] | None = None
     gap: float | None = None
 
@@ -62,7 +62,7 @@ class Tally:
         found = [entry[2] for entry in self._longest] + ([self._open] if self._open else [])
         return sorted(found, key=lambda intervention: intervention.start)
 
-    def add(self, time: float, decision: Decision, sensors: Sensors) -> None:
+    def add(self, time: float, decision: Outcome, sensors: Sensors) -> None:
         """Count a decision that was just made with these sensors, `time` seconds into the bag."""
         if self._last:
             self._judge(self._last, min(max(time - self._last.time, 0), TICK))
