@@ -17,7 +17,7 @@ _EXPECTED_FOR = 20  # Orders for which a feature that has gone counts as unknown
 def _features_by_policy(state: dict[str, Any]) -> dict[str, Any]:
     """Version 1 had one list of features for all policies, and no grant."""
     policies = {name: {"features": state["features"], "state": learnt} for name, learnt in state["policies"].items()}
-    return {"policies": policies, "may_act_unasked": None}
+    return {"policies": policies, "absences": dict.fromkeys(state["features"], 0), "may_act_unasked": None}
 
 
 MIGRATIONS = (_features_by_policy,)
@@ -74,11 +74,12 @@ class OperatorPolicy:
     def state(self) -> dict[str, Any]:
         """What was learnt and granted, ready for JSON."""
         learnt = {self.name: {"features": list(self.features), "state": self.policy.state()}} if self.policy else {}
-        return {"policies": self._stored | learnt, "may_act_unasked": self.granted}
+        return {"policies": self._stored | learnt, "absences": {**self._absences}, "may_act_unasked": self.granted}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Take up a `state()`, or raise."""
         self._stored, self.granted = {**state["policies"]}, state["may_act_unasked"]
+        self._absences = {name: int(count) for name, count in state["absences"].items()}
         if not isinstance(self.granted, bool | None):
             raise InputError("the stored may_act_unasked must be true, false or null")
         if learnt := self._stored.get(self.name):
@@ -91,7 +92,6 @@ class OperatorPolicy:
             if later := names[len(policy.names) :]:
                 policy.add_features(later)
             policy.restore(learnt["state"])
-            self._absences = dict.fromkeys((name.partition("=")[0] for name in names), 0)
 
     def _begin(self, names: Sequence[str]) -> Policy:
         settings = {**vars(self.settings), "may_act_unasked": self.may_act_unasked}

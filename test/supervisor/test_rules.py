@@ -204,7 +204,7 @@ def test_an_exceptional_order_repeated_with_no_to_each_question_keeps_the_profil
         rig.answer(id, False)
         rig.wait(11)
     policy = rig.profiles.learner.policy
-    assert policy.weights == pytest.approx(before, rel=0.4) and policy.trust.answers > 28
+    assert policy.weights == pytest.approx(before, rel=0.4) and policy.model.trust.answers > 28
 
 
 EVENTS = ["slip", "order", "unheard", "bad", "allow", "veto", "late", "stop", "resume", "wait", "silence", "forget"]

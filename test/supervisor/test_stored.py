@@ -29,6 +29,6 @@ def test_a_profile_of_the_first_release_opens_whole(tmp_path, name):
     assert all(holds(kept[stored]["state"], STATES[stored]) for stored in STATES)
     assert all(learnt["features"] == ["risk", "time"] for learnt in kept.values())
     if name == "consent":
-        assert policy.weights == pytest.approx([-1.66596251, -0.45659845]) and policy.trust.earned
+        assert policy.weights == pytest.approx([-1.66596251, -0.45659845]) and policy.model.trust.earned
     elif name != "blind":
         assert policy.learner.weights == pytest.approx([-1.4927152, -0.36073729], rel=1e-3)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +13,10 @@ from obedience_ros.irl import as_round, is_undominated
 from obedience_ros.irl.checks import Array
 from obedience_ros.irl.choice import log_softmax
 from obedience_ros.policy.consent import stored, tuning
-from obedience_ros.policy.consent.belief import WeightBelief
-from obedience_ros.policy.consent.budget import QuestionBudget
-from obedience_ros.policy.consent.change_detection import ChangeDetector, SlipRate
-from obedience_ros.policy.consent.trust import Forecast, Trust
+from obedience_ros.policy.consent.model import ConsentModel
+from obedience_ros.policy.consent.trust import Forecast
 from obedience_ros.policy.decision import Decision, Policy
-from obedience_ros.policy.detector import Detector
-from obedience_ros.policy.game import Move, choose
+from obedience_ros.policy.game import Move
 
 _TIE = 1e-9
 _OFFER = ", so it can be allowed to act unasked"
@@ -45,33 +41,26 @@ class Consent(Policy):
 
     def __init__(self, n_features: int, **settings: Any) -> None:
         super().__init__(n_features, **settings)
-        burn_in = self.settings.burn_in
-        self.detector = Detector(burn_in, self.settings.tolerance, window=max(2 * burn_in, 20))
-        self.belief, self.budget = WeightBelief(*self._scaled_prior(self.names)), QuestionBudget()
-        self.slips, self.change, self.trust = SlipRate(), ChangeDetector(n_features), Trust()
+        self.model = ConsentModel(self.settings, *self._scaled_prior(self.names))
         self._proposed: _Override | None = None
         self._made: _Override | None = None
 
     @property
     def weights(self) -> Array:
         """The estimate of θ/β, in the features' own units."""
-        return self.belief.standardise(self.belief.weights.mean)
+        return self.model.belief.standardise(self.model.belief.weights.mean)
 
     @property
     def earned(self) -> bool:
         """Whether answers have borne the model out, and nothing has since cast doubt on it."""
-        return self.detector.trusted and not self._restraint() and self.trust.earned
+        return self.model.earned
 
     @property
     def standing(self) -> str:
         """What the robot may do at present, and why."""
-        if self.detector.burning_in:
-            return f"burn-in: order {self.detector.seen + 1} of {self.detector.burn_in}"
-        if self.detector.tripped:
-            return "features seem to be missing, so it only obeys"
         if self.earned:
             return "answers have borne the model out" + ("" if self.may_act_unasked else _OFFER)
-        return self._restraint() or "the model is in doubt"
+        return self.model.restraint() or "the model is in doubt"
 
     def decide(self, table: ArrayLike, order: int) -> Decision:
         """Learn from an order, then obey it, override it, or make a `proposal`. An open proposal lapses."""
@@ -90,13 +79,12 @@ class Consent(Policy):
             return super().answer(allow)
         if not (allow is None or allow in (True, False)):
             raise InputError(f"an answer must be True, False or None, not {allow!r:.40}")
-        self._proposed, self._made, had_earned = None, override if allow else None, self.trust.earned
-        self.budget.spend(allow)
+        self._proposed, self._made, had_earned = None, override if allow else None, self.model.trust.earned
+        self.model.budget.spend(allow)
         if allow is not None:
-            self._observe_answer(override, bool(allow))
+            self.model.observe_answer(override.contrast, override.forecast, bool(allow))
         reason = "No answer came, so the order stands." if allow is None else "You said no, so the order stands."
         if allow:
-            self.change.confirm_slip()
             reason = f"You said yes. {override.grounds}"
         if not (had_earned or self.may_act_unasked) and self.earned:
             reason += " Your answers have borne me out, so you can now let me act without asking, if you wish."
@@ -105,43 +93,42 @@ class Consent(Policy):
 
     def add_features(self, names: Sequence[str]) -> None:
         """Append columns, which start from their prior."""
-        self.belief.add_features(*self._scaled_prior(names))
-        self.change.add_features(len(names))
+        self.model.belief.add_features(*self._scaled_prior(names))
+        self.model.change.add_features(len(names))
         self.names, self.n_features = (*self.names, *names), self.n_features + len(names)
 
     def veto(self) -> None:
         """Count a stop against the last action, if that was an override."""
         if self._made:
-            self._observe_answer(self._made, False)
-            self.trust.probation = tuning.PROBATION
+            self.model.observe_answer(self._made.contrast, self._made.forecast, False)
+            self.model.trust.probation = tuning.PROBATION
             self._made = None
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
-        return stored.dump(self)
+        return stored.dump(self.model)
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        fresh = deepcopy(self)
+        fresh = ConsentModel(self.settings, *self._scaled_prior(self.names))
         try:
             stored.fill(fresh, state)
         except (KeyError, TypeError) as error:
             raise InputError(f"this state is damaged, or was learnt by another policy ({error!r:.80})") from None
-        fresh.change.rounds.clear()
-        vars(self).update(vars(fresh), _proposed=None, _made=None)
+        self.model, self._proposed, self._made = fresh, None, None
 
     def _scaled_prior(self, names: Sequence[str]) -> Array:
         return np.array(self.prior(names)) / (self.settings.beta or 1.0)
 
     def _decide(self, contrasts: Array, order: int) -> Decision:
-        detector, outliers = self.detector, self.belief.measure(contrasts)
+        detector, outliers = self.model.detector, self.model.belief.measure(contrasts)
         if not detector.burning_in:
-            self.budget.accrue()
-        table = self.belief.standardise(contrasts)
+            self.model.budget.accrue()
+        table = self.model.belief.standardise(contrasts)
         if not len(outliers):
-            self._learn(table, order)
+            self.model.observe_order(table, order)
         if not detector.trusted:
-            reason, informed = self.standing, detector.burning_in and self.belief.prior_mean.any()
+            reason, informed = self.standing, detector.burning_in and self.model.belief.prior_mean.any()
             detector.observe(is_undominated(contrasts, order))
             if not informed:
                 return Decision(order, order, reason)
@@ -149,32 +136,19 @@ class Consent(Policy):
             return Decision(order, order, f"{self.names[outliers[0]]} varies far more than in any recent round")
         return self._play(contrasts, table, order)
 
-    def _learn(self, table: Array, order: int) -> None:
-        expected = self.belief.weights.mean * self.belief.sharpness
-        chance = math.exp(log_softmax(table @ expected)[order])
-        meant = self.slips.observe(chance, len(table))
-        self.change.observe(table, order, expected, chance)
-        if not self.change.found:
-            self.belief.weights.update(table, order, meant, tuning.FORGET)
-            return
-        self.belief.forget()
-        self.budget.end_fading()  # Those noes were to the old wishes.
-        for recent in self.change.rounds:
-            self.belief.weights.update(*recent)
-        self.slips, self.change, self.trust = SlipRate(), ChangeDetector(self.n_features), Trust()
-
     def _play(self, contrasts: Array, table: Array, order: int) -> Decision:
-        """The off-switch game, in which the action is the best rival and to stop is to obey."""
-        scores = table @ self.belief.weights.mean
+        """Set the order against its best rival."""
+        model = self.model
+        scores = table @ model.belief.weights.mean
         if scores[rival := int(scores.argmax())] <= _TIE:
             rival = int(np.where(table.any(1), scores, -np.inf).argmax())
-        margin, std = self.belief.weights.margin(table[rival])
+        margin, std = model.belief.weights.margin(table[rival])
         if margin <= _TIE:
             confidence = 0.5 * math.erfc(-margin / (math.sqrt(2) * std + _TIE))
             return Decision(order, order, "the order is the best option for what was learnt", confidence=confidence)
-        odds = np.exp(log_softmax(scores))
-        forecast = self.trust.forecast(margin, std, float(odds[rival]), float(odds[order]), self.slips.rate, len(table))
-        if (move := self._move(forecast)) is Move.STOP:
+        odds = np.exp(log_softmax(scores)[[rival, order]]).tolist()
+        forecast = model.trust.forecast(margin, std, odds[0], odds[1], model.slips.rate, len(table))
+        if (move := model.move(forecast, self.may_act_unasked)) is Move.STOP:
             return Decision(order, order, "no other option is worth a question", confidence=forecast.confidence)
         grounds = self.wording.compare(self.names, contrasts[rival], self.weights, order, rival)
         override, option = _Override(order, rival, table[rival], forecast, grounds), self.wording.option(rival)
@@ -184,40 +158,9 @@ class Consent(Policy):
         self._proposed, question = override, f"Take {option} instead? {grounds} {self._doubt(forecast)}"
         return Decision(order, order, question.strip(), rival, forecast.confidence)
 
-    def _move(self, forecast: Forecast) -> Move:
-        trust, acting = self.trust, -math.inf
-        # While no price weeds out mere guesses, they are asked only of a person who wants trust to be earned quickly.
-        if forecast.confidence < (0.5 if self.budget.free and not self.may_act_unasked else tuning.MIN_CONFIDENCE):
-            return Move.STOP
-        if self.may_act_unasked and self.detector.trusted and not self._restraint():
-            acting = forecast.gain - forecast.risk * trust.stake
-            if trust.earned:
-                return Move.ASK if self.budget.check_due(forecast.risk / trust.hidden) else choose(acting, -math.inf)
-        asking = forecast.asked - self.budget.price(trust.lacking > trust.probation)
-        return choose(acting, asking - max(acting, 0.0))
-
     def _doubt(self, forecast: Forecast) -> str:
-        if self.change.suspected:
+        if self.model.change.suspected:
             return "I am not sure: what you want may have changed."
         if forecast.confidence < 0.5:
             return "This is only a guess: you may know something that I do not."
         return "I am not sure that it is better." if forecast.confidence < tuning.SURE else ""
-
-    def _restraint(self) -> str | None:
-        """Why it may not act unasked, whatever the gain."""
-        if self.change.suspected:
-            return "the wishes may have changed"
-        if self.budget.unanswered:
-            return "the last question went unanswered"
-        if self.budget.fading:
-            return "the answer keeps being no, so it seldom asks"
-        if self.trust.probation:
-            return "a confident choice was vetoed"
-        return f"it needs {self.trust.lacking} more answers" if self.trust.lacking else None
-
-    def _observe_answer(self, override: _Override, allow: bool) -> None:
-        """An answer is evidence about the model, and also an order in a round of two options."""
-        self.trust.observe(override.forecast, allow)
-        table = np.zeros((2, self.n_features))
-        table[1, : len(override.contrast)] = override.contrast  # Features may have been added since.
-        self.belief.weights.update(table, int(allow), override.forecast.relevance)

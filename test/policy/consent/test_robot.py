@@ -165,14 +165,14 @@ def test_a_few_exceptional_orders_wipe_nothing(trusted, exceptions):
             trusted.answer(False)
     assert np.corrcoef(trusted.weights, before)[0, 1] > 0.98
     live(trusted, 20, seed=1)
-    assert trusted.trust.answers > 28
+    assert trusted.model.trust.answers > 28
 
 
 def test_slips_that_the_person_owns_up_to_wipe_nothing(trusted):
     for _ in range(20):
         if trusted.decide(SLIP, 0).proposal is not None:
             trusted.answer(True)
-    assert trusted.trust.answers > 40
+    assert trusted.model.trust.answers > 40
 
 
 def test_with_a_prior_it_helps_from_the_first_order_in_any_units():
