@@ -32,6 +32,7 @@ Once the count is at `PASSED`, help no longer holds the tool there."""
 JUMP = 0.15
 """A goal that is farther than this from all of the last list is a new one, and not one that has moved."""
 NEGLIGIBLE = 5e-4
+"""A goal that is less likely than this lends no weight to any help."""
 _VARIANCES = np.array([NEAR**2, FAR**2])[:, None, None]
 _BLOCKS = np.repeat([[0], [1]], 3, 0)
 

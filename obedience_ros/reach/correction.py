@@ -44,16 +44,10 @@ def correct(order: Array, reach: Reach, floor_height: float, may_add: bool) -> A
     # Help may descend to the goal's height, but not to the floor's, since a goal may be wrong.
     descent = max(min(-way[2], reach.tool[2] - floor_height - FLOOR_MARGIN) + min(history.in_flight[2], 0.0), 0.0)
     left = way - history.in_flight
-    most = (axes @ left).tolist()
-    left[2] = max(left[2], -descent)
-    proposal = np.array(
-        [
-            _propose(asked, far / settle, lead / settle, limit / settle, top)
-            for asked, far, lead, limit in zip(
-                order.tolist(), error.tolist(), (axes @ left).tolist(), most, strict=True
-            )
-        ]
-    )
+    lead = left.copy()
+    lead[2] = max(lead[2], -descent)
+    speeds = (np.array([error, axes @ lead, axes @ left]) / settle).tolist()
+    proposal = np.array([_propose(*axis, top) for axis in zip(order.tolist(), *speeds, strict=True)])
     needed = np.where(order, _WORKED, _WARY if reach.operator.wariness else _IDLE)
     command = np.where(_chances(order, proposal, errors, reach.belief.likely) >= needed, proposal, order)
     # In a tilted frame, axes that each lead towards the goal may together lead below it.

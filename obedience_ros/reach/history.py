@@ -17,8 +17,8 @@ ROUND = 0.1
 """Seconds between rounds of inference, whatever the rate of messages."""
 RECENT = 0.5
 """Seconds for which an order limits the speed of help."""
-KEPT = 300
-"""Rounds kept to learn from. The tool's poses are kept for as long."""
+KEPT = 40.0
+"""Seconds of a reach that are kept to learn from."""
 REST_NOISE = 0.15
 """A hand's noise is in proportion to its deflection plus this."""
 STALL_TIME, STALL_SHARE = 0.5, 0.1
@@ -42,7 +42,7 @@ class ReachRound(NamedTuple):
 
 class ReachHistory:
     def __init__(self, reaction_time: float) -> None:
-        self.rounds: deque[ReachRound] = deque(maxlen=KEPT)
+        self.rounds: deque[ReachRound] = deque()
         self.times: list[float] = []
         self.tools: list[Array] = []
         self.ordered = -math.inf
@@ -72,7 +72,7 @@ class ReachHistory:
         if not self.times or time - self.times[-1] >= ROUND / 2 - _EARLY:
             self.times.append(time)
             self.tools.append(tool)
-            del self.times[: -2 * KEPT], self.tools[: -2 * KEPT]
+            self._forget(time - KEPT)
         if not (peak := max(map(abs, order.tolist()))):
             self._travels.clear()
             return None
@@ -85,6 +85,12 @@ class ReachHistory:
     def record_command(self, command: Array, to_base: Array) -> None:
         """Note the answer to the last order, and the `to_base` of its axes."""
         self._command, self._speed = to_base @ command, max(map(abs, command.tolist()))
+
+    def _forget(self, before: float) -> None:
+        old = bisect_right(self.times, before)
+        del self.times[:old], self.tools[:old]
+        while self.rounds and self.rounds[0].time < before:
+            self.rounds.popleft()
 
     def _open_round(self, time: float, order: Array, tool: Array, axes: Array) -> ReachRound | None:
         worked, before, seconds = order != 0, np.zeros(6, bool), ROUND

@@ -31,6 +31,7 @@ FLAT = 0.07
 MEMORY = 10
 """Reaches over which an operator is averaged."""
 FIRST_WARINESS, WARINESS = 5, 20
+"""Reaches for which a nudge is expected: of a new operator, and of one who has just made one."""
 BURN_IN, WINDOW, TOLERANCE, RECOVERY = 2, 10, 0.7, 0.5
 """The detector makes one check a reach: whether it ended at a listed goal, with no veto."""
 _EDGES = np.sqrt(DISTANCES[1:] * DISTANCES[:-1])

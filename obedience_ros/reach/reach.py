@@ -18,6 +18,7 @@ AT_GOAL, NEAR_GOAL = 0.1, 0.35
 """Seconds at full speed, on each axis, within which the tool is at a goal, or at one that was misplaced."""
 DRIFT = 0.03
 """A list in which no number has changed by this much holds the same goals, in the same order."""
+NUDGE_AXES = 2
 MIN_ROUNDS = 5
 """A shorter reach teaches nothing."""
 
@@ -31,7 +32,7 @@ class Reach:
         self.tracked = True
         """Whether the tool's pose was known at the last order. If not, nobody knows where the reach ended."""
         self.operator, self._time = operator, -math.inf
-        self._given = self._goals = np.zeros((0, 7))
+        self._given = self._goals = self._first_goals = np.zeros((0, 7))
         self.tool, self.axes = np.zeros(7), OrderAxes.of(np.ones(6))
         self._errors: Array | None = None
 
@@ -40,14 +41,16 @@ class Reach:
         rest = time - self.history.ordered
         if not 0 <= time - self._time < REST or REST <= rest < math.inf:
             return True
-        return REST_AT_GOAL <= rest < REST and self._is_within(AT_GOAL)
+        return REST_AT_GOAL <= rest < REST and self._is_near(self._goals, AT_GOAL)
 
     def finish(self) -> None:
         """Learn from it."""
         if self.tracked and len(self.history.rounds) >= MIN_ROUNDS:
-            listed = self._is_within(NEAR_GOAL)
+            # The gripper often hides the object that it has reached, so the first list counts too.
+            listed = self._is_near(np.vstack([self._first_goals, self._goals]), NEAR_GOAL)
             travel = self.axes.from_base @ twists_to(self.tool[None], self.history.tools[0])
-            self.operator.judge(listed and not self.vetoed, not listed and (np.abs(travel) < AT_GOAL).sum() >= 4)
+            nudge = not listed and bool((np.abs(travel) > AT_GOAL).sum() <= NUDGE_AXES)
+            self.operator.judge(listed and not self.vetoed, nudge)
             self.operator.learn(self.history)
 
     def observe(self, time: float, order: Array, tool: Array, goals: ArrayLike | None, axes: OrderAxes) -> None:
@@ -61,6 +64,8 @@ class Reach:
             self._relist(goals)
         finally:
             if len(self._goals) and (round := self.history.record(time, order, tool, axes.from_base)):
+                if len(self.history.rounds) == 1:
+                    self._first_goals = self._goals
                 seen = axes.from_base @ twists_to(self._goals, self.history.tool_at(time - self.operator.delay))
                 self.belief.observe(round, self.errors(), seen, self.operator)
                 self.chances = tuple(self.belief.chances.tolist())
@@ -75,8 +80,8 @@ class Reach:
             self._errors = self.axes.from_base @ twists_to(self._goals, self.tool)
         return self._errors
 
-    def _is_within(self, seconds: float) -> bool:
-        return bool((np.abs(self.errors()) < seconds).all(0).any())
+    def _is_near(self, goals: Array, seconds: float) -> bool:
+        return bool((np.abs(self.axes.from_base @ twists_to(goals, self.tool)) < seconds).all(0).any())
 
     def _relist(self, given: ArrayLike | None) -> None:
         if len(self._goals) and isinstance(given, np.ndarray) and np.array_equal(given, self._given):

@@ -11,7 +11,7 @@ def test_it_compares_four_policies_and_draws_them(tmp_path, capsys, monkeypatch)
     pytest.importorskip("matplotlib")
     monkeypatch.setattr(comparison, "ARM_HANDS", {"joystick": arm_operators.ARM_HANDS["joystick"]})
     monkeypatch.setattr("obedience_ros.cli.evaluate_arm.GROUPS", {"imperfect": ["joystick"]})
-    monkeypatch.setattr(arm_operators, "TIME_LIMIT", 20.0)
+    monkeypatch.setattr(arm_operators, "TIME_LIMIT", 15.0)
     picture = tmp_path / "arm.png"
     assert main(["evaluate", "--arm", "--worlds", "2", "--jobs", "1", "--json", "--plot", str(picture)]) == 0
     scores = json.loads(capsys.readouterr().out)["scores"]["imperfect"]

@@ -82,7 +82,7 @@ class Rig:
         self.list_goals(self.goals)
         probe.stream("cmd_vel_teleop", self._order)
         self.await_neutral()
-        probe.wait(lambda: self.summaries and self.summaries[-1]["tool"] and self.summaries[-1]["goals"], "the scene")
+        self.decides(reason="no order")  # It has the tool's pose and the goals, and has seen neutral too.
 
     def _order(self):
         order = self.order if self.wanted is None else towards(self.wanted, self.arm.pose)
@@ -150,6 +150,7 @@ def test_a_stop_in_mid_reach_halts_the_arm_until_neutral(start, probe):
     rig.decides("neutral")
     assert (rig.arm.joints == joints).all() and np.abs(twists_to(rig.goals[1:2], rig.arm.pose)).max() > 0.02
     rig.wanted = None
+    rig.decides(reason="no order")
     rig.await_neutral()
     rig.reach(rig.goals[1])
 

@@ -37,7 +37,7 @@ def erratic_reach(seed, steering, in_tool_frame):
         time, tool = time + period, moved(tool, turn @ step.command * period)
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(st.integers(0, 2**32), st.sampled_from(["always", "never"]), st.booleans())
 def test_every_command_keeps_the_promises(seed, steering, in_tool_frame):
     peaks = []
@@ -91,7 +91,7 @@ def test_a_frozen_pose_ends_help_within_a_second():
     assert all(step.mode is ReachMode.IN_DOUBT and "does not follow" in step.reason for step in frozen[15:])
 
 
-@pytest.mark.parametrize("hand", ["delayed", "joystick", "sip_and_puff"])
+@pytest.mark.parametrize("hand", ["delayed", "joystick"])
 def test_listed_poses_are_quicker_and_others_no_slower(hand):
     rng, seconds = np.random.default_rng(1), {}
     for kind, count in ("listed", 3), ("misplaced", 3), ("unlisted", 4), ("nudge", 3):

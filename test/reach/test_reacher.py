@@ -72,6 +72,28 @@ def test_noise_and_delay_are_learnt_from_unlisted_reaches_too():
     assert found["steady"].delay < 0.4 < 0.6 <= found["delayed"].delay <= 1.0
 
 
+def test_after_a_nudge_idle_axes_wait_for_more_evidence():
+    def first_help(reacher):
+        tool = START
+        for tick in range(60):
+            step = reacher.step(100 + tick / 20, towards(GOALS[0], tool) * (1, 1, 0, 0, 0, 0), tool, GOALS)
+            if step.command[2]:
+                return tick
+            tool = moved(tool, np.array(step.command) / 20)
+        return math.inf
+
+    bold, wary = practised("joystick"), practised("joystick")
+    drive(bold, GOALS[0], 3)
+    drive(wary, moved(START, np.array([0, 0, 0.1, 0, 0, 0])), 3)
+    assert first_help(bold) < first_help(wary)
+
+
+def test_a_goal_that_the_gripper_hides_still_explains_the_reach():
+    reacher = practised()
+    drive(reacher, GOALS[0], 9, lambda time: GOALS if time < 1.5 else GOALS[1:], period=0.1)
+    assert reacher.state()["detector"]["checks"] == [True] * 5
+
+
 def test_the_next_reach_starts_after_a_short_rest_at_a_goal():
     reacher = practised()
     _, tool = drive(reacher, GOALS[0], 4.5)

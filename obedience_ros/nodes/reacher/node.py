@@ -5,16 +5,16 @@ from typing import Any
 
 from geometry_msgs.msg import PoseArray, PoseStamped
 
-from obedience_ros.nodes.assistant.sensors import TFMessage
 from obedience_ros.nodes.reacher.reports import ReachReports
 from obedience_ros.reach import Reacher, ReacherSettings
 from obedience_ros.reach.inputs import ArmInputCache
 from obedience_ros.reach.operator_model import ArmOperatorModel
 from obedience_ros.reach.scene import ArmScene, SceneSettings
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
+from obedience_ros.ros.listening import hear_static_transforms
 from obedience_ros.ros.operators import OperatorSettings, keep_profiles
 from obedience_ros.ros.parameters import declare
-from obedience_ros.ros.qos import LATCHED, NEWEST, latched
+from obedience_ros.ros.qos import LATCHED, NEWEST
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.twists import Velocity
@@ -44,10 +44,7 @@ class ReacherNode(SharedControlNode):
         self.create_subscription(PoseStamped, "tool_pose", self._on_tool, NEWEST)
         for qos in NEWEST, LATCHED:  # A detector streams its goals, and a fixed list is latched.
             self.create_subscription(PoseArray, "goals", lambda goals: scene.hear_goals(now(), goals), qos)
-        if TFMessage:
-            self.create_subscription(
-                TFMessage, "/tf_static", lambda tf: scene.hear_transforms(now(), tf.transforms), latched(100)
-            )
+        hear_static_transforms(self, lambda tf: scene.hear_transforms(now(), tf.transforms))
         Diagnostics(self, self._health)
 
     def read_order(self, velocity: Velocity) -> tuple[float, ...]:

@@ -27,7 +27,7 @@ class ReachReports:
         self._summary = node.create_publisher(String, "reacher/summary", LATCHED)
         self._step = ReachStep(inputs.still, ReachMode.IDLE, True, "no order has come")
         self.summarise()
-        every(node, SUMMARY_PERIOD, self._refresh)
+        every(node, SUMMARY_PERIOD, self.summarise)
 
     @property
     def reason(self) -> str:
@@ -65,7 +65,3 @@ class ReachReports:
             "unlisted": step.unlisted if current else 1.0,
         }
         self._summary.publish(String(data=json.dumps(content)))
-
-    def _refresh(self) -> None:
-        if self._summary.get_subscription_count():
-            self.summarise()
