@@ -36,3 +36,13 @@ def test_a_tremor_has_its_size_at_any_rate():
 
 def test_keys_are_all_or_nothing():
     assert set(np.abs(orders(HANDS["keys"], lambda time: (0.3, np.sin(time)))).ravel()) == {0, 1, 1.2}
+
+
+def test_a_narrow_tremor_peaks_at_its_frequency():
+    turns = orders(HANDS["fast_tremor"], lambda time: (0.5, 0))[:, 1]
+    assert np.fft.rfftfreq(len(turns), 0.05)[np.abs(np.fft.rfft(turns)).argmax()] == pytest.approx(5.5, rel=0.11)
+
+
+def test_a_head_array_works_one_switch_at_a_time_and_taps_last_under_a_second():
+    assert not orders(HANDS["head_array"], lambda time: (0.6, 2 * np.sin(time))).prod(axis=1).any()
+    assert np.diff(TIMES[~orders(HANDS["taps"]).any(axis=1)]).max() < 1

@@ -146,3 +146,20 @@ def test_a_post_that_has_left_the_view_is_remembered_through_a_pause_in_the_orde
 def test_shadow_mode_passes_orders_on_and_still_drops_dead_ones():
     *moving, last = drive(make_inputs(shadow=True), {0.0: Motion(0.9)}, 1, view=scan(wall(0.27))).values()
     assert set(moving) == {Motion(0.9)} and last == STILL
+
+
+def test_a_press_latches_insist_until_it_runs_out_or_a_second_press_or_a_stop():
+    inputs = make_inputs(insist_latch=3.0)
+
+    def press(time):
+        inputs.insist(time, True)
+        inputs.insist(time + 0.1, False)
+
+    press(0.0)
+    assert [inputs.order(time, AHEAD)[4:6] for time in (2.9, 3.1)] == [(True, True), (False, False)]
+    press(4.0)
+    press(5.0)
+    assert not inputs.order(5.2, AHEAD).insist
+    press(6.0)
+    inputs.veto("stopped")
+    assert not inputs.order(6.2, AHEAD).insist

@@ -4,7 +4,11 @@ import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Motion, Pose
 from obedience_ros.teleop.sensing.perception import Situation
+from obedience_ros.teleop.sensing.tracking import WALKING
 from obedience_ros.teleop.steering.options import Overlap, Paths
+
+LEGS = 0.45
+"""Metres from a walker's middle within which a point is taken for their leg."""
 
 
 class Moment:
@@ -25,9 +29,12 @@ class Moment:
         return self._paths.overlap(self._hazards(), stick)
 
     def _hazards(self) -> np.ndarray:
-        """Obstacles and drops, as they will lie when a command takes effect."""
+        """Obstacles and drops, as they will lie when a command takes effect. The guard slows for walkers instead."""
         if self._points is None:
             points, drops = self.situation.obstacles.points, self.situation.drops.points
+            for person in self.situation.people:
+                if abs(person.velocity) > WALKING:
+                    points = points[np.abs(points - person.position) > LEGS]
             ahead = Pose().seen_from(Pose().after(self.situation.velocity, self._reaction_time))
             self._points = ahead.place(np.concatenate((points, drops)) if len(drops) else points)
         return self._points

@@ -106,6 +106,10 @@ class OrderHistory:
         """The mean order of the last half second."""
         return complex(sum(self._speeds), sum(self._turns)) / len(self._times)
 
+    def clipped_speed(self) -> float:
+        """About how much of a shaky hand's mean speed is lost where its swings meet the stick's end stop."""
+        return (1 - self.orders[1].real) * sum([speed > 0.99 for speed in self._speeds]) / len(self._speeds)
+
     def envelope(self) -> Envelope:
         slowest, fastest, order = min(self._speeds), max(self._speeds), self.order
         deflection = max(fastest, -slowest, max(self._turns), -min(self._turns))

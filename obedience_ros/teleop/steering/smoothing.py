@@ -22,6 +22,12 @@ class Smoothing:
         self._state = first, second
         return goal if abs(second - goal) < SETTLED else second
 
+    def slow_to(self, speed: float) -> None:
+        """Go on from the speed that the guard allowed, so as not to lunge at its limit again."""
+        if self._state:
+            first, second = self._state
+            self._state = complex((first.real + speed) / 2, first.imag), complex(speed, second.imag)
+
 
 def _lag(stick: complex, goal: complex, speed_kept: float, turn_kept: float) -> complex:
     gap = stick - goal

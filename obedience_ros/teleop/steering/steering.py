@@ -79,13 +79,16 @@ class Steering:
                 self._obey()
             return order
         self._helping, belief, envelope = True, self._fixed or self.model.belief, stick.envelope()
-        meant = pushed + self._steadying(stick) * (steadied(stick, belief) - pushed)
+        reading = steadied(stick, belief) + (stick.clipped_speed() if self.model.tremor.shaky else 0.0)
+        meant = pushed + self._steadying(stick) * (reading - pushed)
+        if stick.held_for > tuning.HELD:
+            meant = complex(meant.real, sorted((0.0, meant.imag, pushed.imag))[1])
         sideways = self._steady_sideways(seconds) if limits.holonomic else order.sideways
         self.room.fade(seconds)
         if self.may_steer and order.speed > 0 and abs(sideways) < tuning.AHEAD * meant.real * limits.max_speed:
             self.room.correct(stick, envelope.clip(meant), moment, belief, envelope)
             if self.room.vetoed:
-                self._count_veto(tuning.VETO_CHECKS)
+                self._count_veto(tuning.ENCLOSED_VETO_CHECKS if self.room.enclosed else tuning.VETO_CHECKS)
         # The speed is clipped only after smoothing, or a slow hand that shakes through zero would drag it down.
         goal = meant + self.room.change
         steered = envelope.clip(self._smoothing[0].follow(seconds, complex(goal.real, envelope.clip(goal).imag)))
@@ -95,7 +98,7 @@ class Steering:
         return Motion(steered.real * limits.max_speed, steered.imag * limits.max_turn, sideways)
 
     def _steadying(self, stick: OrderHistory) -> float:
-        """The share of the steadying that applies: none once an order has been held."""
+        """The share of the steadying that applies: it fades once an order is held, and may then only ease its turn."""
         left = 1 - (stick.held_for - tuning.HELD) / tuning.FADE
         return 0.0 if "steadying" in self._without else min(max(left, 0.0), 1.0)
 
@@ -111,7 +114,9 @@ class Steering:
             share = math.copysign(command.speed / limits.max_speed, command.turn)
             turns = (stick.envelope().clip(1j * turn).imag for turn in (-share, share))
             swerves = [turn * limits.max_turn for turn in turns if not self._counter.forbids(stick.time, turn)]
-        return evade(self._guard, self._base, command, situation, swerves)
+        allowed = evade(self._guard, self._base, command, situation, swerves)
+        self._smoothing[0].slow_to(allowed.speed / limits.max_speed)
+        return allowed
 
     def reflect(self) -> None:
         """Learn from the last order."""
@@ -141,7 +146,7 @@ class Steering:
         """Count a stop or `insist`, once, against a correction just made. Returns whether there was one."""
         refused, self._corrected = 0 <= time - self._corrected <= tuning.VETO_WINDOW, -math.inf
         if refused:
-            self._count_veto(tuning.STOP_CHECKS)
+            self._count_veto(tuning.VETO_CHECKS)
         return refused
 
     def _count_veto(self, checks: int) -> None:

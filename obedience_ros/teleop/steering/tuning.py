@@ -7,7 +7,7 @@ SUSTAIN = 1.5
 """Seconds after which a turn counts as sustained."""
 HELD, HELD_WITHIN = 1.2, 0.06
 """An order is held once it has stayed within this much of one value for so many seconds."""
-FADE = 0.6
+FADE = 3.0
 """Seconds in which steadying then fades out."""
 SLOW, STRAIGHT = 0.35, 0.3
 """A steadied order below both this speed and this turn is deliberate."""
@@ -38,8 +38,8 @@ CHECK_SLACK = 0.3
 """The log-probability by which the model may trail on a round, since a tie is no sign of a missing feature."""
 BURN_IN, CHECKS_KEPT, TOLERANCE, RECOVERY = 8, 30, 0.7, 0.5
 """The arguments of `Detector`."""
-STOP_CHECKS, VETO_CHECKS = 11, 8
-"""The checks that fail for a stop or `insist` during a correction, and for steering against one."""
+VETO_CHECKS, ENCLOSED_VETO_CHECKS = 11, 4
+"""The checks that a veto fails. Counter-steering between two obstacles is more often a slip, and fails fewer."""
 
 # Earning help
 SWING = 0.05
@@ -80,6 +80,8 @@ ENCLOSED_AHEAD, ENCLOSED_ASIDE = 2.5, 0.9
 UNSEEN_COST, AGREEMENT = 20.0, 2.0
 """The mean and spread of what a full swerve into open space may cost. The operator's own turn that way backs a
 swerve of so many times its size."""
+WAITING = 0.35
+"""The share of the speed that is shed while a collision is left to the operator."""
 GIVE_BACK = 0.3
 """Seconds in which a correction dies away."""
 BETTER = 1.5

@@ -8,6 +8,8 @@ from driving import CORRIDOR, OPEN, assistant, practise, shaky, trained, wall
 
 from obedience_ros.errors import InputError
 from obedience_ros.teleop import Mode
+from obedience_ros.teleop.steering import features
+from obedience_ros.teleop.steering.features import ROOM, Feature
 
 
 def variances(helper):
@@ -96,3 +98,22 @@ def test_a_damaged_profile_changes_nothing(damage):
     with pytest.raises(InputError):
         helper.restore({**trained().state(), **damage})
     assert helper.state() == before
+
+
+def test_a_feature_is_one_line_and_old_profiles_keep_their_weights(monkeypatch):
+    old = trained()
+    state, weights = old.state(), old.summary().weights
+    monkeypatch.setattr(
+        features, "ROOM", [Feature("room throughout", 0.3, 0.1, lambda crowding: -crowding.max(0)), *ROOM]
+    )
+    helper = assistant()
+    helper.restore(state)
+    assert helper.summary().weights == pytest.approx({**weights, "room throughout": 0.3})
+    practise(helper, start=20, seconds=3)
+    assert helper.summary().weights["room throughout"] != 0.3
+
+
+def test_taps_end_the_burn_in():
+    helper = assistant()
+    practise(helper, lambda time: (0.7 * (time % 0.5 < 0.35), 0), OPEN, seconds=25)
+    assert helper.summary().burn_in == 1
