@@ -1,6 +1,5 @@
 import csv
 import json
-from argparse import ArgumentParser
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from hypothesis import strategies as st
 from sample_orders import profile, sample_order
 from supervisor_rig import SupervisorRig
 
-from obedience_ros.cli import replay_log as command
+from obedience_ros.cli import main
 from obedience_ros.errors import StorageError
 from obedience_ros.studies.log_replay import read_rounds, replay_log
 from obedience_ros.studies.logs import read_log
@@ -55,9 +54,8 @@ def test_a_log_replays_to_the_same_actions(tmp_path, policy, seed):
 
 def test_other_conditions_can_be_compared_and_their_new_questions_are_unanswered(tmp_path, capsys):
     study(tmp_path, "blind", rounds=60)
-    command.add_arguments(parser := ArgumentParser())
-    parser.set_defaults(bag=tmp_path / "log.csv", json=True)
-    command.run(parser.parse_args(["--policy", "consent", "--policy", "irl", "--set", "estimator=map"]))
+    conditions = ["--policy", "consent", "--policy", "irl", "--set", "estimator=map"]
+    assert main(["replay", str(tmp_path / "log.csv"), "--json", *conditions]) == 0
     consent, irl = json.loads(capsys.readouterr().out)["replays"]
     assert consent["outcomes"]["unanswered"] > 3 and consent["matches"] == 1
     assert irl["outcomes"]["overridden"] > 3 and irl["matches"] < 1
@@ -100,8 +98,6 @@ def test_rounds_outlast_a_failing_disk(tmp_path):
 
 def test_a_log_without_its_profiles_replays_and_says_so(tmp_path, capsys):
     study(tmp_path, rounds=5)
-    command.add_arguments(parser := ArgumentParser())
-    parser.set_defaults(bag=(tmp_path / "log.csv").rename(tmp_path / "moved.csv"), json=False)
-    assert command.run(parser.parse_args([])) == 0
+    assert main(["replay", str((tmp_path / "log.csv").rename(tmp_path / "moved.csv"))]) == 0
     shown = capsys.readouterr()
     assert "moved.csv.starts" in shown.err and "as logged" in shown.out
