@@ -38,8 +38,8 @@ class SwitchTrials:
         self.processes, self.rng, self.station = processes, random.Random(seed), Station(processes.check)
         self.failures = Failures("missed stops", "forgotten stops", "undone stops", "unwanted motions", "hangs")
         self.times: dict[str, list[float]] = defaultdict(list)
-        self._joy, self._speed = self.station.create_publisher(Joy, "joy", 10), 0.0
-        self.station.repeat(20, lambda: self.station.stick.publish(self._speed))
+        self._joy = self.station.create_publisher(Joy, "joy", 10)
+        self.station.hold_stick()
         self._connect()
 
     def stop(self, source: str) -> None:
@@ -67,7 +67,7 @@ class SwitchTrials:
             self.failures.add("missed stops", source)
         switch.send(signal.SIGKILL)
         switch.kill()
-        self._speed, respawned = 0.0, time.monotonic()
+        station.speed, respawned = 0.0, time.monotonic()
         self.processes.start(SWITCH)
         zero = station.wait(lambda: first(station.commands, respawned), "the new switch")
         self.times["respawn to the first zero"].append(zero.arrived - respawned)
@@ -112,7 +112,7 @@ class SwitchTrials:
 
     def _order(self, speed: float):
         """Send an order, and return the next command."""
-        self._speed, now = speed, time.monotonic()
+        self.station.speed, now = speed, time.monotonic()
         self.station.stick.publish(speed)
         return self.station.wait(lambda: first(self.station.commands, now), "a command")
 

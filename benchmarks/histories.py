@@ -40,7 +40,7 @@ class Button:
     known: bool = False  # To any switch, as far as the account can tell.
 
 
-class History:
+class SwitchHistory:
     """Each method named in `EVENTS` is something that may happen next."""
 
     def __init__(self, seed: int, seen: Counter[str]) -> None:
@@ -236,7 +236,7 @@ def check(seeds: range) -> Counter[str]:
     seen: Counter[str] = Counter()
     for seed in seeds:
         try:
-            History(seed, seen).run()
+            SwitchHistory(seed, seen).run()
         except AssertionError as error:
             raise AssertionError(f"history {seed}: {error}") from error
     return seen

@@ -33,14 +33,14 @@ class Soak:
         self.station, self.world, self.rng = station, World(station), random.Random(0)
         self._tasks = station.create_publisher(String, "orders", 100)
         self._relay, self._relayed = TwistOutput(station, "x", stamped=False), station.record(Twist, "y", motion)
-        self._override: tuple[float, float] | None = None
+        self._override: tuple[float, float] | None = (0.0, 0.0)  # Every start waits for neutral.
         self.orders = self.bad = 0
         station.repeat(RATE, self._step)
         station.repeat(10, self._task)
 
     @property
     def is_ready(self) -> bool:
-        return bool(self._relay.listeners and first(self.station.commands, 0, any))
+        return bool(self._relay.listeners and first(self.station.statuses, 0, lambda status: status.input == "zero"))
 
     def window(self, seconds: float) -> tuple[float, float]:
         """The median latency of our two nodes, and of a bare relay, which shows how busy the machine was."""

@@ -91,6 +91,11 @@ class Station(Node):
         """Do something over and over."""
         self.create_timer(1 / rate, lambda: self.later(0, action))
 
+    def hold_stick(self) -> None:
+        """Send `speed`, which starts at zero, 20 times a second."""
+        self.speed = 0.0
+        self.repeat(20, lambda: self.stick.publish(self.speed))
+
     def pause(self, seconds: float, until: Callable[[], Any] = lambda: False) -> Any:
         """Keep working for a time, or until a condition holds, whose value is returned."""
         deadline = time.monotonic() + seconds

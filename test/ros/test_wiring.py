@@ -4,14 +4,14 @@ import os
 import socket
 import sys
 
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Header, UInt8
+from std_msgs.msg import UInt8
 from switch_rig import Rig
 
+from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.ros import wiring
-from obedience_ros.ros.probe import Probe
 
 SERVER = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
 <participant profile_name="server" is_default_profile="true"><rtps>
@@ -23,6 +23,18 @@ SERVER = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profile
     </metatrafficUnicastLocatorList>
   </builtin>
 </rtps></participant></profiles>"""
+# A process of its own, since Fast DDS makes every later participant of a process a client too.
+PEER = """
+import rclpy
+from geometry_msgs.msg import Twist
+from std_msgs.msg import Header, String
+rclpy.init()
+node = rclpy.create_node("peer")
+radio, rival = node.create_publisher(Header, "radio", 1), node.create_publisher(Twist, "cmd_vel", 1)
+node.create_subscription(String, "off_switch/status", lambda status: print(status.data), 10)
+node.create_timer(0.05, lambda: radio.publish(Header()))
+rclpy.spin(node)
+"""
 
 
 def test_stop_sources_that_cannot_work_are_named(start, probe):
@@ -50,7 +62,7 @@ def test_use_sim_time_must_match_the_presence_of_a_clock(probe):
     assert "use_sim_time is false" in wiring.clock_faults(probe.node, use_sim_time=False)[0].message
 
 
-def test_heartbeats_and_rivals_are_found_through_a_discovery_server(start, processes, monkeypatch, tmp_path):
+def test_heartbeats_and_rivals_are_found_through_a_discovery_server(processes, probe, tmp_path):
     with socket.socket(type=socket.SOCK_DGRAM) as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
@@ -59,16 +71,14 @@ def test_heartbeats_and_rivals_are_found_through_a_discovery_server(start, proce
     settings |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT"}  # The profile keeps it on loopback.
     code = "import rclpy; rclpy.init(); rclpy.spin(rclpy.create_node('server'))"
     processes.run("server", [sys.executable, "-c", code], os.environ | settings)
-    with monkeypatch.context() as environment:
-        environment.setenv("ROS_DISCOVERY_SERVER", f"127.0.0.1:{port}")
-        environment.setenv("ROS_SUPER_CLIENT", "False")  # As a TurtleBot 4 sets it for its services.
-        start("off_switch", heartbeats=["radio"], heartbeat_timeout=5)
-        with Probe(processes.check) as probe:
-            rig = Rig(probe)
-            probe.stream("radio", Header())
-            rig.status(lambda status: not status.blockers)
-            probe.publisher(Twist, "cmd_vel", listeners=0)
-            rig.problem("also publishes on /cmd_vel")
+    client = os.environ | {
+        "ROS_DISCOVERY_SERVER": f"127.0.0.1:{port}",
+        "ROS_SUPER_CLIENT": "False",
+    }  # As a TurtleBot 4.
+    processes.run("off_switch", NodeSpec("off_switch").having(heartbeats=["radio"]).command(), client)
+    peer = processes.run("peer", [sys.executable, "-c", PEER], client)
+    probe.wait(lambda: '"blockers": []' in peer.output, "the heartbeat to be heard")
+    probe.wait(lambda: "also publishes on /cmd_vel" in peer.output, "the rival to be named")
 
 
 def test_a_profile_that_makes_a_plain_discovery_client_is_named(probe, monkeypatch, tmp_path):

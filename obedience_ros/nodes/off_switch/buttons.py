@@ -107,10 +107,11 @@ class JoyResumeInput:
         qos = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
         node.create_subscription(_joy(), "joy", WithInfo(self._receive), qos)
 
-    def problems(self) -> list[Health]:
+    @property
+    def problem(self) -> Health | None:
         """Why it may not resume."""
         found = wiring.source_faults(self._node, "joy", [JoyStopInput.type_name], "resume_button")
-        return found or _joy_faults("resume_button", self._index, self._count)
+        return next(iter(found or _joy_faults("resume_button", self._index, self._count)), None)
 
     def _receive(self, message: Any, info: Any) -> None:
         now, self._count = time.monotonic(), len(message.buttons)

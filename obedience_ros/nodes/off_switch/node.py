@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from rclpy.node import Node
-from std_msgs.msg import Bool, Float64, String
+from std_msgs.msg import Float64
 from std_srvs.srv import Trigger
 
 from obedience_ros.errors import SettingError
 from obedience_ros.nodes.off_switch.buttons import EStopInput, JoyResumeInput, JoyStopInput
 from obedience_ros.nodes.off_switch.output import RobotLink
+from obedience_ros.nodes.off_switch.reports import SwitchReports
 from obedience_ros.ros import discovery, wiring
-from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
+from obedience_ros.ros.diagnostics import Health
 from obedience_ros.ros.heartbeats import Heartbeat
 from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.parameters import declare, resolve
-from obedience_ros.ros.qos import LATCHED, NEWEST
+from obedience_ros.ros.qos import NEWEST
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import TwistInput, Velocity, lag
 from obedience_ros.storage import state_folder
@@ -27,10 +28,8 @@ from obedience_ros.switch import local
 from obedience_ros.switch.latch import Latch
 from obedience_ros.switch.rules import TICK, WARM_UP, Switch
 from obedience_ros.switch.settings import SwitchSettings
-from obedience_ros.switch.status import Status
 
 SETTINGS = (SwitchSettings,)
-YOUNG = 10.0  # s after the start in which a switch gives way to an older one on another computer.
 ANNOUNCE = 0.2  # s between statuses, by which others know that the switch is alive.
 DISK = 0.1  # s that the answer to a stop waits for the disk. The zero never does.
 MAX_LAG = 1.0  # s by which the stamp of a call to `resume` may differ from our clock.
@@ -58,15 +57,13 @@ class OffSwitch(Node):
         self._rules = Switch(settings, time.monotonic(), self._latch.found, kinds)
         self._robot.output.on_listener = self._rules.repeat_zeros
         self._state = self._latch.found
-        self._parts: list[Any] = [self._robot, *buttons]
         for button in buttons:
             button.listen(self._rules, self._react)
         self._heartbeats = [Heartbeat(self, topic, partial(self._beat, name)) for name, topic in beats.items()]
+        index = settings.resume_button
+        self._resume_button = JoyResumeInput(self, index, self._resume) if index >= 0 else None
+        self._reports = SwitchReports(self, self._rules, self._robot, self._latch)
         self._input: TwistInput | None = None
-        self._problems: list[Health] = []
-        self._engaged = self.create_publisher(Bool, "off_switch/engaged", LATCHED)
-        self._status = self.create_publisher(String, "off_switch/status", LATCHED)
-        self._others = self.create_subscription(String, "off_switch/status", self._give_way, NEWEST)
         self._opening = every(self, WARM_UP, self._open)
         self._timer = every(self, TICK, self._tick)
         self._requests = local.Requests(self._sockets[0], self.create_guard_condition(self._serve_socket).trigger)
@@ -84,13 +81,10 @@ class OffSwitch(Node):
         self._input = TwistInput(
             self, "cmd_vel_assisted", self._command, max_age=settings.timeout, on_stale=self._rules.gate.shut
         )
-        if settings.resume_button >= 0:
-            self._parts.append(JoyResumeInput(self, settings.resume_button, self._resume))
         self.create_subscription(Float64, "off_switch/resume_at", self._on_resume_at, NEWEST)
         self.create_service(Trigger, "off_switch/stop", self._on_stop_call)
         self.create_service(Trigger, "off_switch/resume", WithInfo(self._on_resume_call))
-        self._diagnostics = Diagnostics(self, self._health)
-        self._diagnostics.publish()
+        self._reports.open(self._input_problems)
         every(self, ANNOUNCE, self._look_and_announce)
         self._look_and_announce()
 
@@ -116,12 +110,12 @@ class OffSwitch(Node):
             self._timer.reset()
 
     def _serve_socket(self) -> None:
-        self._requests.serve({b"stop": self._stop, b"status": lambda: self._describe().to_json()})
+        self._requests.serve({b"stop": self._stop, b"status": self._reports.describe})
 
     def _look_and_announce(self) -> None:
         for button in self._buttons:
             button.look()
-        self._announce()
+        self._reports.announce()
 
     def _beat(self, name: str) -> None:
         self._rules.beat(time.monotonic(), name)
@@ -164,43 +158,13 @@ class OffSwitch(Node):
         self._state = state = self._rules.state(time.monotonic())
         if state != before:
             self._latch.keep(state)
-        if (state.stop, state.held) != (before.stop, before.held) and self._input:
-            self._announce()
-            if state.stop != before.stop:
-                self._diagnostics.publish()
+        if (state.stop, state.held) != (before.stop, before.held):
+            self._reports.announce(diagnostics=state.stop != before.stop)
 
-    def _give_way(self, message: String) -> None:
-        """Only a live status shows another switch, since one that was killed can linger in the graph."""
-        other, age = Status.from_json(message.data), time.monotonic() - self._rules.started
-        if age > YOUNG:
-            self.destroy_subscription(self._others)
-        elif other.started != self._rules.started and other.clock - other.started > age:
-            raise SystemExit(f"error: another off switch already runs in {self.get_namespace()}, on another computer")
-
-    def _announce(self) -> None:
-        if not self._rules.is_undecided:  # Others take silence for a stop.
-            self._engaged.publish(Bool(data=self._rules.latched is not None))
-            self._status.publish(String(data=self._describe().to_json()))
-
-    def _describe(self) -> Status:
-        status = self._rules.status(time.monotonic())
-        status = replace(status, problems=[one.message for one in self._problems], output=self._robot.output.topic)
-        if not status.engaged:
-            return status
-        rivals = [rival.message for rival in self._robot.rivals()]
-        return replace(status, rivals=rivals, motion=self._robot.motion() if self._input else "unknown")
-
-    def _health(self) -> Health:
-        rules, status = self._rules, self._rules.status(time.monotonic())
-        found = [problem for part in self._parts for problem in part.problems()]
-        found += filter(None, [part.problem for part in (self._input, *self._heartbeats) if part])
-        found += [Health(ERROR, self._latch.problem)] if self._latch.problem else []
-        if rules.input == "too fast":
-            limits = f"max_speed ({rules.settings.max_speed:g}) or max_turn ({rules.settings.max_turn:g})"
-            found.append(Health(WARN, f"commands are being scaled down to the switch's {limits}"))
-        self._problems = found
-        values = {"engaged": status.engaged, "input": status.input, "state_file": self._latch.path}
-        return worst([Health(WARN, status.headline) if status.engaged else None, *found], status.headline, values)
+    def _input_problems(self) -> list[Health]:
+        found = [problem for button in self._buttons for problem in button.problems()]
+        others = (self._resume_button, self._input, *self._heartbeats)
+        return found + [problem for part in others if part and (problem := part.problem)]
 
 
 def _start() -> OffSwitch:

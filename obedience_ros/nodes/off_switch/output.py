@@ -52,7 +52,8 @@ class RobotLink:
         if mismatch := output.problem:
             found.append(mismatch)
         elif not output.listeners:
-            found.append(Health(WARN, f"nothing listens on {output.topic}: start the robot's base, or remap cmd_vel"))
+            if node.get_publishers_info_by_topic("cmd_vel_assisted"):  # A supervisor alone needs no base.
+                found.append(Health(WARN, f"nothing listens on {output.topic}: start the base, or remap cmd_vel"))
         elif output.stamped:
             offset = min(self._offsets, key=abs, default=None)  # The least, since any one may have been held up.
             found += wiring.clock_faults(node, bool(node.get_parameter("use_sim_time").value), offset)
