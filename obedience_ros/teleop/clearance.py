@@ -27,8 +27,10 @@ ROUNDING = 1e-4
 COARSE = 4
 """Every so-many-th pose is tried first, to find the few points that come near."""
 
-BODY, WANDER = 0.3, 0.12
+BODY, WANDER = 0.35, 0.12
 """A person whom the robot nears is a disc of so many metres, which grows by so many m/s about their predicted path."""
+GLANCING, LEAVING = 0.1, 0.5
+"""The shares of its speed at which the robot nears someone, and leaves them behind."""
 SHOULDER, PASSING = 0.2, 0.15
 """One whom it passes is a disc of so many metres, and is given so many seconds of the robot's speed as room."""
 
@@ -117,8 +119,9 @@ class Sweep:
         before, back_before = np.concatenate((((0,),), positions[:-1])), np.concatenate((((1,),), backs[:-1]))
         speeds = np.abs(positions - before) / tick
         closing = (self._footprint.gap((places - before) * back_before) - gaps) / tick
-        nearing = (closing > 0.01 + 0.1 * speeds) & (gaps < BODY + WANDER * times)
-        passing = (speeds > 0.01) & (closing > -0.5 * speeds) & (gaps < SHOULDER + PASSING * speeds)
+        head_on = np.minimum(2 * closing / (speeds + ROUNDING), 1.0)
+        nearing = (closing > ROUNDING + GLANCING * speeds) & (gaps < BODY + WANDER * times * head_on)
+        passing = (speeds > ROUNDING) & (closing > -LEAVING * speeds) & (gaps < SHOULDER + PASSING * speeds)
         return not (nearing | passing).any()
 
     def _paths(self) -> tuple[np.ndarray, np.ndarray]:

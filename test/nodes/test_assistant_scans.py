@@ -2,14 +2,20 @@
 
 import itertools
 import math
+from array import array
 
+import numpy as np
 import pytest
 from assistant_rig import OPEN, PATIENT, ZERO, Rig, laser_scan
 from geometry_msgs.msg import TransformStamped
 from scan_shapes import wall, yawed
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField, Range
+from sensor_rig import CameraModel, box, cast
 
+from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.ros.diagnostics import ERROR, OK
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 
 def halted(speed, *_):
@@ -91,20 +97,40 @@ def test_a_lidar_that_nothing_places_is_never_guessed(start, probe):
     rig.settles((0.3,))
 
 
-@pytest.mark.parametrize("yaw", [math.pi / 2, math.pi])
-def test_a_yawed_lidar_is_placed_by_transforms_sent_before_the_start(start, probe, yaw):
+@pytest.mark.parametrize(("topic", "yaw"), [("/tf_static", math.pi / 2), ("/r1/tf_static", math.pi)])
+def test_a_yawed_lidar_is_placed_by_transforms_sent_before_the_start(start, probe, topic, yaw):
     messages = pytest.importorskip("tf2_msgs.msg", reason="the ROS wheels have no tf2_msgs")
     for parent, child in (("base_link", "mast"), ("mast", "laser")):
         link = TransformStamped(child_frame_id=child)
         link.header.frame_id = parent
         _, _, link.transform.rotation.z, link.transform.rotation.w = yawed(yaw / 2)
-        probe.publisher(messages.TFMessage, "/tf_static", LATCHED, listeners=0).publish(
-            messages.TFMessage(transforms=[link])
-        )
-    start("assistant", **PATIENT)
-    rig = Rig(probe)
+        probe.publisher(messages.TFMessage, topic, LATCHED, listeners=0).publish(messages.TFMessage(transforms=[link]))
+    start(NodeSpec("assistant", namespace="/r1"), **PATIENT)
+    rig = Rig(probe, "/r1")
     rig.see(wall(0.27, -yaw), "laser")
     rig.push(-0.2)
     rig.settles((-0.2,))
     rig.push(0.3)
     rig.settles(halted)
+
+
+def test_a_full_size_cloud_and_a_cliff_sensor_need_no_lidar(start, probe):
+    model, poses = CameraModel(width=640), {"cliff_pose": [-0.24, 0.0, 0.05, 0.0, math.pi / 2, 0.0]}
+    camera = {"cloud_topics": ["points"], "cloud_pose": [0.0, 0.0, 1.0, 0.0, 0.45, 0.0]}
+    start("assistant", **PATIENT, **camera, **poses, scan_topics=[""], cliff_topics=["cliff"])
+    rays = model.rays @ pose_from_angles(*camera["cloud_pose"])[:3, :3].T
+    table = model.message(cast(np.array([0, 0, 1.0]), rays, [box((0.26, 1), z=(0.7, 0.74))], [(0, 0)]), 0)
+    fields = [PointField(**vars(field), count=1) for field in table.fields]
+    layout = {"width": 640, "height": 480, "point_step": 16, "row_step": 16 * 640}
+    probe.stream("points", PointCloud2(fields=fields, data=array("B", table.data), **layout), rate=3)
+    cliff = probe.stream("cliff", Range(range=0.05, max_range=1.0))
+    probe.listen(LaserScan, "scan")
+    rig = Rig(probe)
+    rig.push(0.3)
+    rig.decides(mode="braking", reason="blocked by an obstacle: back off, or insist")
+    rig.push(-0.2)
+    rig.settles((-0.2,))
+    cliff.message = Range(range=math.inf, max_range=1.0)
+    rig.decides(reason="blocked by a drop: back off, or hold insist for 3 s")
+    cliff.message = Range(range=0.05, max_range=1.0)
+    assert probe.call("assistant/forget_surroundings").success

@@ -15,7 +15,3 @@ class GuardSettings(BodySettings):
     )
     creep_speed: float = setting(0.15, "Top speed when insisting or without scans.", unit="m/s", low=0, high=1)
     creep_turn: float = setting(0.3, "Top turn rate when insisting or without scans.", unit="rad/s", low=0, high=3)
-    height: float = setting(1.8, "The top of the robot and rider, as z in the base frame.", unit="m", low=0.01, high=10)
-    floor_height: float | None = setting(
-        None, "The floor's z in the base frame. If unset, `base_footprint`'s, or 0.", unit="m", low=-10, high=10
-    )

@@ -22,7 +22,11 @@ BINS, SPREAD = 360, np.arange(-2, 3)[:, None]
 """The background is the nearest return within two degrees of each bearing."""
 CHANGE = 0.12
 """Metres of range that are more than noise."""
+LEG = 0.06
+"""Metres from the side of a leg that is seen to its middle."""
 CLUSTER_GAP, WIDEST = 0.13, 0.9
+LEAST_RANGE = 3.5
+"""Metres within which a sensor is taken to have seen all, though it has had no return from so far."""
 LEG_SPANS_TWO_BEAMS = 3.3
 """Metres within which a single return starts no track."""
 GATE, STRIDE, PRIORITY = 0.5, 0.55, 0.15
@@ -86,7 +90,7 @@ class Tracker:
     """Follows what one sensor sees. `ids` numbers the people."""
 
     def __init__(self, ids: Iterator[int]) -> None:
-        self._ids, self._time, self._range = ids, -math.inf, 0.0
+        self._ids, self._time, self._range = ids, -math.inf, LEAST_RANGE
         self._tracks: list[_Track] = []
         self._backgrounds: deque[_Background] = deque(maxlen=BACKGROUNDS)
 
@@ -113,9 +117,10 @@ class Tracker:
             recent = next((one for one in reversed(backgrounds) if time - one.time >= BACKGROUND_AGE), backgrounds[0])
             nearer = recent.nearer(sensor, centres)
             if self._tracks or nearer.max(initial=0) > CHANGE:
-                may_start = ~single | (np.abs(centres) > LEG_SPANS_TWO_BEAMS)
+                ranges = np.abs(centres) + 1e-9
+                may_start = ~single | (ranges > LEG_SPANS_TWO_BEAMS)
                 fixed = np.abs(backgrounds[0].nearer(sensor, centres)) < CHANGE
-                self._follow(time, sensor.place(centres), nearer, may_start, fixed)
+                self._follow(time, sensor.place(centres * (1 + LEG / ranges)), nearer, may_start, fixed)
                 self._confirm(sensor, doubt)
         self._tracks = [
             one

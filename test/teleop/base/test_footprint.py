@@ -50,3 +50,9 @@ def test_a_far_gap_is_never_overstated():
 def test_a_body_that_makes_no_sense_is_refused(body, cause):
     with pytest.raises(SettingError, match=cause):
         Footprint(BodySettings(**body))
+
+
+@pytest.mark.parametrize("write", [list, str, np.array, lambda corners: np.ravel(corners).tolist()])
+def test_corners_may_be_given_as_x_y_z(write):
+    corners = [[0.3, 0.2, 0.0], [-0.2, 0.2, 0.0], [-0.2, -0.2, 0.0], [0.3, -0.2, 0.0]]
+    assert Footprint(BodySettings(footprint=write(corners))).outline() == [(x, y) for x, y, _ in corners]
