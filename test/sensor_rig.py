@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections import deque
+from itertools import pairwise
 from types import SimpleNamespace as Message
 
 import numpy as np
@@ -37,7 +38,7 @@ def cast(origin, rays, boxes, floor):
             enter, leave = np.minimum(low, high).max(0), np.maximum(low, high).min(0)
             found = np.where((enter > 0) & (enter <= leave), np.minimum(found, enter), found)
         corners = [(-99, floor[0][1]), *floor, (99, floor[-1][1])]
-        for (x0, z0), (x1, z1) in zip(corners, corners[1:], strict=False):
+        for (x0, z0), (x1, z1) in pairwise(corners):
             slope = (z1 - z0) / (x1 - x0)
             along = (z0 + slope * (origin[0] - x0) - origin[2]) / (rays[:, 2] - slope * rays[:, 0])
             x = origin[0] + along * rays[:, 0]

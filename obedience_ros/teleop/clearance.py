@@ -120,6 +120,7 @@ class Sweep:
         speeds = np.abs(positions - before) / tick
         closing = (self._footprint.gap((places - before) * back_before) - gaps) / tick
         head_on = np.minimum(2 * closing / (speeds + ROUNDING), 1.0)
+        head_on[1:] *= gaps[1:] < gaps[:-1]  # Someone who draws away cannot wander into the robot.
         nearing = (closing > ROUNDING + GLANCING * speeds) & (gaps < BODY + WANDER * times * head_on)
         passing = (speeds > ROUNDING) & (closing > -LEAVING * speeds) & (gaps < SHOULDER + PASSING * speeds)
         return not (nearing | passing).any()

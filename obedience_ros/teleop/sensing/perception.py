@@ -100,7 +100,7 @@ class Perception:
         if sensor not in self.sources:
             self.sources[sensor] = Source(self.footprint, self.odometer, self.horizon, self._urgent, self._ids)
         source = self.sources[sensor]
-        source.add(time, reading)
+        source.add(time, reading, self.sources.values())
         if reading.origin is not None and not source.frozen:
             self._stall.see(source)
             self._handover.see(source, self.sources.values())

@@ -1,7 +1,7 @@
 """A sensor as a source of timed obstacles: its readings, filtered, remembered and tracked."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -42,8 +42,8 @@ class Source:
         self.reading, self.frozen = Reading(NOTHING), False
         self._fleeting, self._changes, self._changed_at = NOTHING, 0, Pose()
 
-    def add(self, time: float, reading: Reading) -> None:
-        """Take in a reading that was measured at this time, which the odometer has reached."""
+    def add(self, time: float, reading: Reading, sources: Iterable["Source"]) -> None:
+        """Take in a reading of this time, which the odometer has reached. Any of `sources` may know of walkers."""
         pose = self._odometer.pose_at(time)
         self.frozen = self._is_frozen(pose, reading.points)
         if self.frozen:
@@ -61,8 +61,8 @@ class Source:
             doubtful, missed = self._speckle.sift(time, pose, points, gaps, reading.origin)
             near, points, gaps = _without(doubtful, near, points, gaps)
             self._fleeting = np.concatenate((reading.touching, missed)) if len(missed) else reading.touching
-        if reading.sees:
-            self._forget_walkers(time)
+        if reading.sees and len(self.memory.points):
+            self._forget_walkers(time, sources)
         notes = None if reading.notes is None else reading.notes[near]
         self.memory.renew(pose, points, notes, reading.sees, gaps)
         if len(reading.drops) or len(self.drops.points):
@@ -89,14 +89,19 @@ class Source:
         moved = pose.seen_from(self._changed_at)
         return bool(self._changes) and abs(moved.position) + abs(moved.facing - 1) > NOISE / 3
 
-    def _forget_walkers(self, time: float) -> None:
+    def _forget_walkers(self, time: float, sources: Iterable["Source"]) -> None:
         """They do not stay where they were last seen, and their tracks stand for them."""
-        memory = self.memory
-        people = self.tracker.people(time, memory.pose)
-        if walkers := [one.position for one in people if abs(one.velocity) > WALKING]:
-            gone = distances(memory.points, np.array(walkers)) < STRIDE
+        memory, origin = self.memory, self.reading.origin
+        people = [one for source in sources for one in source.tracker.people(time, memory.pose)]
+        if not (walkers := [one.position for one in people if abs(one.velocity) > WALKING]):
+            return
+        gone = distances(memory.points, np.array(walkers)) < STRIDE
+        if origin is None:  # One echo explains a whole arc.
+            gone[: memory.fresh] = gone[: memory.fresh].any()
+        else:
             gone[memory.fresh :] = False
-            memory.discard(gone)
+            gone[gone] = ~self.tracker.fixed(memory.pose.then(Pose(origin)), memory.points[gone] - origin)
+        memory.discard(gone)
 
     def _track(self, time: float, pose: Pose, reading: Reading, own: np.ndarray) -> None:
         doubt = STILL if self._odometer.measured else self._odometer.velocity.scaled(UNMEASURED)

@@ -29,8 +29,9 @@ LEAST_RANGE = 3.5
 """Metres within which a sensor is taken to have seen all, though it has had no return from so far."""
 LEG_SPANS_TWO_BEAMS = 3.3
 """Metres within which a single return starts no track."""
-GATE, STRIDE, PRIORITY = 0.5, 0.55, 0.15
-"""Metres from a track within which a cluster may be its own, between one person's legs, and of a person's start in a claim."""
+GATE, STRIDE = 0.5, 0.55
+"""Metres from a track within which a cluster may be its own, and between one person's legs."""
+PRIORITY = 0.15
 SETTLED = 7
 """The updates after which the gains stop falling."""
 WALKING, RUNNING = 0.3, 4.0
@@ -69,18 +70,21 @@ class _Track:
     velocity: complex = 0j
     updates: int = 1
     sightings: int = 1
+    legs: float = 1
     id: int = 0
 
-    def keeps(self, gap: float, change: float, fixed: bool) -> bool:
+    def keeps(self, gap: float, fixed: bool) -> bool:
         """Whether a cluster that has not moved is this person's: one who walks away, or has come to rest there."""
-        resting = abs(self.velocity) < WALKING * (1 if fixed else 2) and gap < GATE / 2
-        return bool(self.id) and (resting or (change < -CHANGE and not fixed))
+        return bool(self.id) and (not fixed or (abs(self.velocity) < WALKING and gap < GATE / 2))
 
-    def correct(self, time: float, measured: complex) -> None:
+    def correct(self, time: float, legs: list[complex]) -> None:
         """With the gains of a least-squares line through the last `SETTLED` measurements."""
         self.updates = count = min(self.updates + 1, SETTLED)
         seconds, predicted = time - self.time, self.position + self.velocity * (time - self.time)
-        error = (measured - predicted) / (count * (count + 1))
+        error = (sum(legs) / len(legs) - predicted) / (count * (count + 1))
+        if len(legs) < self.legs and self.id:  # One leg hides the other, and says less about the body.
+            error /= 2
+        self.legs = max(min(len(legs), 2), self.legs - 0.2)
         self.position, self.time = predicted + 2 * (2 * count - 1) * error, time
         self.velocity += min(6, count * (count + 1) / 3) * error / seconds
         self.velocity /= max(abs(self.velocity) / RUNNING, 1.0)
@@ -106,6 +110,12 @@ class Tracker:
             if one.id and time - one.time < 2 * COAST
         ]
 
+    def fixed(self, sensor: Pose, rays: np.ndarray) -> np.ndarray:
+        """Which of these returns were there in the oldest background."""
+        if not self._backgrounds:
+            return np.ones(len(rays), bool)
+        return np.abs(self._backgrounds[0].nearer(sensor, rays)) < CHANGE
+
     def update(self, time: float, sensor: Pose, rays: np.ndarray, known: tuple[np.ndarray, ...], doubt: Motion) -> None:
         """Take in returns in order of bearing, relative to the sensor's pose.
 
@@ -119,7 +129,7 @@ class Tracker:
             if self._tracks or nearer.max(initial=0) > CHANGE:
                 ranges = np.abs(centres) + 1e-9
                 may_start = ~single | (ranges > LEG_SPANS_TWO_BEAMS)
-                fixed = np.abs(backgrounds[0].nearer(sensor, centres)) < CHANGE
+                fixed = self.fixed(sensor, centres)
                 self._follow(time, sensor.place(centres * (1 + LEG / ranges)), nearer, may_start, fixed)
                 self._confirm(sensor, doubt)
         self._tracks = [
@@ -149,12 +159,12 @@ class Tracker:
             columns = (column.tolist() for column in (owners, gaps, centres, nearer, fixed))
             for owner, gap, place, change, old in zip(*columns, strict=True):
                 track = tracks[owner]
-                if gap < GATE and (change > CHANGE or track.keeps(gap, change, old)):
+                if gap < GATE and (change > CHANGE or track.keeps(gap, old)):
                     claims.setdefault(owner, []).append(place)
                     if change > CHANGE and track.moved < time:
                         track.sightings, track.moved = track.sightings + 1, time
             for owner, legs in claims.items():
-                tracks[owner].correct(time, sum(legs) / len(legs))
+                tracks[owner].correct(time, legs)
         known = len(tracks)
         for place in centres[unclaimed].tolist():
             if other := next((one for one in tracks[known:][-3:] if abs(one.start - place) < STRIDE), None):

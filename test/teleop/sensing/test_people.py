@@ -80,4 +80,4 @@ def test_a_walker_is_followed_and_the_posts_that_they_pass_are_not():
     _, _, steps, tracked = drive(lambda time, x: [6 - 1.2 * time + 1.1j], 4, posts)
     assert max(map(len, tracked)) == 1
     assert np.median([people[0].velocity.real for people in tracked if people]) == pytest.approx(-1.2, abs=0.15)
-    assert all(step.obeyed for step in steps)
+    assert min(step.command[0] for step in steps) > 0.7

@@ -152,3 +152,12 @@ def test_a_malformed_cloud_is_named(change, cause):
     vars(message).update(change)
     with pytest.raises(InputError, match=cause):
         sample(message)
+
+
+@pytest.mark.parametrize("sensors", [{"sonar": RangeModel((0.6, 0, 0.3, 0, 0, 0))}, camera()], ids=["sonar", "camera"])
+def test_someone_who_walks_across_its_view_leaves_no_trace(sensors):
+    world = World([], sensors | {"scan": LidarModel()})
+    for y in np.arange(-1.5, 2.5, 0.05):
+        world.boxes = [box((0.9, 1.15), (y, y + 0.3))]
+        world.drive((0, 0), 0.05)
+    assert all(world.drive(FULL, 0.05).obeyed for _ in range(30))

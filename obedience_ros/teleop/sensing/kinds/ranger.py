@@ -40,7 +40,8 @@ class Ranger:
         if (distance := read_range(message, mounting.nan_is_free)) is None:
             return None
         # A sensor that only tells whether something is within a fixed distance has the same least and greatest range.
-        nearest = message.min_range if message.min_range < message.max_range else 0.0
+        # An echo from farther off shows that the way is clear, even within the least range.
+        nearest = message.min_range if message.min_range < message.max_range and math.isinf(distance) else 0.0
         span = min(max(distance, message.min_range), mounting.horizon + abs(origin))
         directions = self._axis * np.exp(1j * np.linspace(-half, half, 3 + 2 * int(half * span / ARC_SPACING)))
 
