@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from obedience_ros.teleop.base.kinematics import STILL
@@ -24,7 +24,7 @@ class Sample(NamedTuple):
     gap: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Intervention:
     """A stretch of departures from the order, with the first of them."""
 
@@ -66,8 +66,8 @@ class Tally:
         """Count a decision that was just made with these sensors, `time` seconds into the bag."""
         if self._last:
             self._judge(self._last, min(max(time - self._last.time, 0), TICK))
-        self._last = Sample(time, decision)
-        if (traced := self._seen % self._stride == 0) or not decision.step.obeyed:
+        self._last, traced = Sample(time, decision), self._seen % self._stride == 0
+        if traced or not (decision.step.obeyed or self._continues(time)):
             gap = sensors.perception.gap()
             self._last = Sample(time, decision, sensors.pose(decision.time), gap if gap < math.inf else None)
         if traced:
@@ -75,6 +75,9 @@ class Tally:
         self._seen += 1
         if len(self.trace) > MAX_SAMPLES:
             self.trace, self._stride = self.trace[::2], self._stride * 2
+
+    def _continues(self, time: float) -> bool:
+        return self._open is not None and time <= self._open.start + self._open.seconds + PAUSE
 
     def _judge(self, sample: Sample, seconds: float) -> None:
         order, step = sample.decision.order, sample.decision.step
@@ -87,8 +90,8 @@ class Tally:
         if step.obeyed:
             return
         self.departures[step.mode.value] += seconds
-        if self._open and sample.time <= self._open.start + self._open.seconds + PAUSE:
-            self._open = replace(self._open, seconds=sample.time + seconds - self._open.start)
+        if self._open and self._continues(sample.time):
+            self._open.seconds = sample.time + seconds - self._open.start
             return
         if self._open:
             keep = heapq.heappush if len(self._longest) < MAX_INTERVENTIONS - 1 else heapq.heappushpop
