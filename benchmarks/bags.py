@@ -24,6 +24,7 @@ class BagWriter:
             get_types_from_msg("geometry_msgs/TransformStamped[] transforms", "tf2_msgs/msg/TFMessage")
         )
         self.connections: dict[str, Any] = {}
+        self.last: Any = None
 
     def order(
         self, time: float, speed: float, turn: float = 0.0, topic: str = "/cmd_vel", stamped: bool = False
@@ -80,6 +81,9 @@ class BagWriter:
         ]
         self._write(time, topic, self._make("TFMessage", stamped, package="tf2_msgs"))
 
+    def text(self, time: float, topic: str, text: str) -> None:
+        self._write(time, topic, self._make("String", text, package="std_msgs"))
+
     def insist(self, time: float) -> None:
         self._write(time, "/insist", self._make("Bool", True, package="std_msgs"))
 
@@ -103,6 +107,7 @@ class BagWriter:
         if topic not in self.connections:
             self.connections[topic] = self.writer.add_connection(topic, kind, typestore=self._store)
         encode = self._store.serialize_ros1 if self._ros1 else self._store.serialize_cdr
+        self.last = message
         self.writer.write(self.connections[topic], EPOCH + round(time * 1e9), encode(message, kind))
 
 

@@ -56,6 +56,10 @@ def _report(result: Replay, console: Console) -> None:
     tally, topics = result.tally, result.topics.describe()
     used = {role: " ".join(names) if isinstance(names, list) else names for role, names in topics.items() if names}
     console.print(", ".join(f"{role} {names}" for role, names in used.items()).replace("orders", "Orders", 1))
+    if result.incident:
+        console.print(
+            printable(f"An incident of {result.incident['time']}, with {result.incident['operator']!r} driving.")
+        )
     if result.matches is not None:
         console.print(f"Reproduced {result.matches:.1%} of the recorded commands.", style="bold")
     if tally.obeyed is None:

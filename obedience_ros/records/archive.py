@@ -57,7 +57,7 @@ class Archive:
     def _write(self, operator: str, name: str, description: Mapping[str, Any], messages: Sequence[RawMessage]) -> str:
         try:
             write_incident(path := Path(self.folder.of(operator), name), description, messages)
-            self.folder.prune(self._max_bytes)
+            self.folder.prune(self._max_bytes, path)
         except Exception as error:  # Nobody may be waiting for the result, so even a fault of ours must be shown.
             self._incident_problem = f"cannot save an incident in {self.folder.path}: {error}"
             return ""

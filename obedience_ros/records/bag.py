@@ -124,7 +124,8 @@ class Bag:
             raise self._unreadable("it does not exist")
         if not self.path.is_dir():
             return [self.path]
-        if not (metadata := self.path / "metadata.yaml").exists():  # A recorder that is killed writes none.
+        metadata = self.path / "metadata.yaml"
+        if not (metadata.exists() and metadata.stat().st_size):  # As a kill or a full disk leaves it.
             return sorted(file for file in self.path.iterdir() if file.suffix in (".mcap", ".db3", ".zstd"))
         try:
             names = yaml.safe_load(metadata.read_bytes())["rosbag2_bagfile_information"]["relative_file_paths"]

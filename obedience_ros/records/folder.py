@@ -1,6 +1,7 @@
 """The recorder's folder: one folder for each operator, which only its owner can read, within a size limit."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from obedience_ros.errors import StorageError
@@ -25,11 +26,11 @@ class RecordFolder:
             one.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
-    def prune(self, max_bytes: float) -> None:
-        """Delete the oldest incidents until the folder is within its limit. The newest stays, and so do the days."""
+    def prune(self, max_bytes: float, newest: Path) -> None:
+        """Delete the oldest incidents until the folder is within its limit. `newest` stays, and so do the days."""
         incidents = sorted((file.stat().st_mtime, file.stat().st_size, file) for file in self._all(INCIDENTS))
         total = sum(size for _, size, _ in incidents) + sum(file.stat().st_size for file in self._all(DAYS))
-        for _, size, file in incidents[:-1]:
+        for _, size, file in (incident for incident in incidents if incident[2] != newest):
             if total <= max_bytes:
                 return
             file.unlink()
@@ -46,10 +47,11 @@ class RecordFolder:
         try:
             for file in (*folder.glob(f"{DAYS}*"), *folder.glob(INCIDENTS)):
                 file.unlink(missing_ok=True)
-            for draft in folder.glob(DRAFTS):
-                shutil.rmtree(draft)
-            if folder.is_dir() and not any(folder.iterdir()):
-                folder.rmdir()
+            with suppress(FileNotFoundError):  # The assistant and the recorder may both be at it.
+                for draft in folder.glob(DRAFTS):
+                    shutil.rmtree(draft)
+                if not any(folder.iterdir()):
+                    folder.rmdir()
         except OSError as error:
             raise StorageError(f"cannot delete the records of {operator!r}: {error}") from error
 

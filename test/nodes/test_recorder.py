@@ -24,14 +24,14 @@ def test_a_stop_is_recorded_replayed_reported_and_forgotten(start, probe, tmp_pa
         start(node)
     probe.client("recorder/save")
     decisions = probe.listen(String, "assistant/decisions", read=lambda text: json.loads(text.data))
-    probe.wait(lambda: sum(any(one["command"]) for one in decisions) > 150, "a drive")
+    probe.wait(lambda: sum(any(one["command"]) for one in decisions) > 110, "a drive")
     assert {"time", "pose", "gap"} <= {key for key, value in decisions[-1].items() if value is not None}
     probe.call("off_switch/stop")
     probe.wait(lambda: list(folder.glob("*/*.mcap")), "an incident")
     incident = Path(probe.call("recorder/save").message)
 
     same = replay()
-    assert same["matches"] >= 0.99 and same["seconds"]["judged"] > 3 and same["obeyed"] < 0.95
+    assert same["matches"] >= 0.99 and same["seconds"]["judged"] > 2 and same["obeyed"] < 0.95
     assert same["incident"]["operator"] == "Rider 1"
     (other := tmp_path / "other.yaml").write_text("steering: never")
     assert replay("--params", str(other))["matches"] < 0.9

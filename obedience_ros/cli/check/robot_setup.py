@@ -8,12 +8,12 @@ from rclpy.node import Node
 
 from obedience_ros.bringup.parameter_files import Robot, parameter_paths, read_values
 from obedience_ros.bringup.sections import read_sections
-from obedience_ros.ros import wiring
+from obedience_ros.ros import twists, wiring
 from obedience_ros.settings import specs
 from obedience_ros.switch.settings import SwitchSettings
 from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
 
-TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
+TWISTS = (twists.TYPES[False], twists.TYPES[True])
 SCAN, CLOUD, ODOMETRY = "sensor_msgs/msg/LaserScan", "sensor_msgs/msg/PointCloud2", "nav_msgs/msg/Odometry"
 NO_SIZE = 0.01
 """The radius that stands for a size that is not known."""
