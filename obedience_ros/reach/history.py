@@ -21,8 +21,8 @@ KEPT = 40.0
 """Seconds of a reach that are kept to learn from."""
 REST_NOISE = 0.15
 """A hand's noise is in proportion to its deflection plus this."""
-STALL_TIME, STALL_SHARE = 0.5, 0.1
-"""The tool has stalled if its pose shows less than this share of the motion commanded in that many seconds."""
+STALL_TRAVEL, STALL_MOTION = 0.2, 0.04
+"""The tool has stalled once it is commanded this far, beyond what may be in flight, and moves less than this."""
 _EARLY = 1e-3
 
 
@@ -52,7 +52,8 @@ class ReachHistory:
         self.period, self.stalled = 0.0, False
         self._reaction_time, self._time, self._command = reaction_time, math.inf, np.zeros(6)
         self._peaks: deque[tuple[float, float]] = deque()
-        self._speed, self._travel, self._travels = 0.0, 0.0, deque[tuple[float, float]]()
+        self._speed = self._travel = 0.0
+        self._anchor: Array | None = None
 
     @property
     def top_share(self) -> float:
@@ -74,7 +75,6 @@ class ReachHistory:
             self.tools.append(tool)
             self._forget(time - KEPT)
         if not (peak := max(map(abs, order.tolist()))):
-            self._travels.clear()
             return None
         self.ordered = time
         self._peaks.append((time, peak))
@@ -98,17 +98,13 @@ class ReachHistory:
             before, seconds = self.rounds[-1].order != 0, min(time - self.rounds[-1].time, 2 * ROUND)
         if seconds < (ROUND if worked.tolist() == before.tolist() else ROUND / 2) - _EARLY:
             return None
-        self._check_stall(time, tool, axes)
+        self._check_stall(tool, axes)
         scale = REST_NOISE + sum(peak for _, peak in self._peaks) / len(self._peaks)
         self.rounds.append(ReachRound(time, order, axes, seconds, scale, before & ~worked, not (before & worked).any()))
         return self.rounds[-1]
 
-    def _check_stall(self, time: float, tool: Array, axes: Array) -> None:
+    def _check_stall(self, tool: Array, axes: Array) -> None:
         """A frozen pose, or an arm that is held up, would otherwise have help push on without end."""
-        self._travels.append((time, self._travel))
-        while len(self._travels) > 1 and time - self._travels[1][0] >= STALL_TIME - _EARLY:
-            self._travels.popleft()
-        since, travel = self._travels[0]
-        if time - since >= STALL_TIME - _EARLY:
-            moved = np.abs(axes @ twists_to(tool[None], self.tool_at(since))).max()
-            self.stalled = bool(moved < STALL_SHARE * (self._travel - travel))
+        if self._anchor is None or np.abs(axes @ twists_to(tool[None], self._anchor)).max() > STALL_MOTION:
+            self._anchor, self._travel = tool, 0.0
+        self.stalled = self._travel > STALL_TRAVEL + self._reaction_time

@@ -118,14 +118,12 @@ class ArmOperatorModel:
                 if value.shape != np.shape(getattr(model, name)) or not (np.abs(value) < 1e12).all():
                     raise ValueError(f"its {name} is of the wrong size, or not finite")
                 setattr(model, name, value if name in _SUMS else float(value))
-            if (
-                min(model.reaches, model.wariness, model.squares.min()) < 0
-                or min(model.noise, model.slack, model.total) < 0.01
-            ):
-                raise ValueError("one of its figures is too small")
+            counts, spreads = (model.reaches, model.wariness, *model.squares.flat), (model.noise, model.slack)
+            if min(counts) < 0 or min(*spreads, model.total) < 0.01 or set(state["preferences"]) - {"steering"}:
+                raise ValueError("one of its figures is too small, or it has a preference that is not an arm's")
             model.detector.restore(state["detector"])
-            model.preferences = read_preferences({name: state["preferences"][name] for name in state["preferences"]})
-        except (KeyError, TypeError, ValueError, IndexError, OverflowError, ObedienceError) as error:
+            model.preferences = read_preferences(dict(state["preferences"]))
+        except (KeyError, TypeError, ValueError, OverflowError, ObedienceError) as error:
             raise InputError(f"not a reaching profile: {error!r:.200}") from None
         if model.reaches:
             model._solve()

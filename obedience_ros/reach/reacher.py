@@ -1,7 +1,7 @@
 """The reacher: an order, the tool's pose and the goals go in, and a command comes out."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
-from obedience_ros.irl.checks import Array
 from obedience_ros.reach.correction import correct
+from obedience_ros.reach.limits import AxisLimits, read_order
 from obedience_ros.reach.operator_model import ArmOperatorModel
 from obedience_ros.reach.poses import OrderAxes, read_pose
 from obedience_ros.reach.reach import Reach
@@ -18,8 +18,8 @@ from obedience_ros.reach.report import ReachMode, ReachStep, ReachSummary
 from obedience_ros.reach.settings import ReacherSettings
 from obedience_ros.teleop.preferences import with_preferences
 
-ALIKE = 0.05
-"""A command within this share of the limits of its order has obeyed it."""
+NEUTRAL = 0.01
+"""An order within this share of the limits on every axis is a stick at rest. It is passed on, and draws no help."""
 VETO_WINDOW = 1.0  # s
 
 
@@ -35,9 +35,8 @@ class Reacher:
 
     def __init__(self, **settings: Any) -> None:
         self.settings = ReacherSettings.parse(settings)
-        self._tops = [self.settings.max_speed] * 3 + [self.settings.max_turn] * 3
-        self._limits = np.array(self._tops)
-        self._base_axes, self._time = OrderAxes.of(self._limits), -math.inf
+        self._limits = AxisLimits(self.settings.max_speed, self.settings.max_turn)
+        self._base_axes, self._time = OrderAxes.of(self._limits.array), -math.inf
         self.use(ArmOperatorModel())
 
     def step(
@@ -63,35 +62,34 @@ class Reacher:
         Raises:
             InputError: If the time is not finite, or the order is not six numbers.
         """
-        asked = _read_order(time, order)
+        if not math.isfinite(time):
+            raise InputError(f"time must be finite, not {time}")
+        asked = read_order(order)
         if self._reach.is_over(time):
             self._reach.finish()
             self._reach = Reach(self._operator, self.settings.reaction_time)
-        self._time, reach, numbers = time, self._reach, asked.tolist()
-        if not all(map(math.isfinite, numbers)):
+        self._time, reach, limits = time, self._reach, self._limits
+        if not all(map(math.isfinite, asked)):
             return ReachStep((0.0,) * 6, ReachMode.BAD_ORDER, False, "stopping, because the order is not finite")
         if insist:
             self.veto()
-        limited, moving = self._limit(numbers), any(numbers)
-        shares = command = np.array(limited) / self._limits
+        sent = limits.limit(asked)
+        shares = command = np.array(sent) / limits.array
+        moving = max(map(abs, shares.tolist())) > NEUTRAL
         reach.tracked &= not moving
         try:
-            pose, axes = read_pose("tool's pose", tool), self._base_axes
-            if order_frame is not None:
-                axes = OrderAxes.of(self._limits, read_pose("order's frame", order_frame)[3:])
-            reach.observe(time, shares, pose, goals, axes)
+            reach.observe(time, shares * moving, read_pose("tool's pose", tool), goals, self._axes(order_frame))
         except InputError as error:
-            return ReachStep(limited, ReachMode.NO_GOALS, self._alike(limited, numbers), f"obeying, because {error}")
+            return ReachStep(sent, ReachMode.NO_GOALS, limits.alike(sent, asked), f"obeying, because {error}")
         if not (standing := self._reason_to_obey(moving, insist)):
             command = correct(shares, reach, self.settings.floor_height, self._in_force.steering != "never")
-        reach.history.record_command(command, axes.to_base)
+        reach.history.record_command(command, reach.axes.to_base)
         (mode, reason), goal = standing or (ReachMode.OBEYING, "obeying"), None
         if command.tolist() != shares.tolist():
-            limited = tuple(np.where(command == shares, limited, command * self._limits).tolist())
+            sent = tuple(np.where(command == shares, sent, command * limits.array).tolist())
             self._helped, mode, goal = time, ReachMode.ASSISTING, reach.goal()
             reason = f"helping towards goal {goal} ({min(reach.chances[goal], 0.99):.0%} sure)"
-        obeyed = self._alike(limited, numbers)
-        return ReachStep(limited, mode, obeyed, reason, goal, reach.chances, reach.belief.unlisted)
+        return ReachStep(sent, mode, limits.alike(sent, asked), reason, goal, reach.chances, reach.belief.unlisted)
 
     def veto(self) -> None:
         """Count a stop or `insist` against help just given. The rest of that reach is obeyed."""
@@ -128,17 +126,10 @@ class Reacher:
         self._operator, self._in_force = operator, with_preferences(self.settings, operator.preferences)
         self._reach, self._helped = Reach(operator, self.settings.reaction_time), -math.inf
 
-    def _limit(self, order: list[float]) -> tuple[float, ...]:
-        """Scaled as a whole, so that its direction is kept."""
-        scale = min(
-            (top / abs(axis) for axis, top in zip(order, self._tops, strict=True) if abs(axis) > top), default=1
-        )
-        return tuple(axis * scale for axis in order)
-
-    def _alike(self, command: Sequence[float], order: Sequence[float]) -> bool:
-        return all(
-            abs(sent - asked) <= ALIKE * top for sent, asked, top in zip(command, order, self._tops, strict=True)
-        )
+    def _axes(self, frame: ArrayLike | None) -> OrderAxes:
+        if frame is None:
+            return self._base_axes
+        return OrderAxes.of(self._limits.array, read_pose("order's frame", frame)[3:])
 
     def _reason_to_obey(self, moving: bool, insist: bool) -> tuple[ReachMode, str] | None:
         detector, checked = self._operator.detector, self._in_force.steering != "always"
@@ -157,12 +148,3 @@ class Reacher:
         if self._reach.belief.unlisted > 0.5:
             return ReachMode.OBEYING, "obeying, because you seem to want none of the goals"
         return None
-
-
-def _read_order(time: float, order: ArrayLike) -> Array:
-    if not math.isfinite(time):
-        raise InputError(f"time must be finite, not {time}")
-    try:
-        return np.array(order, dtype=float).reshape(6)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"an order must be six numbers, linear then angular, not {order!r:.60}") from None

@@ -83,12 +83,21 @@ def test_help_stays_above_the_floor_though_a_goal_is_under_it(floor_height):
     assert floor_height < lowest < floor_height + 0.05
 
 
-def test_a_frozen_pose_ends_help_within_a_second():
+@pytest.mark.parametrize("tapping", [False, True])
+def test_a_frozen_pose_ends_help_within_ten_centimetres(tapping):
     reacher = practised()
     steps, tool = drive(reacher, GOALS[0], 0.8)
     assert steps[-1].mode is ReachMode.ASSISTING
-    frozen = [reacher.step(time, towards(GOALS[0], tool), tool, GOALS) for time in np.arange(0.8, 4, 0.05)]
-    assert all(step.mode is ReachMode.IN_DOUBT and "does not follow" in step.reason for step in frozen[15:])
+    orders = [towards(GOALS[0], tool) * (not tapping or tick % 8 < 4) for tick in range(60)]
+    frozen = [reacher.step(0.8 + tick / 20, order, tool, GOALS) for tick, order in enumerate(orders)]
+    assert sum(np.abs(step.command[:3]).max() / 20 for step in frozen if step.goal is not None) <= 0.11
+    assert "does not follow" in frozen[-1].reason
+
+
+def test_a_stick_that_drifts_at_rest_draws_no_help():
+    reacher, drift = practised(), (1e-4, 0.0, 0.0, 0.0, 1e-3, 0.0)
+    _, tool = drive(reacher, GOALS[0], 0.8)
+    assert reacher.step(0.8, drift, tool, GOALS).command == drift
 
 
 @pytest.mark.parametrize("hand", ["delayed", "joystick"])

@@ -1,0 +1,34 @@
+"""Six-axis orders, and the limit on each axis. Six floats are quicker in a tuple than in an array."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from obedience_ros.errors import InputError
+
+Axes = tuple[float, ...]
+ALIKE = 0.05
+"""A command within this share of the limits of its order has obeyed it."""
+
+
+def read_order(order: ArrayLike) -> Axes:
+    """Raises InputError unless it is six numbers."""
+    try:
+        return tuple(np.array(order, dtype=float).reshape(6).tolist())
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"an order must be six numbers, linear then angular, not {order!r:.60}") from None
+
+
+class AxisLimits:
+    def __init__(self, max_speed: float, max_turn: float) -> None:
+        self._tops = (max_speed,) * 3 + (max_turn,) * 3
+        self.array = np.array(self._tops)
+
+    def limit(self, order: Axes) -> Axes:
+        """Scaled as a whole, so that its direction is kept."""
+        scales = [top / abs(axis) for axis, top in zip(order, self._tops, strict=True) if abs(axis) > top]
+        return tuple(axis * min(scales) for axis in order) if scales else order
+
+    def alike(self, command: Axes, order: Axes) -> bool:
+        """Whether the command obeys the order."""
+        axes = zip(command, order, self._tops, strict=True)
+        return command is order or all(abs(sent - asked) <= ALIKE * top for sent, asked, top in axes)
