@@ -16,8 +16,6 @@ from obedience_ros.teleop.steering.need import NearMisses, Tremor
 from obedience_ros.teleop.steering.options import nearest_option
 from obedience_ros.teleop.steering.order_history import OrderHistory
 
-_EARLY = 1e-3
-
 
 def from_version_1(state: Mapping[str, Any]) -> dict[str, Any]:
     """Add what release 0.1.0 did not keep."""
@@ -41,7 +39,7 @@ class OperatorModel:
         self.roughness = 0.0
         """The mean square of the turn's departure from its shortest average."""
         self.preferences: dict[str, Any] = {}
-        self._lead, self._slot = 0.0, math.nan
+        self._lead = 0.0
         self._open: deque[_Round] = deque()
 
     @property
@@ -49,6 +47,11 @@ class OperatorModel:
         """Seconds from a round to its label."""
         rough = min(math.sqrt(self.roughness) / tuning.ROUGH, 1.0)
         return tuning.LONG_HINDSIGHT + (tuning.SHORT_HINDSIGHT - tuning.LONG_HINDSIGHT) * rough
+
+    @property
+    def uneven(self) -> bool:
+        """Whether some seconds of driving have shown a hand that is not smooth."""
+        return self.roughness > tuning.UNEVEN**2 and not self.detector.burning_in
 
     def follow(self, seconds: float, stick: OrderHistory, sideways: OrderHistory) -> None:
         """Take in an order, and learn from the rounds whose hindsight has come."""
@@ -64,11 +67,6 @@ class OperatorModel:
         if stick and self._open:
             self._close_round(stick)
         self._open.clear()
-
-    def round_is_due(self, time: float) -> bool:
-        """True once in each `ROUND` of the clock, so that a replay opens the same rounds wherever it starts."""
-        before, self._slot = self._slot, (time + _EARLY) // tuning.ROUND
-        return self._slot != before
 
     def open_round(self, stick: OrderHistory, table: np.ndarray) -> None:
         self._open.append(_Round(stick.time, table, stick.sustained_turn))

@@ -26,6 +26,17 @@ class Envelope(NamedTuple):
         return complex(speed, min(max(stick.imag, self.rightmost), self.leftmost))
 
 
+class Period:
+    """Due once in each so many seconds of the clock, so that a replay keeps step wherever it starts."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._slot = seconds, math.nan
+
+    def is_due(self, time: float) -> bool:
+        before, self._slot = self._slot, (time + 1e-3) // self._seconds
+        return self._slot != before
+
+
 class Hold:
     """When a value last moved by more than `HELD_WITHIN`. One that has never moved has always been held."""
 

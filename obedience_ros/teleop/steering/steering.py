@@ -12,8 +12,8 @@ from obedience_ros.teleop.steering.evasion import evade
 from obedience_ros.teleop.steering.features import features, prior, steadied
 from obedience_ros.teleop.steering.moment import Moment
 from obedience_ros.teleop.steering.operator_model import OperatorModel
-from obedience_ros.teleop.steering.options import paths_for
-from obedience_ros.teleop.steering.order_history import OrderHistory
+from obedience_ros.teleop.steering.options import nearest_option, paths_for
+from obedience_ros.teleop.steering.order_history import OrderHistory, Period
 from obedience_ros.teleop.steering.room import RoomSteering
 from obedience_ros.teleop.steering.smoothing import Smoothing
 from obedience_ros.teleop.steering.veto import CounterSteering
@@ -35,6 +35,7 @@ class Steering:
         self.paths, self._fixed = paths_for(settings), prior() if "learning" in without else None
         self.model, self.mode = OperatorModel(), settings.steering
         self._corrected, self._counter, self._stick = -math.inf, CounterSteering(), OrderHistory()
+        self._round = Period(tuning.ROUND)
         self.release()
 
     @property
@@ -63,8 +64,9 @@ class Steering:
         self._obey()
 
     def _obey(self) -> None:
-        self.room, self._smoothing = RoomSteering(self._counter, self._without), (Smoothing(), Smoothing())
-        self._helping = False
+        self.room = RoomSteering(self._counter, self._without)
+        self._smoothing: list[Smoothing] = []
+        """For speed and turn, and for sideways; empty unless the operator is being helped."""
 
     def steer(self, time: float, seconds: float, order: Motion, situation: Situation) -> Motion:
         """The order itself, or the order steadied and steered clear."""
@@ -75,20 +77,25 @@ class Steering:
             self._sideways.follow(time, seconds, order.sideways / limits.max_speed)
         moment = self._moment = Moment(seconds, order, situation, self.paths, limits.reaction_time)
         if not self.may_steady:
-            if self._helping:
+            if self._smoothing:
                 self._obey()
             return order
-        self._helping, belief, envelope = True, self._fixed or self.model.belief, stick.envelope()
+        if not self._smoothing:
+            speed, turn, sideways = situation.velocity
+            starts = complex(speed / limits.max_speed, turn / limits.max_turn), sideways / limits.max_speed
+            self._smoothing = [Smoothing(start) for start in starts]
+        belief, envelope = self._fixed or self.model.belief, stick.envelope()
         reading = steadied(stick, belief) + (stick.clipped_speed() if self.model.tremor.shaky else 0.0)
         meant = pushed + self._steadying(stick) * (reading - pushed)
         if stick.held_for > tuning.HELD:
             meant = complex(meant.real, sorted((0.0, meant.imag, pushed.imag))[1])
         sideways = self._steady_sideways(seconds) if limits.holonomic else order.sideways
-        self.room.fade(seconds)
         if self.may_steer and order.speed > 0 and abs(sideways) < tuning.AHEAD * meant.real * limits.max_speed:
             self.room.correct(stick, envelope.clip(meant), moment, belief, envelope)
             if self.room.vetoed:
                 self._count_veto(tuning.ENCLOSED_VETO_CHECKS if self.room.enclosed else tuning.VETO_CHECKS)
+        else:
+            self.room.fade(seconds)
         # The speed is clipped only after smoothing, or a slow hand that shakes through zero would drag it down.
         goal = meant + self.room.change
         steered = envelope.clip(self._smoothing[0].follow(seconds, complex(goal.real, envelope.clip(goal).imag)))
@@ -115,7 +122,8 @@ class Steering:
             turns = (stick.envelope().clip(1j * turn).imag for turn in (-share, share))
             swerves = [turn * limits.max_turn for turn in turns if not self._counter.forbids(stick.time, turn)]
         allowed = evade(self._guard, self._base, command, situation, swerves)
-        self._smoothing[0].slow_to(allowed.speed / limits.max_speed)
+        if self._smoothing:
+            self._smoothing[0].slow_to(allowed.speed / limits.max_speed)
         return allowed
 
     def reflect(self) -> None:
@@ -124,12 +132,12 @@ class Steering:
         if moment is None or not self._settings.learn:
             return
         model.follow(moment.seconds, stick, self._sideways)
-        if model.round_is_due(stick.time):
+        if self._round.is_due(stick.time):
             missed, informative = self._is_near_miss(moment), moment.order.speed > 0 and not stick.stale
             if informative:
                 model.open_round(stick, features(stick, moment.crowding()))
             if informative or missed:
-                model.misses.observe(stick.time, missed)
+                model.misses.observe(stick.time, missed, model.uneven)
 
     def _is_near_miss(self, moment: Moment) -> bool:
         """Driving up to something on purpose is none, and nor is pressing on it."""
@@ -137,7 +145,9 @@ class Steering:
         moving = min(situation.velocity.speed, moment.order.speed) > tuning.MOVING * self._settings.max_speed
         if not (moving and self.model.misses.counts(stick.time)):
             return False
-        hold = tuning.AIDED_COURSE if self.may_steady else tuning.UNAIDED_COURSE
+        if moment.crowding()[:2, nearest_option(stick.order)].max() < tuning.ROOMY:
+            return False
+        hold = tuning.AIDED_COURSE if self.may_steady or self.model.uneven else tuning.UNAIDED_COURSE
         if self._guard.allows(moment.order, situation.static()._replace(hold=hold)):
             return False
         return not stick.deliberate or moment.overlap(stick.orders[0]).grazing

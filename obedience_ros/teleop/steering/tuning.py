@@ -38,7 +38,7 @@ CHECK_SLACK = 0.3
 """The log-probability by which the model may trail on a round, since a tie is no sign of a missing feature."""
 BURN_IN, CHECKS_KEPT, TOLERANCE, RECOVERY = 8, 30, 0.7, 0.5
 """The arguments of `Detector`."""
-VETO_CHECKS, ENCLOSED_VETO_CHECKS = 11, 4
+VETO_CHECKS, ENCLOSED_VETO_CHECKS = 11, 2
 """The checks that a veto fails. Counter-steering between two obstacles is more often a slip, and fails fewer."""
 
 # Earning help
@@ -47,12 +47,16 @@ SWING = 0.05
 SHAKY_ABOVE, STEADY_BELOW, HAND_MEMORY = 1.5, 1.0, 20.0
 """Steadying starts and ends at these rates of swinging, in Hz, over so many seconds of driving."""
 UNAIDED_COURSE, AIDED_COURSE = 0.23, 0.35
-"""An order is a near miss if the guard would not let it stand for this many seconds. The test looks farther while
-the operator is helped, since help keeps them farther from everything."""
-MOVING, MISS_GAP = 0.15, 1.0
+"""An order is a near miss if the guard would not let it stand for this many seconds. The test looks farther for an
+uneven hand, and while the operator is helped, since help keeps them farther from everything."""
+ROOMY = 0.3
+"""An order whose path is less crowded than this is no near miss, so the guard need not be asked."""
+MOVING, MISS_GAP = 0.15, 1.5
 """Near misses count only above this measured speed, and at most one in so many seconds."""
-MISS, LEAK = 0.2, 0.0008
-"""Need is a CUSUM: it rises by this much for each near miss, and falls by this much in each round."""
+MISS, UNEVEN_MISS, LEAK = 0.22, 0.35, 0.0008
+"""Need is a CUSUM: it rises for each near miss, by more for an uneven hand, and falls in each round."""
+UNEVEN = 0.07
+"""A hand is uneven if its turn departs from its shortest average by this much, as a root mean square."""
 STEER_ABOVE, OBEY_BELOW = 0.5, 0.38
 """The need at which steering for room starts and ends."""
 
@@ -65,6 +69,8 @@ COMFORT = 0.45
 """The gap beyond which more room is worth nothing. Were it large, the robot would hug glass."""
 TOUCH = 0.8
 """The crowding of the steadied order's path at which there is a collision to avoid."""
+RENEWAL = 0.1
+"""Seconds between corrections, whatever the rate of messages."""
 BLEND = 0.15
 """Options whose rewards differ by about this much are blended, so that the lattice is not felt."""
 OPEN_CROWDING, OPEN_WEIGHT = 0.65, 1.5
@@ -81,7 +87,7 @@ UNSEEN_COST, AGREEMENT = 20.0, 2.0
 """The mean and spread of what a full swerve into open space may cost. The operator's own turn that way backs a
 swerve of so many times its size."""
 WAITING = 0.35
-"""The share of the speed that is shed while a collision is left to the operator."""
+"""The share of the speed that is shed while a correction stands vetoed."""
 GIVE_BACK = 0.3
 """Seconds in which a correction dies away."""
 BETTER = 1.5

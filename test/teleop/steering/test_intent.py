@@ -109,7 +109,7 @@ def test_counter_steering_vetoes_in_half_a_second_and_a_tremor_does_not(bias, ve
 
 def test_repeated_vetoes_put_the_model_in_doubt():
     helper = assistant(steering="always")
-    for start in range(0, 8, 2):
+    for start in range(0, 12, 2):
         practise(helper, lambda time: (0.7, 0.45 + 0.6 * math.sin(25 * time)), NARROWING, start, seconds=0.9)
     assert helper.summary().in_doubt
 
