@@ -100,7 +100,7 @@ class Source:
             gone[: memory.fresh] = gone[: memory.fresh].any()
         else:
             gone[memory.fresh :] = False
-            gone[gone] = ~self.tracker.fixed(memory.pose.then(Pose(origin)), memory.points[gone] - origin)
+            gone[gone] = ~self.tracker.background.fixed(memory.pose.then(Pose(origin)), memory.points[gone] - origin)
         memory.discard(gone)
 
     def _track(self, time: float, pose: Pose, reading: Reading, own: np.ndarray) -> None:

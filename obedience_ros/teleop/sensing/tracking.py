@@ -1,12 +1,10 @@
 """People, and whatever else moves.
 
-A small cluster of returns has moved if it lies where the sensor saw through half a second ago. Nothing that stands
-still does, so walls and table legs start no track. An alpha-beta filter follows the mean of each track's clusters,
-which is the body between two legs.
+A small cluster of returns that has moved starts a track. An alpha-beta filter follows the mean of each track's
+clusters, which is the body between two legs.
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,19 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.background import CHANGE, Background, clusters
 
 PERIOD = 0.09
 """The least seconds between updates."""
-BACKGROUND_AGE, BACKGROUND_PERIOD, BACKGROUNDS = 0.45, 0.28, 10
-BINS, SPREAD = 360, np.arange(-2, 3)[:, None]
-"""The background is the nearest return within two degrees of each bearing."""
-CHANGE = 0.12
-"""Metres of range that are more than noise."""
 LEG = 0.06
 """Metres from the side of a leg that is seen to its middle."""
-CLUSTER_GAP, WIDEST = 0.13, 0.9
-LEAST_RANGE = 3.5
-"""Metres within which a sensor is taken to have seen all, though it has had no return from so far."""
 LEG_SPANS_TWO_BEAMS = 3.3
 """Metres within which a single return starts no track."""
 GATE, STRIDE = 0.5, 0.55
@@ -50,17 +41,6 @@ class Person(NamedTuple):
     velocity: complex
 
 
-class _Background(NamedTuple):
-    time: float
-    sensor: Pose
-    ranges: np.ndarray
-
-    def nearer(self, sensor: Pose, rays: np.ndarray) -> np.ndarray:
-        """The metres by which each of these returns, of a later pose, lies in front of what was seen then."""
-        earlier = sensor.seen_from(self.sensor).place(rays)
-        return self.ranges.take(_bins(earlier), mode="wrap") - np.abs(earlier)
-
-
 @dataclass(slots=True)
 class _Track:
     start: complex
@@ -72,6 +52,14 @@ class _Track:
     sightings: int = 1
     legs: float = 1
     id: int = 0
+
+    def walks(self, doubt: float) -> bool:
+        """Whether it has moved often, far and fast enough, given so many m/s of doubt."""
+        travelled = self.sightings >= LEAST_SIGHTINGS and abs(self.position - self.start) > LEAST_TRAVEL
+        return travelled and abs(self.velocity) > WALKING + doubt
+
+    def lasts(self, time: float) -> bool:
+        return time - self.time < (COAST if self.id else FORGET) and time - self.moved < STANDING
 
     def keeps(self, gap: float, fixed: bool) -> bool:
         """Whether a cluster that has not moved is this person's: one who walks away, or has come to rest there."""
@@ -94,9 +82,8 @@ class Tracker:
     """Follows what one sensor sees. `ids` numbers the people."""
 
     def __init__(self, ids: Iterator[int]) -> None:
-        self._ids, self._time, self._range = ids, -math.inf, LEAST_RANGE
+        self._ids, self._time, self.background = ids, -math.inf, Background()
         self._tracks: list[_Track] = []
-        self._backgrounds: deque[_Background] = deque(maxlen=BACKGROUNDS)
 
     def due(self, time: float) -> bool:
         return time >= self._time + PERIOD
@@ -110,40 +97,26 @@ class Tracker:
             if one.id and time - one.time < 2 * COAST
         ]
 
-    def fixed(self, sensor: Pose, rays: np.ndarray) -> np.ndarray:
-        """Which of these returns were there in the oldest background."""
-        if not self._backgrounds:
-            return np.ones(len(rays), bool)
-        return np.abs(self._backgrounds[0].nearer(sensor, rays)) < CHANGE
-
     def update(self, time: float, sensor: Pose, rays: np.ndarray, known: tuple[np.ndarray, ...], doubt: Motion) -> None:
         """Take in returns in order of bearing, relative to the sensor's pose.
 
         Other `known` points are background too. The robot's velocity may be wrong by `doubt`.
         """
-        self._time, backgrounds = time, self._backgrounds
-        if backgrounds and len(rays):
-            centres, single = _clusters(rays)
-            recent = next((one for one in reversed(backgrounds) if time - one.time >= BACKGROUND_AGE), backgrounds[0])
-            nearer = recent.nearer(sensor, centres)
+        self._time, background = time, self.background
+        if len(rays):
+            centres, single = clusters(rays)
+            nearer = background.nearer(time, sensor, centres)
             if self._tracks or nearer.max(initial=0) > CHANGE:
                 ranges = np.abs(centres) + 1e-9
-                may_start = ~single | (ranges > LEG_SPANS_TWO_BEAMS)
-                fixed = self.fixed(sensor, centres)
+                may_start, fixed = ~single | (ranges > LEG_SPANS_TWO_BEAMS), background.fixed(sensor, centres)
                 self._follow(time, sensor.place(centres * (1 + LEG / ranges)), nearer, may_start, fixed)
-                self._confirm(sensor, doubt)
-        self._tracks = [
-            one
-            for one in self._tracks
-            if time - one.time < (COAST if one.id else FORGET) and time - one.moved < STANDING
-        ]
-        if not backgrounds or time - backgrounds[-1].time >= BACKGROUND_PERIOD:
-            rays = np.concatenate((rays, *known))
-            ranges = np.abs(rays)
-            self._range = max(self._range, ranges.max(initial=0))
-            nearest = np.full(BINS, self._range)  # What comes into range has not moved.
-            np.minimum.at(nearest, _bins(rays) % BINS, ranges)
-            backgrounds.append(_Background(time, sensor, nearest.take(_NEIGHBOURS).min(0)))
+                for track in self._tracks:
+                    if not track.id and track.walks(doubt.pace(abs(track.position - sensor.position))):
+                        aligned = background.aligned(time, sensor, rays)
+                        track.id, track.sightings = next(self._ids) if aligned else 0, 0
+        if self._tracks:
+            self._tracks = [one for one in self._tracks if one.lasts(time)]
+        background.add(time, sensor, rays, *known)
 
     def _follow(
         self, time: float, centres: np.ndarray, nearer: np.ndarray, may_start: np.ndarray, fixed: np.ndarray
@@ -171,28 +144,3 @@ class Tracker:
                 other.start = other.position = (other.start + place) / 2
             else:
                 tracks.append(_Track(place, place, time, time))
-
-    def _confirm(self, sensor: Pose, doubt: Motion) -> None:
-        for one in self._tracks:
-            if one.id or one.sightings < LEAST_SIGHTINGS or abs(one.position - one.start) < LEAST_TRAVEL:
-                continue
-            if abs(one.velocity) > WALKING + doubt.pace(abs(one.position - sensor.position)):
-                one.id = next(self._ids)
-
-
-def _clusters(rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The middle of each short run of neighbouring returns, and whether it is a single return."""
-    edges = np.ones(len(rays) + 1, bool)
-    np.greater(np.abs(rays[1:] - rays[:-1]), CLUSTER_GAP, out=edges[1:-1])
-    bounds = edges.nonzero()[0]
-    first, last = bounds[:-1], bounds[1:] - 1
-    short = np.abs(rays.take(first) - rays.take(last)) < WIDEST
-    first, last = first[short], last[short]
-    return rays.take((first + last) >> 1), first == last
-
-
-def _bins(rays: np.ndarray) -> np.ndarray:
-    return (np.arctan2(rays.imag, rays.real) * (BINS / math.tau) + BINS).astype(np.intp)
-
-
-_NEIGHBOURS = (np.arange(BINS) + SPREAD) % BINS

@@ -105,7 +105,7 @@ class Terrain:
 
         The edge lies between the last floor that was seen, and where the ray to the fall passed that floor's level.
         """
-        edges, rows = np.full(len(floor), np.inf), fallen.any(1).nonzero()[0]
+        edges, rows = np.full(len(floor), np.inf), np.flatnonzero(fallen.any(1))
         ring = fallen[rows].argmax(1)
         level = floor[rows] & (np.arange(RINGS + 1) < ring[:, None])
         last, seen = (level * np.arange(RINGS + 1)).argmax(1), level.any(1)
