@@ -125,7 +125,7 @@ class SwitchHistory:
         self.link_up = not self.link_up
 
     def write(self) -> None:
-        self.disk = self.switch.state(self.now), str(self.boot)
+        self.disk = self.switch.state(), str(self.boot)
         self.on_disk = {one.id for one in self.buttons if one.known}
 
     def freeze(self) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from obedience_ros.switch.gate import DISCOVERY
+from obedience_ros.switch.gate import DISCOVERY, MAX_STEP
 
 GRAPH_LAG = 0.2  # s by which a publisher's first message may come before its entry in the graph.
 REPEAT = 1.5  # s in which a button that is down must say so again, where senders cannot be told apart.
@@ -20,8 +20,9 @@ class StopButton:
     """
 
     def __init__(self, now: float, held: bool, unheard: Iterable[str], *, momentary: bool) -> None:
-        self._last_word, self._unheard, self._momentary = held, set(unheard), momentary
-        self._discovered = now + DISCOVERY
+        self._last_word, self._momentary, self._remembered = held, momentary, frozenset(unheard)
+        self._unheard = set(self._remembered)
+        self._listened, self._seen = 0.0, now
         self._present = frozenset[str]()
         self._down = set[str | None]()
         self._up: dict[str | None, float] = {}  # Since when each sender has said so.
@@ -37,40 +38,45 @@ class StopButton:
             self._up.pop(sender, None)
         else:
             self._up.setdefault(sender, now)
-            if sender is not None or len(self._running(now)) <= 1:
+            if sender is not None or len(self._running()) <= 1:
                 self._down.discard(sender)
         return pressed
 
     def see(self, now: float, publishers: frozenset[str]) -> None:
         """Take the ids of the topic's publishers in the graph. Call it a few times a second."""
+        self._listened, self._seen = self._listened + min(now - self._seen, MAX_STEP), now
         self._ids_match |= not publishers.isdisjoint({*self._up, *self._down})
         if self._present - publishers:  # What a publisher said before it ended must not count for another.
             self._up = {sender: since for sender, since in self._up.items() if sender is None or sender in publishers}
         self._present = publishers
         if not self._ids_match and self._are_all_up(now):
             self._down.clear()
-            self._unheard -= self._running(now)
+            self._unheard -= self._running()
 
-    def is_held(self, now: float) -> bool:
+    def is_discovering(self) -> bool:
+        """Whether a publisher that is missing from the graph may only be yet to appear."""
+        return self._listened < DISCOVERY
+
+    def is_held(self) -> bool:
         """Whether a button is known to be down."""
-        return self._last_word or bool(self._down & self._running(now) if self._ids_match else self._down)
+        return self._last_word or bool(self._down & self._running() if self._ids_match else self._down)
 
-    def is_unheard(self, now: float) -> bool:
+    def is_unheard(self) -> bool:
         """Whether a press may have been missed while the switch was not running."""
-        return not self._unheard.isdisjoint(self._running(now))
+        return not self._unheard.isdisjoint(self._running())
 
-    def publishers(self, now: float) -> frozenset[str]:
+    def publishers(self) -> frozenset[str]:
         """Those that must speak again after a restart. A momentary button that was up is taken to be up still."""
-        running = self._running(now)
+        running = self._running()
         if self._ids_match:
             return running & {*self._unheard, *self._down, *(() if self._momentary else self._up)}
         return running if self._down or (self._has_spoken and not self._momentary) else running & self._unheard
 
-    def _running(self, now: float) -> frozenset[str]:
-        return self._present | self._unheard if now < self._discovered else self._present
+    def _running(self) -> frozenset[str]:
+        return self._present | self._remembered if self.is_discovering() else self._present
 
     def _are_all_up(self, now: float) -> bool:
-        count = len(self._running(now))
+        count = len(self._running())
         if None in self._up:
             return now - self._up[None] >= (REPEAT if count > 1 else GRAPH_LAG)
         return sum(now - since >= GRAPH_LAG for since in self._up.values()) >= max(count, self._last_word)

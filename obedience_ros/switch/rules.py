@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from obedience_ros.switch.buttons import StopButton
-from obedience_ros.switch.gate import DISCOVERY, NeutralGate
+from obedience_ros.switch.gate import NeutralGate
 from obedience_ros.switch.settings import SwitchSettings
 from obedience_ros.switch.state import State, Stop
 from obedience_ros.switch.status import OVERTAKEN, Status
@@ -39,9 +39,9 @@ class Switch:
         for name in buttons:
             self._follow(now, name)
 
-    def state(self, now: float) -> State:
+    def state(self) -> State:
         """What to store."""
-        heard = ((name, id) for name, button in self.buttons.items() for id in button.publishers(now))
+        heard = ((name, id) for name, button in self.buttons.items() for id in button.publishers())
         return State(self.latched, frozenset(self._held), frozenset(heard))
 
     def status(self, now: float) -> Status:
@@ -130,9 +130,10 @@ class Switch:
         self._zeros = BURST
 
     def _follow(self, now: float, name: str) -> None:
-        for names, holds in ((self._held, self.buttons[name].is_held), (self._unheard, self.buttons[name].is_unheard)):
-            (names.add if holds(now) else names.discard)(name)
-        if not self.latched and (name in self._held or (name in self._unheard and now >= self.started + DISCOVERY)):
+        button = self.buttons[name]
+        self._held = self._held | {name} if button.is_held() else self._held - {name}
+        self._unheard = self._unheard | {name} if button.is_unheard() else self._unheard - {name}
+        if not self.latched and (button.is_held() or (button.is_unheard() and not button.is_discovering())):
             self.stop(now, name)
         self._settle(now)
 

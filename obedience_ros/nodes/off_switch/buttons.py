@@ -64,7 +64,7 @@ class EStopInput:
             self._rules.stop(time.monotonic(), f"a flood on {self._node.resolve_topic_name(self._topic)}")
         sender = bytes(info["publisher_gid"]["data"]).hex() if info.get("publisher_gid") else None
         down, self._anonymous = self._is_down(message), sender is None
-        if not down and self._rules.buttons[self.name].is_held(time.monotonic()):
+        if not down and self._rules.buttons[self.name].is_held():
             self.look()  # Whether this releases it depends on who else is there now.
         self._rules.press(time.monotonic(), self.name, sender, down)
         self._on_change()

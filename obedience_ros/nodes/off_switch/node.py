@@ -155,7 +155,7 @@ class OffSwitch(Node):
         if self._rules.latched and not before.stop:
             self._robot.send()
             self._tick_after(TICK)
-        self._state = state = self._rules.state(time.monotonic())
+        self._state = state = self._rules.state()
         if state != before:
             self._latch.keep(state)
         if (state.stop, state.held) != (before.stop, before.held):
