@@ -8,7 +8,7 @@ import math
 import tempfile
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ import numpy as np
 
 from benchmarks.bags import recording
 from obedience_ros.studies.calibration.calibration import UNITS, calibrate
+from obedience_ros.teleop import Assistant
 
 STEP = 0.005
 BEARINGS = np.linspace(-math.pi, math.pi, 360, endpoint=False)
@@ -90,6 +91,26 @@ def _room(position: complex, yaw: float) -> np.ndarray:
     return np.minimum((5.5 * np.sign(beams.real) - x) / beams.real, (5.5 * np.sign(beams.imag) - y) / beams.imag)
 
 
+def wall_gap(base: Base, settings: Mapping[str, float]) -> float:
+    """The least metres to a wall at which the stick is held, for an assistant with these settings."""
+    limits = {name: value for name, value in settings.items() if name != "scan_latency"}
+    assistant = Assistant(**{"radius": 0.3, "max_speed": base.speed, **limits})
+    start = 0.3 + 1.5 * base.speed**2 / base.max_accel + base.speed
+    ramp, speed, command, walls = 0.0, 0.0, 0.0, [start] * (round(base.scan_latency / STEP) + 1)
+    sent = deque([0.0] * round(base.reaction_time * (1 - base.lag) / STEP))
+    for step in range(round(10 / STEP)):
+        if step % 10 == 0:
+            points = np.column_stack((np.full(81, walls[step]), np.linspace(-1, 1, 81)))
+            age = settings.get("scan_latency", 0.0)
+            command = assistant.step(step * STEP, (base.speed, 0), (speed, 0), points, scan_age=age).command[0]
+        sent.append(command)
+        most = base.max_accel * STEP
+        ramp += min(max(base.gain * sent.popleft() - ramp, -most), base.speeding * most)
+        speed += (ramp - speed) * STEP / (base.lag * base.reaction_time + STEP)
+        walls.append(walls[-1] - speed * STEP)
+    return min(walls) - 0.3
+
+
 def verdict(name: str, found: float | None, truth: float) -> str:
     """Good is within 15% or 0.1 s, and unsafe is over 3% on the wrong side."""
     if found is None:
@@ -107,6 +128,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     errors: dict[str, list[float]] = {name: [] for name in UNITS}
     failures, spent, count = 0, 0.0, 3 if arguments.quick else arguments.bases
+    gaps = []
     for seed in range(arguments.seed, arguments.seed + count):
         base = Base.random(seed)
         with tempfile.TemporaryDirectory() as folder:
@@ -114,6 +136,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             began = time.process_time()
             settings = calibrate(Path(folder, "drive")).settings
             spent += time.process_time() - began
+        gaps.append(wall_gap(base, settings))
         for name, value in {**dict.fromkeys(UNITS), **settings}.items():
             truth = getattr(base, name)
             if (word := verdict(name, value, truth)) != "good":
@@ -123,6 +146,8 @@ def main(argv: Sequence[str] | None = None) -> int:
                 errors[name].append(100 * (value / truth - 1) if "accel" in name else value - truth)
     for name, found in errors.items():
         print(f"{name:15} error {min(found):+.3g} to {max(found):+.3g} {'%' if 'accel' in name else 's'}")
+    print(f"driven at a wall, they kept {100 * min(gaps):.1f} to {100 * max(gaps):.1f} cm")
+    failures += sum(gap <= 0 for gap in gaps)
     print(f"{failures} failures on {count} bases; {spent / count:.1f} CPU s for a minute's bag")
     return int(failures > 0)
 

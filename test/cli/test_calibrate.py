@@ -7,11 +7,10 @@ import pytest
 
 from obedience_ros.bringup.parameter_files import read_robot
 from obedience_ros.cli import main
-from obedience_ros.teleop import Assistant
 
 pytest.importorskip("rosbags")
 from benchmarks.bags import recording
-from benchmarks.calibrate import Base, verdict, write_drive
+from benchmarks.calibrate import Base, verdict, wall_gap, write_drive
 from obedience_ros.studies.calibration.calibration import UNITS
 
 BASE = Base(max_accel=0.6, reaction_time=0.25, scan_latency=0.2, lag=0.3, speeding=0.7, noise=0.02, gain=1.05)
@@ -58,18 +57,9 @@ def test_its_file_is_near_the_truth_on_the_safe_side_and_stops_short_of_a_wall(d
     assert found["max_turn_accel"] == 1 and "stays at your 1" in found["notes"][0]
     assert found["measured"]["max_turn_accel"] == pytest.approx(BASE.max_turn_accel, rel=0.05)
     assert {verdict(name, found[name], getattr(BASE, name)) for name in UNITS.keys() - {"max_turn_accel"}} == {"good"}
-
-    def gap(*files):
-        assistant, x, speed, sent = Assistant(**vars(read_robot(list(map(str, files))).assistant)), 0.0, 0.0, [0.0] * 5
-        for tick in range(200):
-            wall = [(3 - x, y) for y in np.linspace(-1, 1, 81)]
-            sent.append(assistant.step(tick / 20, (0.8, 0), (speed, 0), wall).command[0])
-            speed += np.clip(sent.pop(0) - speed, -BASE.max_accel / 20, BASE.max_accel / 20)
-            if (x := x + speed / 20) > 2.7:
-                break
-        return 2.7 - x
-
-    assert gap(own) < 0 < gap(own, tmp_path / "measured.yaml") < 0.1
+    robot = read_robot([str(own), str(tmp_path / "measured.yaml")])
+    written = {name: (vars(robot.assistant) | vars(robot.sensors))[name] for name in UNITS}
+    assert wall_gap(BASE, {"max_accel": 3.0}) < 0 < wall_gap(BASE, written) < 0.1
 
 
 def test_it_prints_writes_and_draws_but_never_replaces_a_file_of_the_users(tmp_path, monkeypatch, capsys, calibrate):

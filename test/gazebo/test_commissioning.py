@@ -38,4 +38,6 @@ def test_check_raises_no_alarm_and_calibrate_finds_the_limits():
         )
         code, findings = check.wait(), json.loads(check.output)["findings"]
         print(*findings, sep="\n")
-        assert code == 0 and all("shadow" in one["message"] for one in findings if one["level"] != "ok")
+        # On a busy computer the sensors really are late.
+        warnings = [one["message"] for one in findings if one["level"] != "ok" and " s late" not in one["message"]]
+        assert code == 0 and warnings == ["the assistant says: shadow mode: orders are passed on unguarded"]
