@@ -32,9 +32,9 @@ def save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(mode=0o600)  # A profile says how steady a named person's hand is.
         draft.write_text(text, encoding="utf-8")
-        _sync(draft)
+        sync(draft)
         draft.replace(path)
-        _sync(path.parent)
+        sync(path.parent)
     except (OSError, ValueError) as error:
         raise StorageError(f"cannot write {path}: {error}") from error
 
@@ -86,9 +86,13 @@ def locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
+    """Return when this file or folder is on the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+_sync = sync
