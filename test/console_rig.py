@@ -26,6 +26,18 @@ RECORD = """(id) => {
     window.recorded = [];
     new MutationObserver(() => recorded.push(part.textContent)).observe(part, { childList: true });
 }"""
+WATCH = """
+window.frame = {};
+window.samples = [];
+window.WebSocket = class extends WebSocket {
+    constructor(...parts) {
+        super(...parts);
+        this.addEventListener("message", ({ data }) => Object.assign(frame, JSON.parse(data)));
+    }
+};
+const text = (id) => document.getElementById(id)?.textContent;
+setInterval(() => text("title") === "Assisting" && samples.push(["detail", "ordered", "chosen"].map(text)), 40);
+"""
 
 
 class ConsoleRig:
@@ -80,14 +92,14 @@ class ConsoleRig:
         press()
         self.probe.wait(done, "the end of a drive")
 
-    def hold(self, page, key):
-        self.drive(page.locator("#title").inner_text, *_press_and_release(page, key))
+    def hold(self, page, key, until=None):
+        title, keyboard = page.locator("#title").inner_text, page.keyboard
+        self.drive(title, lambda: keyboard.down(key), lambda: keyboard.up(key), until)
 
     def hold_until(self, page, key, selector, words):
         """Hold a key until this part of the page has these words, and then let go."""
-        press, release = _press_and_release(page, key)
-        self.drive(page.locator("#title").inner_text, press, release, lambda: words in " ".join(page.inner_text(selector).split()))
-        release()
+        self.hold(page, key, lambda: words in " ".join(page.inner_text(selector).split()))
+        page.keyboard.up(key)
 
     def halts(self):
         """Wait for the console's own zero, and then for rest."""
@@ -113,10 +125,6 @@ class ConsoleRig:
         return lambda: self.probe.wait(lambda: [one for one in self.actions if one["id"] == id], "an action")[0]
 
 
-def _press_and_release(page, key):
-    return lambda: page.keyboard.down(key), lambda: page.keyboard.up(key)
-
-
 def _motion(twist):
     return twist.linear.x, twist.angular.z
 
@@ -130,6 +138,20 @@ def trained_supervisor(folder, trusted=False, answer_timeout=60):
 
 def address(probe, process):
     return probe.wait(lambda: re.search(r"http://127.0.0.1:\d+/", process.output), "the console's address")[0]
+
+
+def sides_agree(page):
+    """For each of `WATCH`'s samples in which the banner names a side, whether the chosen arc lies on it."""
+
+    def turn(legend):
+        rate, side = re.search(r"([\d.]+) rad/s ?(\w*)|nothing", legend).groups()
+        return float(rate or 0) * (-1 if side == "right" else 1)
+
+    return [
+        side[0] == ("left" if turn(chosen) > turn(ordered) else "right")
+        for detail, ordered, chosen in page.evaluate("samples")
+        if (side := re.search("left|right", detail))
+    ]
 
 
 def screens(page):

@@ -11,24 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from console_rig import address
+from console_rig import WATCH, address, sides_agree
 from PIL import Image
 from playwright.sync_api import expect
 
 NODES = []
 DRIVE = [sys.executable, "-m", "obedience_ros", "drive", "--no-browser", "--port", "0"]
-WATCH = """
-window.frame = {};
-window.samples = [];
-window.WebSocket = class extends WebSocket {
-    constructor(...parts) {
-        super(...parts);
-        this.addEventListener("message", ({ data }) => Object.assign(frame, JSON.parse(data)));
-    }
-};
-const text = (id) => document.getElementById(id)?.textContent;
-setInterval(() => text("title") === "Assisting" && samples.push(["detail", "ordered", "chosen"].map(text)), 40);
-"""
 
 
 @pytest.fixture
@@ -63,23 +51,15 @@ def follow_the_route(page, reaction_time, done):
     return time.monotonic() - began
 
 
-def turn(legend):
-    rate, side = re.search(r"([\d.]+) rad/s ?(\w*)|nothing", legend).groups()
-    return float(rate or 0) * (-1 if side == "right" else 1)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("reaction_time", [0.2, 0.5, 0.8])
-def test_a_tremor_gets_help_within_a_minute_and_the_banner_names_the_side_of_the_arcs(drive, reaction_time):
+def test_a_tremor_gets_help_within_a_minute(drive, reaction_time):
     page = drive()
     page.fill("#tremor", "0.5")
     page.click("#view")
-    seconds = follow_the_route(page, reaction_time, lambda: page.evaluate("samples.length") >= 150)
-    assert seconds < 60
+    assert follow_the_route(page, reaction_time, lambda: page.evaluate("samples.length") >= 20) < 60
     expect(page.locator("#learnt")).to_contain_text("I smooth it")
-    for detail, ordered, chosen in page.evaluate("samples"):
-        change = turn(chosen) - turn(ordered)
-        assert ("left" if change < 0 else "right" if change > 0 else "neither") not in detail
+    assert all(sides_agree(page))
 
 
 def test_a_wheelchair_starts_among_pillars_that_leave_it_no_route_and_a_killed_switch_is_named(

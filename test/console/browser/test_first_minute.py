@@ -2,7 +2,7 @@
 
 import re
 
-from console_rig import CONSOLE, assert_accessible, screens
+from console_rig import CONSOLE, WATCH, assert_accessible, screens, sides_agree
 from playwright.sync_api import expect
 
 from obedience_ros.bringup import graph
@@ -56,6 +56,18 @@ def test_with_help_off_obedience_is_full_even_into_a_wall(visit, robot):
     expect(page.locator("#obedience")).to_have_text("100% of recent driving")
     expect(page.locator("#learnt")).to_contain_text("Help is off, so I change nothing")
     robot.set("assistant", "shadow", False)
+
+
+def test_while_it_steers_along_a_wall_the_banner_names_the_side_of_the_chosen_arc(visit, robot):
+    page = visit(script=WATCH)
+    page.get_by_role("button", name="Always").click()
+    page.fill("#pace", "0.1")
+    robot.hold(page, "a", until=lambda: page.evaluate("frame.run.pose[2]") > 0.35)
+    page.keyboard.up("a")
+    page.fill("#pace", "0.4")
+    page.fill("#tremor", "0.1")
+    robot.hold(page, "w", until=lambda: sides_agree(page))
+    assert all(sides_agree(page))
 
 
 def test_a_halt_against_the_order_sounds_a_tone_unless_muted(visit, robot):

@@ -146,5 +146,6 @@ def test_a_simulator_that_dies_while_the_robot_is_idle_is_missed(visit, processe
     page = visit()
     processes["simulator"].kill()
     expect(page.locator("#alert")).to_contain_text("No simulator")
+    expect(page.locator("#problem")).to_contain_text("Not trusting /scan")
     processes.start(next(node for node in NODES if node.name == "simulator"))
     expect(page.locator("#title")).to_have_text("Ready")
