@@ -38,7 +38,7 @@ def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
 def _hint(controller: Controller, page: Hashable, now: float) -> str:
     """Why what this page asks for does not happen."""
     if page in controller.lagging:
-        return "This page or its link is too slow to drive or resume. You can still stop."
+        return "This page or its link is too slow to drive, resume or allow. You can still stop."
     if (summary := controller.state.summary.get(now)) and summary.holds_orders:
         return "No page can drive while the assistant's order_heartbeat is set. You can still stop."
     if controller.lease.driver not in (None, page):
@@ -47,18 +47,15 @@ def _hint(controller: Controller, page: Hashable, now: float) -> str:
 
 
 def _switch(controller: Controller, now: float) -> dict[str, Any]:
-    status, shared = controller.state.status.get(now), {"stop_asked": controller.switch.stop_asked}
+    status, requests, blockers = controller.state.status.get(now), controller.switch, ""
     if status is None:
-        return {**shared, "switch": "absent", "blockers": "", "clock": None}
-    if not status.engaged:
-        return {
-            **shared,
-            "switch": "stopping" if controller.switch.stopping else "running",
-            "blockers": "",
-            "clock": None,
-        }
-    switch, blockers = "stopped" if status.confirmed else "unconfirmed", sentence(*status.doubts(), *status.blockers)
-    return {**shared, "switch": switch, "blockers": blockers, "clock": status.clock}
+        switch = "absent"
+    elif status.engaged:
+        switch = "stopped" if status.confirmed else "unconfirmed"
+        blockers = sentence(*status.doubts(), *status.blockers or [requests.resume_failure])
+    else:
+        switch = "stopping" if requests.stopping else "running"
+    return {"switch": switch, "blockers": blockers, "clock": status and status.clock, "stop_asked": requests.stop_asked}
 
 
 def _driving(state: RobotState, now: float) -> dict[str, Any]:

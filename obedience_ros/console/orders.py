@@ -72,7 +72,9 @@ class OrderLog:
     def abandon(self) -> None:
         """Close the proposal of a supervisor that has gone."""
         if proposal := self.open:
-            self._add(ActionMessage(proposal.message.id, None, "the supervisor fell silent while it was asking", "lost"))
+            self._add(
+                ActionMessage(proposal.message.id, None, "the supervisor fell silent while it was asking", "lost")
+            )
 
     def _add(self, action: ActionMessage) -> None:
         earlier, key = next((row.name for row in reversed(self.rows) if row.id == action.id), "An order"), None

@@ -56,9 +56,9 @@ class RunLog:
                 return "Drive to the green goal. Nothing will brake for you."
             return "Drive to the green goal. On the way, aim at a wall, or set Tremor to 50%."
         if len(self._help) > 1:
-            return "Help changed on the way, so this run does not count. Drive it again."
+            return "You arrived, but Help changed on the way, so this run does not count."
         if not (aided and unaided):
-            return f"Now drive it again {'without' if aided else 'with'} help, and compare."
+            return f"You arrived. Now drive it again {'without' if aided else 'with'} help."
         if (aided.tremor, aided.delay) != (unaided.tremor, unaided.delay):
-            return "Your hand differed between the two runs. For a fair comparison, repeat the earlier one."
-        return "Now try more Tremor or Delay, or another kind of Steering."
+            return "You arrived, but your hand differed between the runs. Repeat the earlier one."
+        return "You arrived. Now try more Tremor or Delay."

@@ -19,6 +19,8 @@ class SwitchRequests:
         self.stopper: Hashable | None = None
         """The page whose stop is the one in force, or on its way."""
         self.stop_asked: float | None = None
+        self.resume_failure = ""
+        """Why the last resume of this stop did nothing."""
         self._stop_sent = -math.inf
         self._earlier_stop: float | None = None
         self._resume: tuple[float, float] | None = None
@@ -33,7 +35,7 @@ class SwitchRequests:
 
     def resume(self, clock: float, now: float) -> None:
         if not self.stopping:
-            self._resume = (clock, now + RESUME_TIME)
+            self._resume, self.resume_failure = (clock, now + RESUME_TIME), ""
             self.repeat(now)
 
     def update(self, now: float) -> None:
@@ -42,9 +44,9 @@ class SwitchRequests:
         if status.engaged and status.last_stop != self._earlier_stop:
             self.stopping = False
         elif not (status.engaged or self.stopping):
-            self.stopper = self._resume = None
+            self.stopper, self._resume, self.resume_failure = None, None, ""
         if self._resume and (refusals := status.refusals(self._resume[0])):
-            self._give_up(refusals[0], now)
+            self._resume, self.resume_failure = None, f"the last resume was refused: {refusals[0]}"
 
     def repeat(self, now: float) -> None:
         self.update(now)
@@ -54,8 +56,4 @@ class SwitchRequests:
         elif self._resume and now < self._resume[1]:
             self._send_resume(self._resume[0])
         elif self._resume:
-            self._give_up("the off switch has not answered", now)
-
-    def _give_up(self, cause: str, now: float) -> None:
-        self._resume = None
-        self._state.refusal.put(f"not resumed: {cause}", now)
+            self._resume, self.resume_failure = None, "the last resume got no answer"

@@ -83,7 +83,7 @@ def test_a_fresh_resume_quotes_the_clock_that_was_seen_and_is_given_up_aloud():
     bench.ask("resume", clock=99)
     bench.wait(2.1)
     assert set(bench.calls) == {("resume", 99)}
-    assert "Not resumed" in bench.frame()["hint"]
+    assert "got no answer" in bench.frame()["blockers"]
     bench.calls.clear()
     bench.wait(1)
     assert bench.calls == []
@@ -101,4 +101,4 @@ def test_a_stop_ends_a_resume_and_is_repeated_though_an_earlier_stop_is_reported
     bench.wait(0.1)
     bench.ask("resume", clock=99)
     assert bench.calls == [STOP] * 2
-    assert "came after" in bench.frame()["hint"]
+    assert "came after" in bench.frame()["blockers"]

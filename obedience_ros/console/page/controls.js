@@ -20,6 +20,7 @@ export class Controls {
   #gamepadStop = false;
   #pointing = false;
   pushed = false;
+  enabled = false; // With nothing to drive, the arrows scroll the page.
 
   constructor({ pad, insist, onChange, onLeave, onStop }) {
     Object.assign(this, { onChange, onStop });
@@ -64,7 +65,7 @@ export class Controls {
       leave();
     } else if (event.key === "Enter" && event.repeat) {
       event.preventDefault();
-    } else if (event.key === "Shift" || (event.code in KEYS && !adjusts)) {
+    } else if (event.key === "Shift" || (event.code in KEYS && this.enabled && !adjusts)) {
       event.preventDefault();
       if (event.repeat && (event.key === "Shift" || this.#keys.has(event.code))) return;
       if (event.repeat) leave(); // It was held all along, so the console must not take it for a push from neutral.

@@ -66,7 +66,7 @@ function draw() {
   proposals.show(live ? frame.proposal : null);
   write("hint", live ? frame.hint : "");
   write("problem", live ? frame.problem : "");
-  tone.show(live ? frame.halted : controls.pushed);
+  tone.show(controls.enabled && (live ? frame.halted : controls.pushed));
   if (frame.nodes) showNodes(frame);
   sendOrder();
 }
@@ -75,7 +75,8 @@ function showNodes(frame) {
   for (const part of document.querySelectorAll("[data-node]")) {
     part.hidden = !frame.nodes.some((node) => part.dataset.node.includes(node));
   }
-  $("main").classList.toggle("driving", frame.nodes.includes("assistant"));
+  controls.enabled = frame.nodes.includes("assistant");
+  $("main").classList.toggle("driving", controls.enabled);
   showSteering(frame.steering);
   showDriving(frame);
   showOrders(frame);

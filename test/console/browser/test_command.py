@@ -16,6 +16,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 NODES = []
+pytestmark = pytest.mark.slow
 DRIVE = [sys.executable, "-m", "obedience_ros", "drive", "--no-browser", "--port", "0"]
 
 
@@ -51,7 +52,6 @@ def follow_the_route(page, reaction_time, done):
     return time.monotonic() - began
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("reaction_time", [0.2, 0.5, 0.8])
 def test_a_tremor_gets_help_within_a_minute(drive, reaction_time):
     page = drive()

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from console_rig import CONSOLE, WATCH, assert_accessible, screens, sides_agree
 from playwright.sync_api import expect
 
@@ -46,6 +47,7 @@ def test_a_run_with_help_and_one_without_are_compared_and_start_over_resets_ever
     probe.wait(lambda: robot.summary[-1]["rounds"] == 0)
 
 
+@pytest.mark.slow
 def test_with_help_off_obedience_is_full_even_into_a_wall(visit, robot):
     page = visit()
     page.click("#reset")
@@ -58,6 +60,7 @@ def test_with_help_off_obedience_is_full_even_into_a_wall(visit, robot):
     robot.set("assistant", "shadow", False)
 
 
+@pytest.mark.slow
 def test_while_it_steers_along_a_wall_the_banner_names_the_side_of_the_chosen_arc(visit, robot):
     page = visit(script=WATCH)
     page.get_by_role("button", name="Always").click()
@@ -70,6 +73,7 @@ def test_while_it_steers_along_a_wall_the_banner_names_the_side_of_the_chosen_ar
     assert all(sides_agree(page))
 
 
+@pytest.mark.slow
 def test_a_halt_against_the_order_sounds_a_tone_unless_muted(visit, robot):
     page = visit(script=COUNT_TONES)
     for sound in ("true", "false"):

@@ -101,6 +101,7 @@ def test_a_resume_that_waited_at_a_frozen_switch_does_not_clear_a_later_stop(vis
     assert all(status["engaged"] for status in robot.status[since:])
 
 
+@pytest.mark.slow
 def test_a_stop_with_no_link_outlives_a_reload_and_a_restart_of_the_console(visit, processes, robot):
     page, other, url = visit(), visit(), robot.address
     other.evaluate(RECORD, "title")
@@ -117,6 +118,7 @@ def test_a_stop_with_no_link_outlives_a_reload_and_a_restart_of_the_console(visi
     assert robot.status[-1]["engaged"]
 
 
+@pytest.mark.slow
 def test_a_wrong_token_is_called_wrong_and_the_right_one_is_in_no_address_cookie_or_log(
     open_page, processes, probe, tmp_path
 ):
@@ -142,6 +144,7 @@ def test_a_wrong_token_is_called_wrong_and_the_right_one_is_in_no_address_cookie
     assert token[:16] not in str([urls, page.url, page.context.cookies(), console.output])
 
 
+@pytest.mark.slow
 def test_a_simulator_that_dies_while_the_robot_is_idle_is_missed(visit, processes):
     page = visit()
     processes["simulator"].kill()

@@ -35,7 +35,7 @@ def test_the_page_is_about_orders_and_shows_the_outcome_of_each_answer(supervise
     supervise()
     page, other = visit(), visit()
     expect(page.locator("#standing")).to_contain_text(robot.supervisor[-1]["standing"][1:])
-    assert not any(word in page.inner_text("body") for word in ("assistant", "scan", "learnt", "Pace"))
+    assert not any(word in page.inner_text("body") for word in ("assistant", "scan", "learnt", "Pace", "cmd_vel"))
 
     action = robot.order(f"{MARKUP} left")
     expect(page.locator("#question")).to_have_text(f"You ordered “{MARKUP} left”. It proposes “right”.")
@@ -78,6 +78,7 @@ def test_the_grant_to_act_unasked_is_given_and_taken_back_and_an_ignored_proposa
     expect(newest(page)).to_contain_text("Obeyed “left”")
 
 
+@pytest.mark.slow
 def test_long_names_fit_on_every_screen_and_a_dead_supervisors_proposal_is_closed(supervise, visit, robot):
     supervisor, page = supervise(), visit()
     robot.order("W" * 60, "the second shelf from the top, behind the blue box of screws")
