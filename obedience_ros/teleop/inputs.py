@@ -48,9 +48,6 @@ class Outcome(NamedTuple):
     """Whether this zero ends a moving order that was not renewed."""
 
 
-Decision = Outcome
-
-
 class OrderCache(ABC):
     """Call `order` on each order and `tick` between them. Send the decision's output, and then call `reflect`.
 

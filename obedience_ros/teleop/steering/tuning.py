@@ -5,7 +5,7 @@ AVERAGES = (0.15, 0.4, 1.0)
 """Seconds over which orders and motion are averaged. The weights' names depend on these."""
 SUSTAIN = 1.5
 """Seconds after which a turn counts as sustained."""
-HELD, HELD_WITHIN = 1.2, 0.06
+HELD, HELD_WITHIN = 1.3, 0.05
 """An order is held once it has stayed within this much of one value for so many seconds."""
 FADE = 3.0
 """Seconds in which steadying then fades out."""
@@ -55,7 +55,7 @@ MOVING, MISS_GAP = 0.15, 1.5
 """Near misses count only above this measured speed, and at most one in so many seconds."""
 MISS, UNEVEN_MISS, LEAK = 0.22, 0.35, 0.0008
 """Need is a CUSUM: it rises for each near miss, by more for an uneven hand, and falls in each round."""
-UNEVEN = 0.07
+UNEVEN = 0.11
 """A hand is uneven if its turn departs from its shortest average by this much, as a root mean square."""
 STEER_ABOVE, OBEY_BELOW = 0.5, 0.38
 """The need at which steering for room starts and ends."""
