@@ -29,7 +29,8 @@ from obedience_ros import profiles
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.processes import Processes
 from obedience_ros.errors import StorageError
-from obedience_ros.teleop.steering.operator_model import MIGRATIONS
+from obedience_ros.supervisor import operator_policy
+from obedience_ros.teleop.steering import operator_model
 
 # Profiles are saved far more often than usual, so that kills land in the middle of a write.
 NODES = {
@@ -37,6 +38,7 @@ NODES = {
     "assistant": NodeSpec("assistant", {**BODY, "save_period": 0.05}),
     "supervisor": NodeSpec("supervisor", {"save_period": 0.05}),
 }
+MIGRATIONS = {"assistant": operator_model.MIGRATIONS, "supervisor": operator_policy.MIGRATIONS}
 SOURCES = ("service", "e-stop", "button")
 STALE = 0.75  # s: the assistant's order_timeout, and then the switch's timeout.
 NEWS = 0.25  # s that the supervisor may take to hear of a stop.
@@ -185,7 +187,7 @@ class ChainTrials:
             path.unlink()
         for path in self.processes.home.rglob("profiles/*/*.json"):
             try:
-                profiles.read_state(path, MIGRATIONS if path.parent.name == "assistant" else ())
+                profiles.read_state(path, MIGRATIONS[path.parent.name])
             except StorageError as error:
                 self.failures.add("damaged profiles", f"{story}: {error}")
 
