@@ -131,7 +131,8 @@ def _supervising(state: RobotState, now: float) -> Headline:
 
 
 def _explain(mode: str, reason: str) -> Headline:
-    return Headline(*_MODES.get(mode, ("active", "Holding still")), sentence(reason))
+    detail = "Your order passes unchanged." if reason == "obeying" else sentence(reason)
+    return Headline(*_MODES.get(mode, ("active", "Holding still")), detail)
 
 
 def _when(moment: float) -> str:

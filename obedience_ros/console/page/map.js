@@ -23,17 +23,17 @@ export function drawNearby(pen, scene, { pose: [x, y], walkers }) {
   const spans = (from, to, middle) => Math.min(from, to) < middle + range && Math.max(from, to) > middle - range;
   drawScene(pen, scene, scene.walls.filter(([x0, y0, x1, y1]) => spans(x0, x1, x) && spans(y0, y1, y)));
   pen.discs(walkers, scene.walker_radius).fill("person");
-  if (scene.goal) pen.label("Goal", scene.goal, "goal", scene.goal_radius / pen.pixel + 10);
+  if (scene.goal) pen.label("Goal", scene.goal, "ink");
   for (const [name, shapes] of Object.entries({ Drop: scene.drops, Table: scene.tables, Ramp: scene.ramps })) {
     for (const shape of shapes) pen.label(name, centroid(shape), "ink");
   }
 }
 
 function drawScene(pen, scene, walls) {
+  if (scene.goal) pen.discs([scene.goal], Math.max(scene.goal_radius, 4 * pen.pixel)).fill("goal-area").stroke("goal", 3);
   pen.lines(scene.drops, true).fill("drop").stroke("stop", 1);
   pen.lines([...scene.tables, ...scene.ramps], true).fill("line");
   pen.lines(scene.solids, true).fill("edge");
   pen.lines(walls.map(([x0, y0, x1, y1]) => [[x0, y0], [x1, y1]])).stroke("edge", 2);
   pen.lines([scene.route]).stroke("goal", 2, [1, 7]);
-  if (scene.goal) pen.discs([scene.goal], Math.max(scene.goal_radius, 4 * pen.pixel)).fill("goal");
 }
