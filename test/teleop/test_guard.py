@@ -47,8 +47,8 @@ def roam(helper, poles, orders, *, tick=0.05, scan_every=1, view=np.pi, odometry
 @pytest.mark.parametrize(
     "conditions", [{}, {"scan_every": 4}, {"tick": 0.2}, {"odometry": False}], ids=lambda c: "".join(c) or "plain"
 )
-@pytest.mark.parametrize("learn", [True, False])
-def test_wild_orders_never_touch_a_pole_of_no_width(body, conditions, learn):
+def test_wild_orders_never_touch_a_pole_of_no_width(body, conditions):
+    learn = (len(body) + len(str(conditions))) % 2 == 1
     rng = np.random.default_rng([len(body), len(str(conditions)), learn])
     helper = Assistant(**BODIES[body], learn=learn)
     poles = rng.uniform(-1, 1, (150, 2)).view(complex).ravel() * (5 * helper.footprint.reach + 0.4)

@@ -18,6 +18,8 @@ JUMP = 0.08
 """Metres and radians by which a change of pose may differ from both the twist and the commands."""
 AVERAGING, DISTRUST = 0.25, 2.0
 """Seconds over which pose and twist are compared, and for which the one that was wrong is not used."""
+LEAST = 0.02
+"""The share of the top speeds under which a base may not move at all."""
 LAG = 0.1
 """Seconds by which odometry may trail the wheels."""
 REPORT_AFTER, REPORT_FOR = 1.0, 10.0
@@ -76,18 +78,16 @@ class Odometer:
         self._trail: deque[tuple[float, Pose]] = deque()
         self._time = self._pose_failed = self._twist_failed = -math.inf
         self._recent = [0j, 0j, 0j]
-        self._speed = _AxisCheck(top.max_accel, 0.02 * top.max_speed, self._lag)
-        self._turn = _AxisCheck(top.max_turn_accel, 0.02 * top.max_turn, self._lag)
-
-    @property
-    def overruled(self) -> bool:
+        travel, turn = (top.max_accel, LEAST * top.max_speed), (top.max_turn_accel, LEAST * top.max_turn)
+        sideways = travel if top.holonomic else (top.max_accel, math.inf)
+        self._axes = [_AxisCheck(*limits, self._lag) for limits in (travel, turn, sideways)]
+        self.overruled = False
         """Whether the commands are believed against the odometry."""
-        return self._speed.overruled or self._turn.overruled
 
     @property
     def problem(self) -> str:
         """Why the odometry is distrusted; empty if it is not."""
-        if max(self._speed.seconds, self._turn.seconds) > REPORT_AFTER:
+        if max(axis.seconds for axis in self._axes) > REPORT_AFTER:
             return "it does not show the commanded motion, so the commands are used: check its signs, and the motors"
         if self._time < self._twist_failed + DISTRUST:
             return "its twist does not match its pose, so the twist is ignored"
@@ -107,15 +107,15 @@ class Odometer:
             velocity = None
         self.measured = bool(velocity or moved)
         moved = moved or (velocity or expected).scaled(seconds)
+        self.overruled = False
         if velocity is None:
             velocity = expected
         elif self.stalled:
             expected, self.stalled = velocity, self._kinematics.alike(velocity, STILL)
         else:
-            speed = self._speed.choose(seconds, expected.speed, velocity.speed, moved.speed)
-            turn = self._turn.choose(seconds, expected.turn, velocity.turn, moved.turn)
-            sideways = velocity.sideways, velocity.sideways, moved.sideways
-            expected, velocity, moved = map(Motion, speed, turn, sideways)
+            chosen = map(_AxisCheck.choose, self._axes, (seconds,) * 3, expected, velocity, moved)
+            expected, velocity, moved = map(Motion, *chosen)
+            self.overruled = any(axis.overruled for axis in self._axes)
             self.measured = not self.overruled
         self.pose, self.velocity, self._expected = self.pose.after(moved, 1.0), velocity, expected
         self._agreed = self._agreed if self.overruled else self.pose
@@ -127,8 +127,7 @@ class Odometer:
         """Say whether the robot is known to stand still. If so, take back the motion that the commands implied."""
         if stalled and not self.stalled:
             self.pose, self._trail = self._agreed, deque([(self._time, self._agreed)])
-            self._speed.overruled = self._turn.overruled = False
-            self._speed.seconds = self._turn.seconds = 0.0
+            self._axes, self.overruled = [_AxisCheck(axis.accel, axis.least, axis.lag) for axis in self._axes], False
         self.stalled = stalled
 
     def pose_at(self, time: float) -> Pose:

@@ -54,7 +54,7 @@ class Source:
         gaps = self._footprint.gap(points)
         if gaps.min(initial=NOISE) < NOISE:
             close = (gaps < NOISE).nonzero()[0]
-            close = close[self._body.find(self.count, pose, points[close], gaps[close])]
+            close = close[self._body.find(self.count, pose, points[close], gaps[close], bool(reading.upright))]
             own, (near, points, gaps) = near[close], _without(close, near, points, gaps)
         self.own_returns = len(own)
         if reading.origin is not None:

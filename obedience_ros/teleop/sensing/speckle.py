@@ -1,6 +1,7 @@
 """False returns, as from sun or dust. A lone return counts once it has been seen twice in one place."""
 
 import math
+from itertools import compress
 
 import numpy as np
 
@@ -55,9 +56,12 @@ class SpeckleFilter:
                 self._lone.append((time, place, counts))
                 if not counts:
                     doubtful.append(index)
-        self._lone += earlier
-        missed = [(place - pose.position) / pose.facing for _, place, counts in earlier if counts]
-        return doubtful, np.array(missed) if missed else NOTHING
+        if not earlier:
+            return doubtful, NOTHING
+        places = Pose().seen_from(pose).place(np.array([place for _, place, _ in earlier]))
+        missed = distances(places, points) > NEAR  # The others turned out to be part of something larger.
+        self._lone += compress(earlier, missed.tolist())
+        return doubtful, places[missed & [counts for _, _, counts in earlier]]
 
 
 def _lone(points: np.ndarray, among: np.ndarray | None, origin: complex) -> list[int]:

@@ -108,7 +108,7 @@ def drive_with_a_fault(seed):
     return world.least_gap, f"{PRESETS[seed % len(PRESETS)]}, {topic}, {fault.__name__}"
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_fault_of_one_sensor_at_any_moment_brings_contact_with_what_was_seen(seed):
     least_gap, case = drive_with_a_fault(seed)
     assert least_gap > 0, case

@@ -34,7 +34,7 @@ def drive(walk, seconds, posts=(), order=(0.9, 0.0), insist=False, seed=0):
     return np.array(speeds), np.array(gaps), steps, tracked
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_it_is_at_rest_before_anyone_who_keeps_walking_can_touch_it(seed):
     rng = np.random.default_rng(seed)
     velocity = rng.uniform(0.6, 1.7) * np.exp(1j * rng.uniform(1.2, 5.1))

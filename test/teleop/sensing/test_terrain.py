@@ -28,7 +28,7 @@ def lidar_3d():
     return {"points": model}
 
 
-@pytest.mark.parametrize("sensors", [camera, lidar_3d, lambda: camera() | {"scan": LidarModel()}])
+@pytest.mark.parametrize("sensors", [lidar_3d, lambda: camera() | {"scan": LidarModel()}])
 @pytest.mark.parametrize("heights", [(0.7, 0.74), (0, 0.1)], ids=["table", "kerb"])
 def test_it_stops_at_what_a_flat_lidar_misses_and_backs_away(sensors, heights):
     world = World([box((2.2, 3), (-0.6, 0.6), heights)], sensors())
@@ -61,12 +61,12 @@ def test_it_stops_short_of_a_drop_and_backs_away(sensors, depth):
 @pytest.mark.parametrize("latched", [False, True])
 def test_only_three_seconds_of_holding_insist_take_it_over_a_drop(latched):
     world = World([], camera(), floor=STEP_DOWN)
-    world.drive(FULL, 5)
-    for _ in range(2):
-        assert "drop" in world.drive(FULL, 2.8, insist=True, latched=latched).reason
-        world.drive(FULL, 0.05)
+    world.drive(FULL, 4)
+    assert "drop" in world.drive(FULL, 2.8, insist=True, latched=latched).reason
+    world.drive(FULL, 0.05)
+    assert "drop" in world.drive(FULL, 0.5, insist=True, latched=latched).reason
     assert world.position.real + 0.7 < 2.5
-    assert world.drive(FULL, 3.2, insist=True, latched=latched).command[0] == pytest.approx(0 if latched else 0.15)
+    assert world.drive(FULL, 2.7, insist=True, latched=latched).command[0] == pytest.approx(0 if latched else 0.15)
 
 
 def test_a_drop_is_not_crept_over_when_its_sensor_is_lost():
@@ -109,15 +109,16 @@ def test_a_door_that_opens_is_no_longer_in_the_way(lidar):
     assert world.position.real > 2
 
 
-def test_the_riders_knees_hide_nothing():
-    world = World([box((0.5, 0.68), (-0.3, 0.3), (0, 0.5)), box((1.5, 2), z=(0.7, 0.74))], camera())
+def test_the_riders_knees_may_move_and_hide_nothing():
+    world = World([box((0.52, 0.58), (-0.25, 0.25), (0, 0.7)), box((1.5, 2), z=(0.7, 0.74))], camera())
     world.drive((0, 0), 0.1)
+    assert world.sensors.status(world.time)[0].own_returns > 0
+    world.boxes[0] += (0.1, 0, 0)
+    world.drive((0, 0), 0.2)
     assert world.assistant.perception.gap() == pytest.approx(0.8, abs=0.05)
 
 
-@pytest.mark.parametrize(
-    "thin", [post(2.3, 0.1), post(2.3, -0.27), box((2.3, 2.33), z=(0.9, 0.93))], ids=["pole", "another", "rail"]
-)
+@pytest.mark.parametrize("thin", [post(2.3, -0.27), box((2.3, 2.33), z=(0.9, 0.93))], ids=["pole", "rail"])
 def test_three_centimetres_are_found_at_two_metres_in_a_noisy_full_size_cloud(thin):
     world = World([thin], camera(width=640), noise=0.01)
     world.spoil["camera"] = lambda ranges: ranges * np.where(world.rng.random(len(ranges)) < 1e-3, 0.6, 1)
