@@ -11,7 +11,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag, message_types, up_to_date
-from obedience_ros.storage import _sync
+from obedience_ros.storage import sync
 from obedience_ros.teleop.sensing.kinds import cloud
 
 FORMAT, VERSION = "obedience_ros incident", 1
@@ -54,9 +54,9 @@ def write_incident(path: Path, description: Mapping[str, Any], messages: Sequenc
                 writer.write(connections[topic, kind], stamp, up_to_date(kind, data))
         draft = writer.path / "incident.mcap"
         draft.chmod(0o600)
-        _sync(draft)
+        sync(draft)
         draft.replace(path)
-    _sync(path.parent)
+    sync(path.parent)
 
 
 def read_description(bag: Bag) -> dict[str, Any] | None:

@@ -44,9 +44,8 @@ class Reports:
         self._braking = BrakingMonitor(inputs.assistant.settings, inputs.assistant.settings.reaction_time)
         self.reason = "no order has come"
         if (timeout := inputs.settings.order_timeout) > LONG_TIMEOUT:
-            node.get_logger().warning(
-                f"with this order_timeout, the robot drives on for {timeout:g} s after a link dies"
-            )
+            line = f"with this order_timeout, the robot drives on for {timeout:g} s after a link dies"
+            node.get_logger().warning(line)
         self.summarise()
         every(node, 1.0, self.summarise)
         every(node, PERIOD, self._stream)
@@ -83,6 +82,7 @@ class Reports:
         else:
             self._send_page()  # So that no page is about two operators.
             self._journal.snapshot(self._operator(), changed=True)
+            self._send_page()
         self.summarise()
 
     def forget(self, operator: str) -> None:
