@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from geometry_msgs.msg import Twist
 from std_msgs.msg import String
 
 from obedience_ros.bringup import graph
@@ -52,9 +53,9 @@ def test_the_recorder_is_no_listener_and_saves_without_an_assistant(start, probe
     start("off_switch")
     statuses = probe.listen(String, "off_switch/status", read=lambda text: json.loads(text.data))
     probe.wait(lambda: probe.node.count_subscribers("/cmd_vel"), "the recorder to listen")
-    since = len(statuses)
-    probe.wait(lambda: len(statuses) > since + 6, "a second of statuses")
-    assert "nothing listens" in str(statuses[-1]["problems"])
+    probe.publisher(Twist, "cmd_vel_assisted", listeners=0)
+    since = len(statuses) + 6
+    probe.wait(lambda: any("nothing listens" in str(one["problems"]) for one in statuses[since:]), "no listener")
     incident = Path(probe.call("recorder/save").message)
     assert incident.is_file() and processes.home in incident.parents
     assert probe.call("recorder/forget").success and not incident.exists()

@@ -31,6 +31,8 @@ def switch_findings(node: Node, setup: Setup, status: Status | None, offset: flo
     bases = {f"{_name(one)} ({one.topic_type.rpartition('/')[2]})" for one in wiring.listeners(node, output)}
     if bases:
         found.append(Health(OK, f"commands on {output} go to {', '.join(sorted(bases))}"))
+    elif not any("nothing listens" in fault for fault in faults):
+        found.append(Health(ERROR, f"nothing listens on {output}: start the robot's base, or set cmd_vel_topic"))
     if node.count_publishers(node.resolve_topic_name("dock") + "/_action/status"):
         found.append(Health(WARN, "the base docks by itself, and no stop halts that: keep Dock off the pad's buttons"))
     return found
@@ -39,8 +41,6 @@ def switch_findings(node: Node, setup: Setup, status: Status | None, offset: flo
 def _before_start(node: Node, setup: Setup, output: str, offset: float | None) -> list[Health]:
     switch, listeners = setup.switch, wiring.listeners(node, output)
     found = wiring.rivals(node, output, full_name(node.get_namespace(), "off_switch"))
-    if not listeners:
-        found.append(Health(ERROR, f"nothing listens on {output}: start the robot's base, or set cmd_vel_topic"))
     stamped = {one.topic_type for one in listeners} == {TWISTS[1]} if switch.stamped is None else switch.stamped
     found += wiring.type_mismatches(node, output, TWISTS[stamped])
     if stamped:
