@@ -51,7 +51,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--jobs", type=int, default=cores(), metavar="N", help="processes (default: one for each core)")
     add("--plot", type=picture_path, metavar="FILE", help="where to draw the paths (default: out/evaluate.png)")
     gif = partial(picture_path, suffixes=(".gif",))
-    add("--animate", type=gif, metavar="GIF", help="also animate the first operator on the first course")
+    add("--animate", type=gif, metavar="GIF", help="also animate the first operator on the median course")
     add("--no-plot", action="store_true", help="draw nothing")
     add("--json", action="store_true", help="print one JSON object instead of a table")
 

@@ -1,6 +1,7 @@
 """An animation of one operator on one course, under each policy at once."""
 
 from pathlib import Path
+from statistics import median_low
 from typing import Any, cast
 
 import numpy as np
@@ -24,15 +25,16 @@ _WALKER = RADIUS * np.exp(2j * np.pi * np.arange(16) / 16)
 
 
 def animate(evaluation: Evaluation, file: Path) -> None:
-    """Save a GIF of the study's first operator on its first course, sped up to last at most 16 s."""
-    study, course = evaluation.study, evaluation.study.course(0)
-    operator = next(iter(study.operators))
-    runs = {policy: evaluation.runs[operator, policy][0] for policy in study.policies}
+    """Save a GIF of the study's first operator on the median course, sped up to last at most 16 s."""
+    study, operator = evaluation.study, next(iter(evaluation.study.operators))
+    number = _median_course(evaluation, operator)
+    course, runs = study.course(number), {name: evaluation.runs[operator, name][number] for name in study.policies}
     ticks = max(len(run.path) for run in runs.values())
     stride = max(2, -(-ticks // _MAX_FRAMES))
     figure = Figure(figsize=(4.8 * len(runs), 2.45), dpi=100, constrained_layout=True)
     speed = stride * PERIOD * 1000 / _FRAME_MS
-    figure.supxlabel(f"Simulated operator “{operator}”, at {speed:.1f} times real speed. ×: contact.", size=9)
+    caption = f"Simulated operator “{operator}”, the median of {study.worlds} courses, at {speed:.1f}× speed"
+    figure.supxlabel(caption, size=9)
     panels = [
         _Panel(axes, course, runs[policy], _TITLES.get(policy, policy), colour)
         for axes, (policy, colour) in zip(
@@ -54,6 +56,14 @@ def animate(evaluation: Evaluation, file: Path) -> None:
     frames = [frame(tick).quantize(palette=palette, dither=_NO_DITHER) for tick in range(0, ticks + stride, stride)]
     durations = [_FRAME_MS] * (len(frames) - 1) + [_LAST_FRAME_MS]
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+
+
+def _median_course(evaluation: Evaluation, operator: str) -> int:
+    """By the contacts, and then the seconds, that the last policy saves over the first."""
+    names = list(evaluation.study.policies)
+    pairs = zip(evaluation.runs[operator, names[0]], evaluation.runs[operator, names[-1]], strict=True)
+    gains = [(first.bumps - last.bumps, first.seconds - last.seconds) for first, last in pairs]
+    return gains.index(median_low(gains))
 
 
 class _Panel:
