@@ -27,8 +27,9 @@ ROUNDING = 1e-4
 COARSE = 4
 """Every so-many-th pose is tried first, to find the few points that come near."""
 
-BODY, WANDER = 0.35, 0.12
-"""A person whom the robot nears is a disc of so many metres, which grows by so many m/s about their predicted path."""
+BODY, WANDER = 0.35, 0.11
+"""A person whom the robot nears is a disc of so many metres about their predicted path. It grows by this share of
+their speed relative to the robot, so that someone who comes towards it gets more room than a companion."""
 GLANCING, LEAVING = 0.1, 0.5
 """The shares of its speed at which the robot nears someone, and leaves them behind."""
 SHOULDER, PASSING = 0.2, 0.15
@@ -99,7 +100,9 @@ class Sweep:
     def yields_to(self, people: Sequence[Person]) -> bool:
         """Whether the robot is at rest before it can touch anyone who keeps walking. It may always move away."""
         half, middle = self._seconds / 2, self._middle
-        room = max(BODY + WANDER * self._seconds, SHOULDER + PASSING * self._pace)
+        travel = complex(self._velocity.speed, self._velocity.sideways)
+        briskest = max(abs(one.velocity - travel) for one in people)
+        room = max(BODY + WANDER * self._seconds * briskest, SHOULDER + PASSING * self._pace)
         length, width = self._half_size.real + room, self._half_size.imag + room
         near = [
             (place, velocity)
@@ -119,9 +122,9 @@ class Sweep:
         before, back_before = np.concatenate((((0,),), positions[:-1])), np.concatenate((((1,),), backs[:-1]))
         speeds = np.abs(positions - before) / tick
         closing = (self._footprint.gap((places - before) * back_before) - gaps) / tick
-        head_on = np.minimum(2 * closing / (speeds + ROUNDING), 1.0)
-        head_on[1:] *= gaps[1:] < gaps[:-1]  # Someone who draws away cannot wander into the robot.
-        nearing = (closing > ROUNDING + GLANCING * speeds) & (gaps < BODY + WANDER * times * head_on)
+        nearing = (closing > ROUNDING + GLANCING * speeds) & (
+            gaps < BODY + WANDER * times * np.abs(velocities - travel)
+        )
         passing = (speeds > ROUNDING) & (closing > -LEAVING * speeds) & (gaps < SHOULDER + PASSING * speeds)
         return not (nearing | passing).any()
 

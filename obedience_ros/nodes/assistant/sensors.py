@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from rclpy.node import Node
@@ -16,11 +17,6 @@ from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import resolve
 from obedience_ros.ros.qos import NEWEST
 from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC, Sensors
-
-try:
-    from tf2_msgs.msg import TFMessage
-except ModuleNotFoundError:  # Every ROS installation has it, but the wheels do not.
-    TFMessage = None
 
 
 class _LargeMessages:
@@ -71,7 +67,7 @@ class SensorInput:
         """Names each distrusted sensor. Odometry is optional, so its faults alone are only a warning."""
         problems = self._sensors.problems(self._now())
         message = "; ".join(f"{self._names[topic]}: {why}" for topic, why in problems.items())
-        if TFMessage is None and "/tf_static" in message:
+        if "/tf_static" in message and not find_spec("tf2_msgs"):
             message += " (without tf2_msgs, /tf_static is not heard)"
         return Health(ERROR if problems.keys() - {ODOM} else WARN, message) if problems else None
 

@@ -7,6 +7,7 @@ import pytest
 from sensor_rig import CameraModel, LidarModel, RangeModel, World, box, cloud, post
 
 from obedience_ros.errors import InputError
+from obedience_ros.teleop import Mode
 from obedience_ros.teleop.sensing.kinds.cloud import sample
 
 FULL, BACK = (1.0, 0.0), (-0.3, 0.0)
@@ -32,7 +33,7 @@ def lidar_3d():
 @pytest.mark.parametrize("heights", [(0.7, 0.74), (0, 0.1)], ids=["table", "kerb"])
 def test_it_stops_at_what_a_flat_lidar_misses_and_backs_away(sensors, heights):
     world = World([box((2.2, 3), (-0.6, 0.6), heights)], sensors())
-    assert "obstacle" in world.drive(FULL, 3.5).reason
+    assert world.drive(FULL, 3.5).mode is Mode.BRAKING
     assert 0.005 < world.least_gap < 0.1
     assert world.drive(BACK, 0.3).obeyed
 
