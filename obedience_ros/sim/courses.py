@@ -67,7 +67,7 @@ def make_course(body: Body, where: str | World, seed: int = 0, walkers: int = 0)
         if isinstance(where, str):
             course = _across(where, body, random, ease)
         else:
-            course = _within(where, body, random, ease) if ease < 0.9 else _straight(where, body, random)
+            course = _within(where, body, random, ease) if ease < 0.9 else _straight(where, body, random, ease)
         if course and course.par:
             lanes = random_lanes(course.world.grid, course.route.points, 2 * body.reach, walkers, random)
             return replace(course, lanes=course.lanes + lanes) if lanes else course
@@ -101,12 +101,13 @@ def _within(world: World, body: Body, random: np.random.Generator, ease: float) 
     return Course(world, body, route) if route.length > (5 - 3.5 * ease) * body.size else None
 
 
-def _straight(world: World, body: Body, random: np.random.Generator) -> Course | None:
-    """The longest of many random straight runs, for a robot that has no room to turn."""
+def _straight(world: World, body: Body, random: np.random.Generator, ease: float) -> Course | None:
+    """The longest of many random straight runs with room on every side, for a robot that has no room to turn."""
     grid = world.grid.around(world.grid.random_free(random), _range(body))
     starts = grid.centres(random.choice(np.flatnonzero(~grid.solid), _RUNS))
     headings = np.exp(2j * np.pi * random.integers(0, 72, _RUNS) / 72) * grid.step / grid.resolution
-    outline = 1.05 * np.linspace(body.sides[:, 0], body.sides[:, 1], 2 + 96 // len(body.sides)).ravel()
+    outline = np.linspace(body.sides[:, 0], body.sides[:, 1], 2 + 96 // len(body.sides)).ravel()
+    outline += 2 * (1 - ease) * body.width * (np.sign(outline.real) + 1j * np.sign(outline.imag))
     lengths, clear, stride = np.zeros(_RUNS), np.arange(_RUNS), body.width / 8
     while len(clear):
         places = starts[clear, None] + headings[clear, None] * (lengths[clear, None] + outline)
