@@ -31,7 +31,7 @@ class ReadsMessages(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class RunResult:
+class DriveResult:
     finished: bool
     seconds: float
     late: float
@@ -72,7 +72,7 @@ def drive(
     seed: int = 0,
     sensors: SensorSettings | None = None,
     quality: ScanSettings | None = None,
-) -> RunResult:
+) -> DriveResult:
     """Drive to the goal, or to the time limit. With no helper, the order is the command.
 
     By default the robot has one good lidar that sees all round.
@@ -94,7 +94,7 @@ def drive(
     velocities, touching, poses, walkers = np.split(np.array(log), [3, 4, 6], axis=1)
     jerks = np.linalg.norm(np.diff(velocities.real * (1, body.reach, 1), 2, axis=0), axis=1) / PERIOD**2
     untouched = np.convolve(touching[:, 0], np.ones(3), "valid") == 0
-    return RunResult(
+    return DriveResult(
         finished=operator.arrived,
         seconds=len(log) * PERIOD,
         late=len(log) * PERIOD - (course.par or 0),

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from obedience_ros.sim.courses import PERIOD, Course
-from obedience_ros.sim.runs import RunResult
+from obedience_ros.sim.runs import DriveResult
 from obedience_ros.sim.walkers import RADIUS
 from obedience_ros.studies.evaluation import Evaluation
 from obedience_ros.studies.paths import colours, draw_course, rows
@@ -67,7 +67,7 @@ def _median_course(evaluation: Evaluation, operator: str) -> int:
 
 
 class _Panel:
-    def __init__(self, axes: Axes, course: Course, run: RunResult, title: str, colour: str) -> None:
+    def __init__(self, axes: Axes, course: Course, run: DriveResult, title: str, colour: str) -> None:
         self._axes, self._run, self._corners = axes, run, course.body.corners
         draw_course(axes, course)
         axes.set_axis_off()

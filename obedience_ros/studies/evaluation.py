@@ -14,7 +14,7 @@ from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.operators import HandKind
 from obedience_ros.sim.robot import Body
-from obedience_ros.sim.runs import Helper, Order, RunResult, drive
+from obedience_ros.sim.runs import Helper, Order, DriveResult, drive
 from obedience_ros.sim.walkers import MAX_WALKERS
 from obedience_ros.sim.world import World
 from obedience_ros.studies.braking import Braking
@@ -120,7 +120,7 @@ class Study:
         place = self.places[number % len(self.places)]
         return make_course(Body(self.robot), place, self.seed_for(number), self.walkers)
 
-    def drive(self, course: Course, number: int, operator: str, helper: Helper | None) -> RunResult:
+    def drive(self, course: Course, number: int, operator: str, helper: Helper | None) -> DriveResult:
         """One run on the course of that number."""
         return drive(course, self.operators[operator], helper, self.seed_for(number), self.sensors, self.quality)
 
@@ -149,7 +149,7 @@ class Evaluation:
     """`runs[operator, policy]` holds one run for each world."""
 
     study: Study
-    runs: dict[tuple[str, str], list[RunResult]]
+    runs: dict[tuple[str, str], list[DriveResult]]
 
     def figures(self, figure: str, operators: Sequence[str], policy: str) -> np.ndarray:
         """One attribute of the runs, as a table of worlds by operators."""
@@ -186,7 +186,7 @@ def evaluate(study: Study, jobs: int = 1, progress: Callable[[float], None] = la
         InputError: If a place has no course that the robot can drive.
     """
     pairs = list(product(study.operators, study.policies))
-    runs: dict[tuple[str, str], list[RunResult]] = {pair: [] for pair in pairs}
+    runs: dict[tuple[str, str], list[DriveResult]] = {pair: [] for pair in pairs}
     with workers(jobs, study) as spread:
         learnt = {}
         for operator, states in zip(study.operators, spread(_practise, study.operators), strict=True):
@@ -214,7 +214,7 @@ def _practise(study: Study, operator: str) -> dict[str, Any]:
     return states
 
 
-def _run_trial(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, RunResult]:
+def _run_trial(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, DriveResult]:
     number, operator, states = trial
     course = study.course(number)
     return {
