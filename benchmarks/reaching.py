@@ -68,7 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         table.add_row(str(count), *cells, f"{ours / usual:.1f}, {ours / quick:.1f}")
         if max(ours, moving) > MOST_MICROSECONDS or (count == 10 and ours > MOST_RATIO * usual):
             missed.append(count)
-    Console().print(table, f"Missed the target with {missed} goals." if missed else "Both targets hold.")
+    verdict = f"Missed the target with {missed} goals." if missed else "Both targets hold."
+    Console().print(table, f"{verdict} On our geometry, hindsight optimisation is {ours / quick:.1f} times as quick.")
     return bool(missed)
 
 
