@@ -91,5 +91,5 @@ def _socket() -> socket.socket:
 
 def _address(name: str) -> str:
     """Hashed, since an address holds only 107 bytes."""
-    domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
-    return f"\0obedience_ros/{domain}/{hashlib.sha256(os.fsencode(name)).hexdigest()}"
+    domain = os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
+    return f"\0obedience_ros/{hashlib.sha256(os.fsencode(domain + name)).hexdigest()}"
