@@ -49,6 +49,7 @@ class SwitchHistory:
         self.now, self.boot, self.disk, self.on_disk = 0.0, 0, (State(), None), set()
         self.buttons = [self._new_button() for _ in range(1 if self.middleware == "humble" else 2)]
         self.order, self.period, self.ordered = self.rng.choice([None, 0.5]), 0.05, -math.inf
+        self.axis = 0
         self.requests: list[tuple[str, float]] = []
         self.stopped, self.stopped_at, self.link_up = False, -math.inf, True
         self._start()
@@ -86,8 +87,9 @@ class SwitchHistory:
             self.period = self.rng.choice([0.05, 0.05, 0.5, 1.0, 2.4])
         elif self.order is None:
             return  # A sender that went quiet with no zero is centred before it is pushed again.
-        self.order = self.rng.choice(PUSHES)
-        self._command()
+        if (order := self.rng.choice(PUSHES)) is not self.order:  # A change is sent at once, whatever the period.
+            self.order, self.axis = order, self.rng.choice([0, 0, 1, 2, 5])
+            self._command()
 
     def centre(self) -> None:
         self.order = 0.0
@@ -202,7 +204,7 @@ class SwitchHistory:
 
     def _command(self) -> Sequence[float]:
         velocity = [0.0] * 6
-        velocity[self.rng.choice([0, 0, 1, 2, 5])] = self.order
+        velocity[self.axis] = self.order
         self.ordered = self.commanded = self.now
         self.neutral = self.order == 0
         self.owes_neutral &= self.stopped or not self.neutral

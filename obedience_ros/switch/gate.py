@@ -22,7 +22,8 @@ class NeutralGate:
         self.deadband = deadband
         self.is_open = self.is_neutral = self._stopped = False
         self._silence = -DISCOVERY
-        self._gaps = deque[float](maxlen=5)  # Before each of the latest inputs of this push.
+        self._gaps = deque[float](maxlen=5)  # Before each of the latest inputs.
+        self._axes: tuple[float, ...] = ()
         self._updated = self._heard = math.inf
 
     def hold(self, stopped: bool) -> None:
@@ -37,11 +38,10 @@ class NeutralGate:
 
     def admit(self, now: float, axes: Iterable[float]) -> bool:
         """Whether this input may move the robot. NaN is not neutral."""
-        self.is_neutral = all(abs(axis) <= self.deadband for axis in axes)
-        if self.is_neutral:
-            self._gaps.clear()
-        else:
-            self._gaps.append(now - self._heard if self._gaps else math.inf)
+        before, self._axes = self._axes, tuple(axes)
+        self.is_neutral = all(abs(axis) <= self.deadband for axis in self._axes)
+        # Only repeats show how a sender holds an order. Some send each change at once, and repeat slowly.
+        self._gaps.append(now - self._heard if self._axes == before else math.inf)
         self._silence, self._updated, self._heard = 0.0, now, now
         self._settle()
         return self.is_open

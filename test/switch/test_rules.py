@@ -103,6 +103,14 @@ def test_the_gaps_of_a_slow_sender_are_not_neutral(period):
     assert switch.command(71, AHEAD) == AHEAD
 
 
+def test_quick_changes_do_not_make_a_slow_sender_fast():
+    switch = make()
+    for step in range(10):
+        switch.command(step / 1000, (0.1 + step / 100, 0, 0, 0, 0, 0))
+    zeros(switch, 0.025, 3)
+    assert switch.command(3, AHEAD) == ZERO
+
+
 def test_at_a_start_a_stick_that_is_slow_to_be_discovered_is_not_silent():
     early, late = make(), make()
     zeros(early, 0, 4)
