@@ -9,14 +9,12 @@ from obedience_ros.irl.checks import as_numbers
 from obedience_ros.teleop.steering.tuning import (
     HAND_MEMORY,
     LEAK,
-    MISS,
     MISS_GAP,
     OBEY_BELOW,
     SHAKY_ABOVE,
     STEADY_BELOW,
     STEER_ABOVE,
     SWING,
-    UNEVEN_MISS,
 )
 
 
@@ -64,11 +62,11 @@ class NearMisses:
         """Whether a near miss at this time would be a new one."""
         return not 0 <= time - self._counted < MISS_GAP
 
-    def observe(self, time: float, missed: bool, uneven: bool) -> None:
+    def observe(self, time: float, missed: bool, weight: float) -> None:
         """Count a round. Help prevents most near misses, so it is granted in full, and lasts while some remain."""
         if missed:
             self._counted = time
-        self.need = min(max(self.need + (UNEVEN_MISS if uneven else MISS) * missed - LEAK, 0.0), 1.0)
+        self.need = min(max(self.need + weight * missed - LEAK, 0.0), 1.0)
         if self.needs_help:
             self.needs_help = self.need > OBEY_BELOW
         elif self.need > STEER_ABOVE:

@@ -68,6 +68,11 @@ class OperatorModel:
             self._close_round(stick)
         self._open.clear()
 
+    def count_round(self, time: float, missed: bool) -> None:
+        """The less smooth the hand, the likelier that a near miss was a slip."""
+        weight = tuning.SHAKY_MISS if self.tremor.shaky else tuning.UNEVEN_MISS if self.uneven else tuning.MISS
+        self.misses.observe(time, missed, weight)
+
     def open_round(self, stick: OrderHistory, table: np.ndarray) -> None:
         self._open.append(_Round(stick.time, table, stick.sustained_turn))
 

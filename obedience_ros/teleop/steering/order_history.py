@@ -102,10 +102,13 @@ class OrderHistory:
         return min(self.time - self._stick.moved, self._age)
 
     @property
+    def slow_and_straight(self) -> bool:
+        return self.orders[-1].real < SLOW and abs(self.orders[-1].imag) < STRAIGHT
+
+    @property
     def deliberate(self) -> bool:
-        """Whether the turn has been held, or the steadied order is slow and straight (promise 3)."""
-        steadied = self.orders[2]
-        return self.time - self._steering.moved > HELD or (steadied.real < SLOW and abs(steadied.imag) < STRAIGHT)
+        """Whether the turn has been held, or the order is slow and straight (promise 3)."""
+        return self.time - self._steering.moved > HELD or self.slow_and_straight
 
     @property
     def sustained_turn(self) -> float:

@@ -42,7 +42,9 @@ class RoomSteering:
         if self._renewal.is_due(stick.time):
             self.fade(self._waited)
             self._waited = 0.0
-            if max(moment.crowding()[:, nearest_option(meant)].tolist()) > TOUCH:
+            # A slow path takes seconds to drive, so only its near stretch is yet a collision.
+            stretches = 1 if stick.slow_and_straight else None
+            if max(moment.crowding()[:stretches, nearest_option(meant)].tolist()) > TOUCH:
                 self._renew(stick, meant, moment, belief, limits)
         if "veto" not in self._without:
             # A turn counts only as far as both readings agree, so a swing of either is no veto.

@@ -137,7 +137,7 @@ class Steering:
             if informative:
                 model.open_round(stick, features(stick, moment.crowding()))
             if informative or missed:
-                model.misses.observe(stick.time, missed, model.uneven)
+                model.count_round(stick.time, missed)
 
     def _is_near_miss(self, moment: Moment) -> bool:
         """Driving up to something on purpose is none, and nor is pressing on it."""

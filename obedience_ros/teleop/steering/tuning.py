@@ -53,8 +53,8 @@ ROOMY = 0.3
 """An order whose path is less crowded than this is no near miss, so the guard need not be asked."""
 MOVING, MISS_GAP = 0.15, 1.5
 """Near misses count only above this measured speed, and at most one in so many seconds."""
-MISS, UNEVEN_MISS, LEAK = 0.22, 0.35, 0.0008
-"""Need is a CUSUM: it rises for each near miss, by more for an uneven hand, and falls in each round."""
+MISS, UNEVEN_MISS, SHAKY_MISS, LEAK = 0.22, 0.35, 0.6, 0.0008
+"""Need is a CUSUM: it rises for each near miss, by more for an uneven or shaky hand, and falls in each round."""
 UNEVEN = 0.11
 """A hand is uneven if its turn departs from its shortest average by this much, as a root mean square."""
 STEER_ABOVE, OBEY_BELOW = 0.5, 0.38

@@ -28,9 +28,10 @@ def test_repeats_of_one_order_add_no_confidence():
 def test_learning_does_not_depend_on_the_message_rate():
     slow, fast = assistant(), assistant()
     for helper, rate in (slow, 20), (fast, 100):
-        practise(helper, lambda time: (0.7, math.sin(3 * time)), seconds=10, rate=rate)
+        for time in np.arange(10 * rate) / rate:
+            helper.step(time, (0.7, math.sin(3 * time)), (0.7, math.sin(3 * time - 0.3)), OPEN)
     assert slow.summary().rounds == pytest.approx(fast.summary().rounds, abs=1)
-    assert variances(slow) == pytest.approx(variances(fast), rel=0.25)
+    assert variances(slow) == pytest.approx(variances(fast), rel=0.15)
 
 
 def test_a_rough_hand_gets_a_shorter_hindsight():
