@@ -33,7 +33,9 @@ export function drawView(canvas, { body, scan, people, drops, decision, scene, r
   }
   pen.dots(points, "ink", 3);
   pen.dots(pairs(drops ?? []), "stop", 6);
-  for (const [x, y, vx, vy] of people ?? []) {
+  for (const [index, [x, y, vx, vy]] of (people ?? []).entries()) {
+    // Each sensor tracks people for itself.
+    if (people.slice(0, index).some((other) => Math.hypot(other[0] - x, other[1] - y) < PERSON_METRES)) continue;
     pen.discs([[x, y]], PERSON_METRES).stroke("person", 2);
     pen.lines([[[x, y], [x + vx, y + vy]]]).stroke("person", 3);
     pen.label("Person", [x, y], "person", PERSON_METRES / pen.pixel + 10);
