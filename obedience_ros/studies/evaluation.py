@@ -14,7 +14,7 @@ from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.operators import HandKind
 from obedience_ros.sim.robot import Body
-from obedience_ros.sim.runs import Helper, Order, DriveResult, drive
+from obedience_ros.sim.runs import DriveResult, Helper, Order, drive
 from obedience_ros.sim.walkers import MAX_WALKERS
 from obedience_ros.sim.world import World
 from obedience_ros.studies.braking import Braking
