@@ -150,7 +150,7 @@ class Assistant:
 
     def _enforce(self, settings: AssistantSettings) -> None:
         self.in_force, self._permitted = settings, kinematics_for(settings)
-        self._steering.mode = settings.steering
+        self._steering.mode, self._steering.base = settings.steering, self._permitted
         self._steering.release()
 
     def _choose(self, seconds: float, asked: Motion, insist: bool, latched: bool) -> tuple[Verdict, Mode]:

@@ -8,6 +8,7 @@ from obedience_ros.errors import InputError
 from obedience_ros.teleop import Assistant, Mode
 from obedience_ros.teleop.base.kinematics import STILL, Motion
 from obedience_ros.teleop.inputs import TICK, InputCache, InputSettings
+from obedience_ros.teleop.sensing.memory import Obstacles
 from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
 
 OPEN, AHEAD = scan([math.inf] * 90), Motion(0.3)
@@ -163,3 +164,14 @@ def test_a_press_latches_insist_until_it_runs_out_or_a_second_press_or_a_stop():
     press(6.0)
     inputs.veto("stopped")
     assert not inputs.order(6.2, AHEAD).insist
+
+
+@pytest.mark.parametrize("latched", [False, True])
+def test_only_a_held_insist_goes_over_a_drop(latched, monkeypatch):
+    helper, edge = Assistant(footprint=BOX), 0.27 + 1j * np.linspace(-1, 1, 81)
+    situation, drops = helper.perception.situation, Obstacles(edge, helper.footprint.gap(edge))
+    monkeypatch.setattr(helper.perception, "situation", lambda hold: situation(hold)._replace(drops=drops))
+    for time in np.arange(0, 4, 0.1).tolist():
+        helper.perception.update(time, STILL, None, np.empty((0, 2)), 0.0, None)
+        step = helper.decide(time, AHEAD, True, latched)
+    assert (step.command[0] > 0.1) != latched

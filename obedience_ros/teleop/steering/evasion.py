@@ -21,7 +21,7 @@ def evade(guard: Guard, base: Kinematics, command: Motion, situation: Situation,
     ways = [command._replace(turn=turn) for turn in (0.0, *swerves)]
     if command.sideways:
         ways += command._replace(sideways=0.0), command._replace(speed=0.0)
-    for way in dict.fromkeys(map(base.feasible, ways)):
+    for way in dict.fromkeys(map(base.limit, ways)):
         if way != command and (length := math.hypot(way.speed, way.sideways)):
             share = (BETTER * math.hypot(best.speed, best.sideways) + SLOWEST * travel) / length
             if share < 1 and guard.allows(way.scaled(share), situation):

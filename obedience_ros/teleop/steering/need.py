@@ -8,7 +8,6 @@ from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import as_numbers
 from obedience_ros.teleop.steering.tuning import (
     HAND_MEMORY,
-    LEAK,
     MISS_GAP,
     OBEY_BELOW,
     SHAKY_ABOVE,
@@ -62,11 +61,11 @@ class NearMisses:
         """Whether a near miss at this time would be a new one."""
         return not 0 <= time - self._counted < MISS_GAP
 
-    def observe(self, time: float, missed: bool, weight: float) -> None:
+    def observe(self, time: float, missed: bool, weight: float, leak: float) -> None:
         """Count a round. Help prevents most near misses, so it is granted in full, and lasts while some remain."""
         if missed:
             self._counted = time
-        self.need = min(max(self.need + weight * missed - LEAK, 0.0), 1.0)
+        self.need = min(max(self.need + weight * missed - leak, 0.0), 1.0)
         if self.needs_help:
             self.needs_help = self.need > OBEY_BELOW
         elif self.need > STEER_ABOVE:

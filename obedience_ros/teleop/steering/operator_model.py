@@ -25,7 +25,7 @@ def from_version_1(state: Mapping[str, Any]) -> dict[str, Any]:
 MIGRATIONS = (from_version_1,)
 
 
-class _Round(NamedTuple):
+class _OpenRound(NamedTuple):
     time: float
     table: np.ndarray
     sustained_turn: float
@@ -40,7 +40,7 @@ class OperatorModel:
         """The mean square of the turn's departure from its shortest average."""
         self.preferences: dict[str, Any] = {}
         self._lead = 0.0
-        self._open: deque[_Round] = deque()
+        self._open: deque[_OpenRound] = deque()
 
     @property
     def hindsight(self) -> float:
@@ -71,10 +71,11 @@ class OperatorModel:
     def count_round(self, time: float, missed: bool) -> None:
         """The less smooth the hand, the likelier that a near miss was a slip."""
         weight = tuning.SHAKY_MISS if self.tremor.shaky else tuning.UNEVEN_MISS if self.uneven else tuning.MISS
-        self.misses.observe(time, missed, weight)
+        skilled = not (self.tremor.shaky or self.uneven or self.misses.needs_help)
+        self.misses.observe(time, missed, weight, tuning.SMOOTH_LEAK if skilled else tuning.LEAK)
 
     def open_round(self, stick: OrderHistory, table: np.ndarray) -> None:
-        self._open.append(_Round(stick.time, table, stick.sustained_turn))
+        self._open.append(_OpenRound(stick.time, table, stick.sustained_turn))
 
     def _close_round(self, stick: OrderHistory) -> None:
         (_, table, sustained), mean = self._open.popleft(), stick.recent_mean()

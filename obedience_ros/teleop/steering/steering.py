@@ -31,7 +31,7 @@ PARTS = {
 
 class Steering:
     def __init__(self, settings: AssistantSettings, base: Kinematics, guard: Guard, without: Collection[str]) -> None:
-        self._settings, self._base, self._guard, self._without = settings, base, guard, without
+        self._settings, self.base, self._guard, self._without = settings, base, guard, without
         self.paths, self._fixed = paths_for(settings), prior() if "learning" in without else None
         self.model, self.mode = OperatorModel(), settings.steering
         self._corrected, self._counter, self._stick = -math.inf, CounterSteering(), OrderHistory()
@@ -121,7 +121,7 @@ class Steering:
             share = math.copysign(command.speed / limits.max_speed, command.turn)
             turns = (stick.envelope().clip(1j * turn).imag for turn in (-share, share))
             swerves = [turn * limits.max_turn for turn in turns if not self._counter.forbids(stick.time, turn)]
-        allowed = evade(self._guard, self._base, command, situation, swerves)
+        allowed = evade(self._guard, self.base, command, situation, swerves)
         if self._smoothing:
             self._smoothing[0].slow_to(allowed.speed / limits.max_speed)
         return allowed

@@ -46,15 +46,17 @@ SWING = 0.05
 """An order swings when it crosses its shortest average by this much."""
 SHAKY_ABOVE, STEADY_BELOW, HAND_MEMORY = 1.5, 1.0, 20.0
 """Steadying starts and ends at these rates of swinging, in Hz, over so many seconds of driving."""
-UNAIDED_COURSE, AIDED_COURSE = 0.23, 0.35
+UNAIDED_COURSE, AIDED_COURSE = 0.15, 0.35
 """An order is a near miss if the guard would not let it stand for this many seconds. The test looks farther for an
 uneven hand, and while the operator is helped, since help keeps them farther from everything."""
 ROOMY = 0.3
 """An order whose path is less crowded than this is no near miss, so the guard need not be asked."""
 MOVING, MISS_GAP = 0.15, 1.5
 """Near misses count only above this measured speed, and at most one in so many seconds."""
-MISS, UNEVEN_MISS, SHAKY_MISS, LEAK = 0.22, 0.35, 0.6, 0.0008
+MISS, UNEVEN_MISS, SHAKY_MISS, LEAK = 0.18, 0.35, 0.6, 0.0008
 """Need is a CUSUM: it rises for each near miss, by more for an uneven or shaky hand, and falls in each round."""
+SMOOTH_LEAK = 0.0024
+"""It falls faster for a smooth hand that has no help, so that brushing the odd door frame never adds up."""
 UNEVEN = 0.11
 """A hand is uneven if its turn departs from its shortest average by this much, as a root mean square."""
 STEER_ABOVE, OBEY_BELOW = 0.5, 0.38
