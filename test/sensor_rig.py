@@ -117,7 +117,7 @@ class World:
         """Hold an order, and return the last step."""
         limits = self.assistant.settings
         change = np.array([limits.max_accel, limits.max_turn_accel]) * TICK / 2
-        for _ in range(round(seconds / TICK)):
+        for _ in range(max(round(seconds / TICK), 1)):
             self.ticks += 1
             self._sense()
             step = self.assistant.decide(self.time, Motion(*order), **{"insist": False, **keywords})

@@ -109,7 +109,7 @@ class Tracker:
             if self._tracks or nearer.max(initial=0) > CHANGE:
                 ranges = np.abs(centres) + 1e-9
                 may_start, fixed = ~single | (ranges > LEG_SPANS_TWO_BEAMS), background.fixed(sensor, centres)
-                self._follow(time, sensor.place(centres * (1 + LEG / ranges)), nearer, may_start, fixed)
+                self._follow(time, sensor.place(centres * (1 + LEG / ranges)), nearer > CHANGE, may_start, fixed)
                 for track in self._tracks:
                     if not track.id and track.walks(doubt.pace(abs(track.position - sensor.position))):
                         aligned = background.aligned(time, sensor, rays)
@@ -119,25 +119,29 @@ class Tracker:
         background.add(time, sensor, rays, *known)
 
     def _follow(
-        self, time: float, centres: np.ndarray, nearer: np.ndarray, may_start: np.ndarray, fixed: np.ndarray
+        self, time: float, centres: np.ndarray, moved: np.ndarray, may_start: np.ndarray, fixed: np.ndarray
     ) -> None:
-        tracks, moved = self._tracks, nearer > CHANGE
-        unclaimed = moved & may_start
+        tracks, unclaimed = self._tracks, moved & may_start
         if tracks and len(centres):
             apart = np.abs(centres[:, None] - [one.position + one.velocity * (time - one.time) for one in tracks])
             # People have first claim, so that a stray track cannot take one of their legs.
             owners, gaps = (apart + [0.0 if one.id else PRIORITY for one in tracks]).argmin(1), apart.min(1)
-            unclaimed &= gaps > STRIDE
             claims: dict[int, list[complex]] = {}
-            columns = (column.tolist() for column in (owners, gaps, centres, nearer, fixed))
-            for owner, gap, place, change, old in zip(*columns, strict=True):
-                track = tracks[owner]
-                if gap < GATE and (change > CHANGE or track.keeps(gap, old)):
-                    claims.setdefault(owner, []).append(place)
-                    if change > CHANGE and track.moved < time:
+            columns = (column.tolist() for column in (gaps, np.arange(len(gaps)), owners, centres, moved, fixed))
+            for gap, index, owner, place, new, old in sorted(zip(*columns, strict=True)):
+                if gap > STRIDE:
+                    break
+                track, legs = tracks[owner], claims.setdefault(owner, [])
+                if len(legs) == 2 and gap > STRIDE / 2:  # A third leg is someone else's.
+                    continue
+                unclaimed[index] = False
+                if gap < GATE and (new or track.keeps(gap, old)):
+                    legs.append(place)
+                    if new and track.moved < time:
                         track.sightings, track.moved = track.sightings + 1, time
             for owner, legs in claims.items():
-                tracks[owner].correct(time, legs)
+                if legs:
+                    tracks[owner].correct(time, legs)
         known = len(tracks)
         for place in centres[unclaimed].tolist():
             if other := next((one for one in tracks[known:][-3:] if abs(one.start - place) < STRIDE), None):

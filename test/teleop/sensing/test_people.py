@@ -81,3 +81,9 @@ def test_a_walker_is_followed_and_the_posts_that_they_pass_are_not():
     assert max(map(len, tracked)) == 1
     assert np.median([people[0].velocity.real for people in tracked if people]) == pytest.approx(-1.2, abs=0.15)
     assert min(step.command[0] for step in steps) > 0.7
+
+
+def test_two_who_walk_abreast_are_two():
+    *_, tracked = drive(lambda time, x: np.array([0, 0.55j]) + 4.5 - time + 0.05j, 3, order=(0, 0))
+    for walker in np.array([0, 0.55j]) + 1.55 + 0.05j:
+        assert min(abs(person.position - walker) for person in tracked[-1]) < 0.25
