@@ -29,6 +29,8 @@ CHOICE_BETA, CHOICE_LAPSE = 0.3, 0.2
 ARRIVED, PUSH_RATE, PASSED = 0.04, 8.0, 2.0
 """Each second of pushing on, by an operator who can see the tool this near a goal, counts this much against it.
 Once the count is at `PASSED`, help no longer holds the tool there."""
+FIRM_PUSH = 0.5
+"""An order near a goal that departs this far from the expected one passes it at once."""
 JUMP = 0.15
 """A goal that is farther than this from all of the last list is a new one, and not one that has moved."""
 NEGLIGIBLE = 5e-4
@@ -99,7 +101,9 @@ class GoalBelief:
         terms[3] = np.square(np.where(sizes < distances, gain, np.minimum(slope, gain)))
         terms *= round.seconds / CORRELATION / (operator.noise * round.noise_scale) ** 2
         self._orders[:, worked] = self._orders[:, worked] * math.exp(-round.seconds / MEMORY) + terms
-        self._pushes += np.outer(worked.reshape(2, 3).any(1), distances < ARRIVED) * (round.seconds * PUSH_RATE)
+        leaving = (distances < NEAR) & (np.abs(residuals).max(0) > FIRM_PUSH)
+        pushes = (distances < ARRIVED) * (round.seconds * PUSH_RATE) + leaving * PASSED
+        self._pushes += np.outer(worked.reshape(2, 3).any(1), pushes)
 
     def _infer(self) -> None:
         a, b, c, information = self._orders + self._releases
@@ -113,5 +117,5 @@ class GoalBelief:
         posterior = order_probabilities((values - c.sum(0) / 2).ravel()).reshape(2, -1)
         self.chances, self.unlisted = posterior[0], float(posterior[1].sum())
         kept = np.flatnonzero(self.chances > NEGLIGIBLE)
-        misplaced, passed = np.exp(near - listed)[_BLOCKS, kept], self._pushes[_BLOCKS, kept] > PASSED
+        misplaced, passed = np.exp(near - listed)[_BLOCKS, kept], self._pushes[_BLOCKS, kept] >= PASSED
         self.likely = LikelyGoals(kept, self.chances[kept], misplaced, offsets[0][:, kept], passed)

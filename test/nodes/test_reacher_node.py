@@ -133,8 +133,10 @@ def test_an_arm_is_helped_to_a_listed_pose_and_obeyed_to_an_unlisted_one(start, 
     decisions = rig.reach(rig.goals[0])
     assert {it["goal"] for it in decisions if it["mode"] == "assisting"} == {0}
     assert rig.arm.commands[-1].header.frame_id == frame and rig.arm.commands[-1].header.stamp.sec
+    rig.decides(reason="no order")
     decisions = rig.reach(moved(rig.home, np.array([0.05, 0.15, 0.0, 0.3, 0.0, 0.0])))
-    assert np.mean([it["mode"] == "obeying" for it in decisions]) > 0.7
+    modes = [it["mode"] for it in decisions if any(it["order"])]
+    assert modes.count("assisting") < 0.3 * len(modes)
     assert max(it["unlisted"] for it in decisions) > 0.9
 
 

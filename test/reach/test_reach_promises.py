@@ -94,6 +94,14 @@ def test_a_frozen_pose_ends_help_within_ten_centimetres(tapping):
     assert "does not follow" in frozen[-1].reason
 
 
+@pytest.mark.parametrize("hand", ["steady", "tremor"])
+def test_a_firm_push_leaves_a_goal_at_once(hand):
+    reacher = practised(hand)
+    _, tool = drive(reacher, GOALS[0], 3.0)
+    steps, _ = drive(reacher, START, 1.0, tool=tool, began=3.0)
+    assert all(step.obeyed for step in steps[3:])
+
+
 def test_a_stick_that_drifts_at_rest_draws_no_help():
     reacher, drift = practised(), (1e-4, 0.0, 0.0, 0.0, 1e-3, 0.0)
     _, tool = drive(reacher, GOALS[0], 0.8)
