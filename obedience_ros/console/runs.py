@@ -11,7 +11,7 @@ _CONTACTS = {"person": "You drove into a person.", "drop": "You drove over the d
 
 
 @dataclass(frozen=True)
-class RunResult:
+class FinishedRun:
     seconds: float
     contacts: int
     falls: int
@@ -21,7 +21,7 @@ class RunResult:
 
 class RunLog:
     def __init__(self) -> None:
-        self.results: tuple[RunResult | None, RunResult | None] = (None, None)
+        self.results: tuple[FinishedRun | None, FinishedRun | None] = (None, None)
         """With help, and without."""
         self.hand = HandSettings()
         """Of the page that drove last."""
@@ -40,7 +40,7 @@ class RunLog:
         if run.seconds and not last.arrived:
             self._help.add(helped)
             if run.arrived and len(self._help) == 1:
-                result = RunResult(run.seconds, run.contacts, run.falls, self.hand.tremor, self.hand.delay)
+                result = FinishedRun(run.seconds, run.contacts, run.falls, self.hand.tremor, self.hand.delay)
                 self.results = (result, self.results[1]) if helped else (self.results[0], result)
 
     def contact(self, run: RunMessage | None, now: float) -> str:
