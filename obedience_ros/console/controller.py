@@ -4,7 +4,7 @@ import json
 from collections.abc import Hashable
 from typing import Protocol
 
-from obedience_ros.console.lease import Deflection, DriverLease
+from obedience_ros.console.lease import DriverLease
 from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.runs import RunLog
 from obedience_ros.console.settings import ConsoleSettings
@@ -58,7 +58,7 @@ class Controller:
         match request.do:
             case "order":
                 (self.lagging.discard if fresh else self.lagging.add)(page)
-                self.lease.order(page, Deflection(request.ahead, request.left, request.insist), request.seen, now)
+                self.lease.order(page, not (request.ahead or request.left), request.seen, now)
             case "leave":
                 self.lease.forget(page)
             case "stop":

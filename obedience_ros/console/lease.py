@@ -6,23 +6,9 @@ order that waited in any queue has expired on arrival, whatever the page's own c
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 HANDOVER = 1.5
 """Seconds for which a driver who has let go keeps the lease: longer than a pause between keys, or a simulated delay."""
-
-
-@dataclass(frozen=True)
-class Deflection:
-    """Deflections from -1 to 1, forwards and to the left."""
-
-    ahead: float = 0.0
-    left: float = 0.0
-    insist: bool = False
-
-    @property
-    def neutral(self) -> bool:
-        return not (self.ahead or self.left)
 
 
 class DriverLease:
@@ -31,46 +17,44 @@ class DriverLease:
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
         self.driver: Hashable | None = None
-        self.stick = Deflection()
-        self._sticks: dict[Hashable, Deflection] = {}
-        self._expires = 0.0
-        self._handover = 0.0
+        self._neutral: dict[Hashable, bool] = {}
+        self._expires = self._handover = 0.0
 
-    def order(self, page: Hashable, stick: Deflection, seen: float, now: float) -> None:
+    def order(self, page: Hashable, neutral: bool, seen: float, now: float) -> None:
         """Take a page's answer to the frame of time `seen`."""
         self.advance(now)
-        was_neutral = page in self._sticks and self._sticks[page].neutral
-        self._sticks[page] = stick
+        was_neutral = self._neutral.get(page, False)
+        self._neutral[page] = neutral
         fresh = self.is_fresh(seen, now)
-        if self.driver is None and fresh and was_neutral and not stick.neutral:
+        if self.driver is None and fresh and was_neutral and not neutral:
             self.driver = page
         if self.driver != page:
             return
         if not fresh:
             self.end()
             return
-        self.stick, self._expires = stick, seen + self.timeout
-        if not stick.neutral:
+        self._expires = seen + self.timeout
+        if not neutral:
             self._handover = now + HANDOVER
 
     def advance(self, now: float) -> None:
         """End an order whose time is up."""
-        if now >= self._expires or (self.stick.neutral and now >= self._handover):
+        if now >= self._expires or (self._neutral.get(self.driver) and now >= self._handover):
             self.end()
 
     def end(self) -> None:
         """End the order. A stick that is still held will not start another."""
-        self.driver, self.stick = None, Deflection()
+        self.driver = None
 
     def forget(self, page: Hashable) -> None:
         """End this page's order, and assume nothing about its stick."""
-        self._sticks.pop(page, None)
+        self._neutral.pop(page, None)
         if self.driver == page:
             self.end()
 
     def is_refused(self, page: Hashable) -> bool:
         """Whether the page is holding a stick that counts for nothing."""
-        return self.driver != page and not self._sticks.get(page, Deflection()).neutral
+        return self.driver != page and not self._neutral.get(page, True)
 
     def is_fresh(self, seen: float, now: float) -> bool:
         return 0 <= now - seen < self.timeout
