@@ -5,8 +5,8 @@ import os
 import subprocess
 import sys
 
-SPEED = ("startup", "fit", "figures", "driving", "replay", "latency")
-LONG = ("consent", "faults", "link", "soak")
+SPEED = ("startup", "fit", "figures", "driving", "sensing", "reaching", "replay", "records", "latency")
+LONG = ("consent", "calibrate", "recorder", "histories", "faults", "chain", "link", "soak")
 
 
 def main(argv=None):

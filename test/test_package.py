@@ -6,6 +6,7 @@ import pkgutil
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -77,3 +78,9 @@ def test_the_switch_needs_only_the_standard_library():
     subprocess.run(
         [sys.executable, "-I", "-S", "-c", f"import sys; sys.path.append({str(ROOT)!r}); import {modules}"], check=True
     )
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse(path.read_bytes()) for path in SOURCES)
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -16,10 +16,11 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Header, String
 
 from obedience_ros.bringup.arguments import RobotLaunch, SimLaunch, SupervisorLaunch
+from obedience_ros.bringup.arm import ArmLaunch
 from obedience_ros.irl.people import noisy
 from obedience_ros.ros.qos import LATCHED
 
-LAUNCHES = {"robot": RobotLaunch, "sim": SimLaunch, "supervisor": SupervisorLaunch}
+LAUNCHES = {"arm": ArmLaunch, "robot": RobotLaunch, "sim": SimLaunch, "supervisor": SupervisorLaunch}
 SCENARIOS = {}
 
 
@@ -104,7 +105,7 @@ def with_features_missing_the_detector_keeps_it_obedient(probe, crash):
     assert not play_game(probe, rounds=60, seen=1).any()
 
 
-@scenario("sim", preset="turtlebot4,keyboard", world="empty", console="true", console_port="0")
+@scenario("sim", preset="turtlebot4,keyboard", world="empty", console="true", console_port="0", record="true")
 def a_stop_brings_the_robot_to_rest_while_orders_go_on(probe, crash):
     states = probe.listen(Odometry, "odom", read=lambda odometry: (odometry.twist.twist.linear.x, odometry.pose.pose))
     speeds = probe.listen(Twist, "cmd_vel_assisted", read=lambda command: command.linear.x)
@@ -114,6 +115,16 @@ def a_stop_brings_the_robot_to_rest_while_orders_go_on(probe, crash):
     wait_for_more(probe, states, 20)
     resting = probe.wait(lambda: states[-1][0] == 0 and states[-1], "the robot to rest")
     assert all(state == resting for state in wait_for_more(probe, states, 20))
+    assert probe.call("recorder/save").success
+
+
+@scenario("arm", cmd_vel_topic="servo_node/delta_twist_cmds")
+def with_no_goals_an_arm_obeys_until_a_stop(probe, crash):
+    speeds = probe.listen(TwistStamped, "servo_node/delta_twist_cmds", read=lambda stamped: stamped.twist.linear.x)
+    drive_from_neutral(probe, probe.stream("cmd_vel_teleop", forward(0.0)), forward, speeds, 0.1)
+    assert probe.call("off_switch/stop").success
+    probe.wait(lambda: speeds[-1] == 0, "the stop")
+    assert not any(wait_for_more(probe, speeds, 20))
 
 
 @scenario(
