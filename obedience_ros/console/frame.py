@@ -125,16 +125,7 @@ def _reach(state: RobotState, now: float) -> dict[str, Any] | None:
         return None
     decision = state.reach_decision.get(now)
     newest = decision if decision and len(decision.belief) == len(reacher.goals) else reacher
-    arrows = (
-        {"order": decision.order, "command": decision.order if reacher.shadow else decision.command} if decision else {}
-    )
-    return {
-        "goals": reacher.goals,
-        "tool": reacher.tool,
-        "belief": newest.belief,
-        "unlisted": newest.unlisted,
-        **arrows,
-    }
+    return {"goals": reacher.goals, "tool": reacher.tool, "belief": newest.belief, "unlisted": newest.unlisted}
 
 
 def _named(operator: str) -> str:

@@ -111,9 +111,12 @@ def _driving(controller: Controller, page: Hashable, now: float) -> Headline:
 def _reaching(state: RobotState, now: float) -> Headline:
     if (reacher := state.reacher.get(now)) is None:
         return _absent("reacher", False, "no order reaches the arm")
+    decision = state.reach_decision.get(now)
+    if decision and decision.mode == "idle" and not decision.obeyed:
+        return LET_GO
     if reacher.shadow:
         return _HELP_OFF
-    if (decision := state.reach_decision.get(now)) and any(decision.order):
+    if decision and decision.mode != "idle" and any(decision.order):
         return _explain(decision.mode, decision.reason)
     if not (reacher.goals and reacher.tool):
         return Headline("calm", "No goals", "It lacks the goals or the tool's pose, so it only obeys.")

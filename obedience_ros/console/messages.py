@@ -5,7 +5,6 @@ from dataclasses import dataclass
 Point = tuple[float, float]
 Polygon = tuple[Point, ...]
 Pose7 = tuple[float, float, float, float, float, float, float]
-Twist6 = tuple[float, float, float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -122,9 +121,9 @@ class ReacherMessage:
 
 @dataclass(frozen=True)
 class ReachDecisionMessage:
-    order: Twist6
-    command: Twist6
+    order: tuple[float, ...]
     mode: str
+    obeyed: bool
     reason: str
     belief: tuple[float, ...]
     unlisted: float

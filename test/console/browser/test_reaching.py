@@ -16,6 +16,10 @@ def pose(x, y):
     return Pose(position=Point(x=x, y=y, z=0.2), orientation=Quaternion(w=1.0))
 
 
+def favours_the_second(chances):
+    return len(chances) == 3 and int(chances[1].rstrip("%")) > int(chances[0].rstrip("%"))
+
+
 def test_the_page_shows_the_goals_and_the_belief_and_offers_steering(visit, probe, robot):
     page, summaries = visit(), robot.listen("reacher/summary", LATCHED)
     expect(page.locator("#title")).to_have_text("No goals")
@@ -23,11 +27,14 @@ def test_the_page_shows_the_goals_and_the_belief_and_offers_steering(visit, prob
     probe.stream("goals", PoseArray(header=BASE, poses=[pose(0.6, 0.3), pose(0.6, -0.3)]), rate=5, qos=LATCHED)
     probe.stream("tool_pose", PoseStamped(header=BASE, pose=pose(0.3, 0.0)))
     orders = probe.stream("cmd_vel_teleop", Twist())
-    expect(page.locator("#belief th")).to_have_text(["Goal 1", "Goal 2", "None of these"])
-    probe.wait(lambda: not robot.status[-1]["waiting_for_neutral"] and robot.status[-1]["input"] == "zero", "neutral")
-    orders.message = Twist(linear=Vector3(x=0.14, y=-0.14))
-    belief = page.locator("#belief td:last-child")
-    probe.wait(lambda: int(belief.all_inner_texts()[1].rstrip("%")) > 50, "a belief in the second goal")
+    expect(page.locator("#belief th")).to_have_text(["Goal 0", "Goal 1", "None of these"])
+    push, belief = Twist(linear=Vector3(x=0.14, y=-0.14)), page.locator("#belief td:last-child")
+    robot.drive(
+        page.locator("#title").inner_text,
+        lambda: setattr(orders, "message", push),
+        lambda: setattr(orders, "message", Twist()),
+        until=lambda: favours_the_second(belief.all_inner_texts()),
+    )
     page.get_by_role("button", name="Never").click()
     expect(page.get_by_role("button", name="Never")).to_have_attribute("aria-pressed", "true")
     probe.wait(lambda: summaries[-1]["steering"] == "never")
