@@ -10,7 +10,7 @@ SETTLED = 0.005
 class Smoothing:
     """Two first-order filters in series, on stick positions, that begin at `start`."""
 
-    def __init__(self, start: complex = 0j) -> None:
+    def __init__(self, start: complex) -> None:
         self._first = self._second = start
 
     def follow(self, seconds: float, goal: complex) -> complex:

@@ -32,7 +32,7 @@ PARTS = {
 class Steering:
     def __init__(self, settings: AssistantSettings, base: Kinematics, guard: Guard, without: Collection[str]) -> None:
         self._settings, self.base, self._guard, self._without = settings, base, guard, without
-        self.paths, self._fixed = paths_for(settings), prior() if "learning" in without else None
+        self.paths, self._prior = paths_for(settings), prior()
         self.model, self.mode = OperatorModel(), settings.steering
         self._corrected, self._counter, self._stick = -math.inf, CounterSteering(), OrderHistory()
         self._round = Period(tuning.ROUND)
@@ -80,11 +80,11 @@ class Steering:
             if self._smoothing:
                 self._obey()
             return order
-        if not self._smoothing:
-            speed, turn, sideways = situation.velocity
-            starts = complex(speed / limits.max_speed, turn / limits.max_turn), sideways / limits.max_speed
-            self._smoothing = [Smoothing(start) for start in starts]
-        belief, envelope = self._fixed or self.model.belief, stick.envelope()
+        # A push starts at its order, or a tap would be over before the robot had moved.
+        self._smoothing = self._smoothing or [Smoothing(pushed), Smoothing(self._sideways.order)]
+        # The first few rounds can throw the weights far out.
+        unlearnt = self.model.detector.burning_in or "learning" in self._without
+        belief, envelope = self._prior if unlearnt else self.model.belief, stick.envelope()
         reading = steadied(stick, belief) + (stick.clipped_speed() if self.model.tremor.shaky else 0.0)
         meant = pushed + self._steadying(stick) * (reading - pushed)
         if stick.held_for > tuning.HELD:
