@@ -17,7 +17,7 @@ _TOLERANCE = 4e-3  # For each round. Leaves the weights within a few thousandths
 
 
 @dataclass(frozen=True)
-class Outcome:
+class EpisodeOutcome:
     """What happened in each episode, or each episode and round. Their means are the paper's Δ, O and their limits."""
 
     advantage: Array
@@ -27,7 +27,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class PlayedOutcome(Outcome):
+class PlayedOutcome(EpisodeOutcome):
     """Also which rounds were `asked` about."""
 
     asked: Array
@@ -62,11 +62,11 @@ class Episodes:
         person = person or noisy(2.0)
         return cls(tables, values, person(values, rng), person)
 
-    def outcome(self, actions: Array, step: int | slice = slice(None)) -> Outcome:
+    def outcome(self, actions: Array, step: int | slice = slice(None)) -> EpisodeOutcome:
         """Of the `actions` taken at one step, or at all."""
         values, orders = self.values[:, step], self.orders[:, step]
         taken, ordered = (np.take_along_axis(values, rows[..., None], -1)[..., 0] for rows in (actions, orders))
-        return Outcome(taken - ordered, actions == orders, values.max(-1) - ordered, values.max(-1) == ordered)
+        return EpisodeOutcome(taken - ordered, actions == orders, values.max(-1) - ordered, values.max(-1) == ordered)
 
     def play(
         self,
