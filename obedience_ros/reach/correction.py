@@ -47,7 +47,7 @@ def correct(order: Array, reach: Reach, floor_height: float, may_add: bool) -> A
     lead = left.copy()
     lead[2] = max(lead[2], -descent)
     speeds = (np.array([error, axes @ lead, axes @ left]) / settle).tolist()
-    proposal = np.array([_propose(*axis, top) for axis in zip(order.tolist(), *speeds, strict=True)])
+    proposal = np.array([_propose(top, *axis) for axis in zip(order.tolist(), *speeds, strict=True)])
     needed = np.where(order, _WORKED, _WARY if reach.operator.wariness else _IDLE)
     command = np.where(_chances(order, proposal, errors, reach.belief.likely) >= needed, proposal, order)
     # In a tilted frame, axes that each lead towards the goal may together lead below it.
@@ -57,7 +57,7 @@ def correct(order: Array, reach: Reach, floor_height: float, may_add: bool) -> A
     return command
 
 
-def _propose(order: float, error: float, lead: float, limit: float, top: float) -> float:
+def _propose(top: float, order: float, error: float, lead: float, limit: float) -> float:
     """On one axis: towards the goal, no slower than `lead` or `top` and no faster than `limit`, or else still."""
     if order * error < 0:
         return 0.0
