@@ -34,15 +34,21 @@ class Lane:
 def random_lanes(
     grid: Occupancy, route: np.ndarray, clear: float, count: int, random: np.random.Generator
 ) -> tuple[Lane, ...]:
-    """Up to `count` lanes of 1 to 10 m that meet the route at any angle, and keep `clear` metres from its ends."""
-    lanes: list[Lane] = []
+    """Up to `count` lanes of up to 10 m that cross the route, and keep `clear` metres from its ends.
+
+    Each leaves the route on both sides, since a walker who paced along it would bar a narrow way for ever.
+    """
+    lanes, way = list[Lane](), clear / 2 + RADIUS
     for _ in range(_TRIES * count):
         middle, heading = random.choice(route), cmath.rect(1, random.uniform(0, math.tau))
         places = middle + heading * np.stack([-_SAMPLES, _SAMPLES])
         blocked = grid.is_solid(places[..., None] + 1.2 * _TORSO[:, 0]).any(axis=-1) | grid.is_solid(places)
         blocked |= np.abs(places[..., None] - route[[0, -1]]).min(axis=-1) < clear + RADIUS
         free = np.logical_and.accumulate(~blocked, axis=1).sum(axis=1)
-        if free.all() and abs(np.diff(ends := places[(0, 1), free - 1])[0]) > 1:
+        ends = places[(0, 1), free - 1]
+        in_the_way = np.abs(places[..., None] - route[::5]).min(axis=-1) < way
+        steps_to_leave = np.logical_and.accumulate(in_the_way, axis=1).sum(axis=1)
+        if (steps_to_leave < np.minimum(free, np.searchsorted(_SAMPLES, 2 * way))).all():
             lanes.append(Lane(complex(ends[0]), complex(ends[1]), random.uniform(0.6, 1.4), random.random()))
         if len(lanes) == count:
             break

@@ -57,6 +57,11 @@ def test_walkers_keep_to_free_ground_and_an_operator_who_ignores_them_drives_int
     assert run.people == run.bumps > 0
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_walkers_never_bar_a_narrow_way_for_good(seed):
+    assert drive(make_course(DISC, "hazards", seed, walkers=3), "steady").finished
+
+
 def test_a_seed_fixes_the_course():
     first, again, other = (make_course(DISC, "clutter", seed).world.shapes for seed in (1, 1, 2))
     assert first == again != other
