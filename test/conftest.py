@@ -13,7 +13,7 @@ from obedience_ros.bringup.processes import Processes
 
 ROOT = Path(__file__).parents[1]
 HAS_ROS = find_spec("rclpy") is not None
-collect_ignore = [] if HAS_ROS else ["ros", "nodes", "console", "scenarios", "gazebo"]
+collect_ignore = [] if HAS_ROS else ["bringup/test_processes.py", "ros", "nodes", "console", "scenarios", "gazebo"]
 
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

@@ -38,7 +38,7 @@ def test_the_manifest_lists_what_the_code_imports():
 
 
 def test_every_node_can_be_started_by_ros2_run():
-    nodes = {module.name for module in pkgutil.iter_modules([ROOT / "obedience_ros" / "nodes"])}
+    nodes = {module.name for module in pkgutil.iter_modules([str(ROOT / "obedience_ros" / "nodes")])}
     assert {path.name for path in (ROOT / "scripts").iterdir() if os.access(path, os.X_OK)} == nodes
 
 

@@ -18,8 +18,9 @@ from obedience_ros.teleop.inputs import InputCache, Outcome
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS
 
 SNAPSHOT_PERIOD = 1.0
-WARM_UP = 3.0
-"""Seconds from a snapshot in which a replay only fills the assistant's short-term memory, which no snapshot holds."""
+WARM_UP = 5.0
+"""Seconds from a snapshot in which a replay only fills the assistant's short-term memory, which no snapshot holds.
+Its slowest average, of the sustained turn, takes about that long to settle."""
 
 
 def stamp_of(message: Any) -> int:

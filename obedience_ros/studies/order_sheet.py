@@ -26,7 +26,7 @@ class OrderSheet:
         _refuse_repeats(sheet, rounds)
         self.by_node = "round.version" in sheet.names
         """Whether the supervisor wrote it."""
-        if self.by_node and np.nanmax(sheet.numbers(sheet.names.index("round.version")), initial=0) > VERSION:
+        if self.by_node and (sheet.numbers(sheet.names.index("round.version")) > VERSION).any():
             raise InputError(f"its round.version is above {VERSION}, the latest that this release reads")
         known = {*KEYS, *(f"round.{fact}" for fact in FACTS)}
         self.features = {index: read_cell(name) for index, name in enumerate(sheet.names) if name and name not in known}

@@ -147,7 +147,12 @@ def test_shadow_mode_changes_at_run_time_and_decisions_are_drawn(start, probe):
     rig.see(wall(0.27))
     rig.push(0.3)
     rig.decides(mode="braking")
-    shown = probe.wait(lambda: drawn and len(drawn[-1].markers) == 4 and {one.ns: one for one in drawn[-1].markers})
+
+    def push_drawn():
+        shown = {one.ns: one for one in drawn[-1].markers} if drawn else {}
+        return len(shown) == 4 and shown["order"].points[-1].x and shown
+
+    shown = probe.wait(push_drawn)
     assert shown["order"].points[-1].x == pytest.approx(0.6)
     assert shown["command"].points[-1].x < 0.02
     assert set_parameter(probe, "shadow", True)

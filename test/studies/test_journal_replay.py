@@ -16,11 +16,11 @@ TOPICS = {name: f"/{name}" for name in ("scan", "odom", "cmd_vel_teleop")}
 
 
 def record(folder, edit=lambda tick, page: page):
-    """Twenty seconds of a shaky hand. The bag has the last eight, and unstamped scans that the assistant never took."""
+    """A shaky hand. The bag has the last ten of its 22 s, and unstamped scans that the assistant never took."""
     inputs, rng = make_inputs(Robot.of({"radius": 0.2, "steering": "always"}), None), np.random.default_rng(0)
     journal = Journal(inputs, TOPICS)
     with recording(folder / "lost") as lost, recording(folder / "kept") as kept:
-        for tick in range(400):
+        for tick in range(440):
             bag, time = lost if tick < 240 else kept, tick / 20
             bag.scan(time, wall(0.21 if tick % 3 == 0 else 0.35 + tick % 40 / 20, count=90))
             if tick % 3:

@@ -35,7 +35,7 @@ class Markers:
             label.text, label.scale.z = step.reason, self._footprint.reach / 3
             label.pose.position.x = -2 * self._footprint.reach
             order = decision.order if all(abs(axis) < 100 for axis in decision.order) else Motion()
-            command = Motion(*step.command, step.sideways)
+            command = Motion(step.command[0], step.command[1], step.sideways)
             markers += [
                 self._line("order", _arc(order), GREY, 3),
                 self._line("command", _arc(command), colour, 1.5, 0.01),
