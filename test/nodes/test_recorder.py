@@ -25,7 +25,7 @@ def test_a_stop_is_recorded_replayed_reported_and_forgotten(start, probe, tmp_pa
         start(node)
     probe.client("recorder/save")
     decisions = probe.listen(String, "assistant/decisions", read=lambda text: json.loads(text.data))
-    probe.wait(lambda: sum(any(one["command"]) for one in decisions) > 110, "a drive")
+    probe.wait(lambda: sum(any(one["command"]) for one in decisions) > 150, "a drive")
     assert {"time", "pose", "gap"} <= {key for key, value in decisions[-1].items() if value is not None}
     probe.call("off_switch/stop")
     probe.wait(lambda: list(folder.glob("*/*.mcap")), "an incident")

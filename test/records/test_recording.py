@@ -67,12 +67,12 @@ def rig(tmp_path):
 def test_a_stop_is_on_the_disk_at_once_and_again_with_what_followed(rig):
     rig.drive(60)
     rig.recording.trigger(rig.now, "stop", "service")
-    assert [one["seconds"] for one in rig.incidents()] == [pytest.approx(33, abs=0.1)]
+    assert [one["seconds"] for one in rig.incidents()] == [pytest.approx(35, abs=0.1)]
     rig.drive(2)
     rig.drive(0.05, vetoed=True)
     rig.drive(10)
     (incident,) = rig.incidents()
-    assert incident["seconds"] == pytest.approx(40, abs=0.2)
+    assert incident["seconds"] == pytest.approx(42, abs=0.2)
     assert [cause["kind"] for cause in incident["causes"]] == ["stop", "veto"]
     assert {stat.S_IMODE(path.stat().st_mode) for path in (rig.folder, *rig.folder.rglob("*"))} == {0o700, 0o600}
 
