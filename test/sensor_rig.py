@@ -102,6 +102,7 @@ class World:
         self.sensors = Sensors(SensorSettings(**wiring, **settings), self.assistant.perception)
         self.ticks, self.position, self.heading, self.velocity, self.least_gap = 0, 0j, 0.0, np.zeros(2), np.inf
         self.spoil, self.delay, self.frozen, self.clock_error = {}, {}, set(), 0.0
+        self._paving, self._bed = [], None
         self.lag, self.motors, self._commands = 0, True, []
         self._sent, self._last = {topic: deque() for topic in self.sensors.topics}, {}
 
@@ -130,6 +131,13 @@ class World:
             self.least_gap = min(self.least_gap, self.gap())
         return step
 
+    def dig(self, x, y, depth=0.15):
+        """Make a pit in a level floor."""
+        z, wide = (-depth, 0), (-99, 99)
+        self._paving = [box(ends, wide, z) for ends in ((-99, x[0]), (x[1], 99))]
+        self._paving += [box(x, sides, z) for sides in ((-99, y[0]), (y[1], 99))]
+        self._bed = ((0, -depth),)
+
     def gap(self):
         """To the nearest box that the robot could touch."""
         edges, around = [np.zeros(0, complex)], self.assistant.footprint.reach + 0.1
@@ -152,7 +160,9 @@ class World:
             base = pose_from_angles(self.position.real, self.position.imag, level[0], 0, pitch, self.heading)
             for topic, model in self.models.items():
                 pose = base @ pose_from_angles(*model.pose)
-                ranges = cast(pose[:3, 3], model.rays @ pose[:3, :3].T, self.boxes, self.floor)
+                ranges = cast(
+                    pose[:3, 3], model.rays @ pose[:3, :3].T, self.boxes + self._paving, self._bed or self.floor
+                )
                 ranges += self.rng.normal(0, self.noise, len(ranges))
                 self._send(topic, ranges, lambda ranges, model=model: model.message(ranges, stamp))
         for topic in sorted(self._sent, key=lambda topic: topic != "odom"):

@@ -58,8 +58,7 @@ class Guard:
             return Verdict(command, BLIND[command == STILL] if situation.blind else "")
         slowed, cause, static = command, WALKER, situation.static()
         if not (situation.people and self.allows(command, static)):
-            by_drop = len(situation.drops.points) and not self.allows(command, static._replace(obstacles=NO_OBSTACLES))
-            slowed, cause = brake(command, static), DROP if by_drop else OBSTACLE
+            slowed, cause = brake(command, static), DROP if self._drop_comes_first(command, static) else OBSTACLE
         if situation.people and any(slowed) and (cause is WALKER or not self.allows(slowed, situation)):
             slowed, cause = self.slow(slowed, situation), WALKER
         if not insist:
@@ -104,6 +103,15 @@ class Guard:
             share = (safe + unsafe) / 2
             safe, unsafe = (share, unsafe) if self.allows(at(share), situation) else (safe, share)
         return at(safe) if safe else towards
+
+    def _drop_comes_first(self, command: Motion, situation: Situation) -> bool:
+        """For a command that is refused. The far side of a kerb is a drop too, but its face is what is in the way."""
+        drops, obstacles = situation._replace(obstacles=NO_OBSTACLES), situation._replace(drops=NO_OBSTACLES)
+        if not len(situation.drops.points) or self.allows(command, drops):
+            return False
+        if self.allows(command, obstacles):
+            return True
+        return not any(slowed := self.slow(command, drops)) or self.allows(slowed, obstacles)
 
     def _insist(
         self, creep: Motion, situation: Situation, insisted: tuple[float, float] | None

@@ -7,13 +7,15 @@ import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import Pose
-from obedience_ros.teleop.sensing.reading import NOTHING
+from obedience_ros.teleop.sensing.reading import NOTHING, Reading
 
 Sees = Callable[[np.ndarray], np.ndarray]
 """Which of some complex points of the base frame lie in a lidar's view."""
 
 CELL = 0.015
 """Metres within which two remembered points are one."""
+BESIDE = 0.025
+"""Metres from a ray within which a remembered edge lies across it."""
 
 
 class Obstacles(NamedTuple):
@@ -71,6 +73,23 @@ class PointMemory:
         """Forget the points that this mask picks."""
         self.fresh -= int(gone[: self.fresh].sum())
         self.points, self.notes, self._gaps = self.points[~gone], self.notes[~gone], None
+
+
+class DropMemory(PointMemory):
+    """Each point's note is its `Reading.doubts`."""
+
+    def add(self, pose: Pose, reading: Reading) -> None:
+        """An edge that has passed out of view is where it was seen, and not where the reading guesses it to be."""
+        drops, doubts = reading.drops, np.zeros_like(reading.drops) if reading.doubts is None else reading.doubts
+        if len(guessed := doubts.nonzero()[0]):
+            edges, starts, ways = self.seen_from(pose), drops[guessed, None], doubts[guessed, None]
+            edges = edges[(self.notes == 0) & (np.abs(edges) < (np.abs(starts) + np.abs(ways)).max())]
+            shares = (edges - starts) / ways
+            met = (np.abs(shares.imag * ways) < BESIDE) & (np.abs(shares.real) < 1)
+            share = np.where(met, shares.real, 1).min(1, initial=1).clip(0) * met.any(1)
+            drops = drops.copy()
+            drops[guessed] += share * doubts[guessed]
+        self.renew(pose, drops, doubts, reading.sees_floor)
 
 
 def distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ class Reading(NamedTuple):
     drops: np.ndarray = NOTHING
     """Where the floor ends."""
     sees_floor: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
-    """As `sees`, for its earlier drops."""
+    """As `sees`, for its earlier drops, given with their `doubts`."""
     upright: Callable[[np.ndarray], np.ndarray] | None = None
     """Which `notes` are of something tall, and not of a table top. None if the sensor cannot tell heights."""
     touching: np.ndarray = NOTHING
@@ -34,3 +34,5 @@ class Reading(NamedTuple):
     """The sensor's place, if the points are in order of bearing from it. Such readings are despeckled and tracked."""
     limits: np.ndarray = NOTHING
     """Rays from the sensor, a degree apart, to where its view ends: what enters it from beyond has not moved."""
+    doubts: np.ndarray | None = None
+    """From each drop whose edge is out of view, the way to where the floor is known to be missing. Zero for others."""

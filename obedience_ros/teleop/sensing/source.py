@@ -8,7 +8,7 @@ import numpy as np
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Pose
 from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.memory import Obstacles, PointMemory, distances
+from obedience_ros.teleop.sensing.memory import DropMemory, Obstacles, PointMemory, distances
 from obedience_ros.teleop.sensing.own_body import NOISE, OwnBody
 from obedience_ros.teleop.sensing.reading import NOTHING, Reading
 from obedience_ros.teleop.sensing.speckle import SpeckleFilter
@@ -35,7 +35,7 @@ class Source:
     def forget(self) -> None:
         """All that it has seen of the world."""
         self.memory = PointMemory(self._footprint, self._horizon)
-        self.drops = PointMemory(self._footprint, max(self._horizon, DROP_HORIZON))
+        self.drops = DropMemory(self._footprint, max(self._horizon, DROP_HORIZON))
         self._speckle, self.tracker = SpeckleFilter(self._urgent), Tracker(self._ids)
         self.time = -math.inf
         """When the latest reading was measured."""
@@ -66,7 +66,7 @@ class Source:
         notes = None if reading.notes is None else reading.notes[near]
         self.memory.renew(pose, points, notes, reading.sees, gaps)
         if len(reading.drops) or len(self.drops.points):
-            self.drops.renew(pose, reading.drops, None, reading.sees_floor)
+            self.drops.add(pose, reading)
         if reading.origin is not None and self.tracker.due(time):
             self._track(time, pose, reading, own)
 

@@ -7,7 +7,6 @@ import pytest
 from sensor_rig import CameraModel, LidarModel, RangeModel, World, box, cloud, post
 
 from obedience_ros.errors import InputError
-from obedience_ros.teleop import Mode
 from obedience_ros.teleop.sensing.kinds.cloud import sample
 
 FULL, BACK = (1.0, 0.0), (-0.3, 0.0)
@@ -33,7 +32,7 @@ def lidar_3d():
 @pytest.mark.parametrize("heights", [(0.7, 0.74), (0, 0.1)], ids=["table", "kerb"])
 def test_it_stops_at_what_a_flat_lidar_misses_and_backs_away(sensors, heights):
     world = World([box((2.2, 3), (-0.6, 0.6), heights)], sensors())
-    assert world.drive(FULL, 3.5).mode is Mode.BRAKING
+    assert "obstacle" in world.drive(FULL, 3.5).reason
     assert 0.005 < world.least_gap < 0.1
     assert world.drive(BACK, 0.3).obeyed
 
@@ -57,6 +56,30 @@ def test_it_stops_short_of_a_drop_and_backs_away(sensors, depth):
     assert "drop" in world.drive(FULL, 4).reason
     assert 2.15 < world.position.real + 0.7 < 2.5
     assert world.drive(BACK, 0.3).obeyed
+
+
+def test_an_upright_face_is_no_drop_wherever_noise_parts_it():
+    for face in np.arange(0.9, 0.96, 0.005):
+        world = World([box((face, 9), (-9, 9), (0, 0.1))], camera(), noise=0.01)
+        world.drive((0, 0), 0.05)
+        assert len(world.assistant.perception.surroundings().drops) == 0
+
+
+@pytest.mark.parametrize("side", [0.42, 0.46])
+def test_it_passes_close_by_a_pit_whose_edge_it_has_seen(side):
+    """The edge leaves the view before the pit does, and must not then be guessed to lie nearer."""
+    world = World([], camera())
+    world.dig((2, 2.8), (side, 1.2))
+    assert all(world.drive((0.6, 0), 0.05).obeyed for _ in range(100))
+
+
+@pytest.mark.parametrize("heading", [0, 0.5, 1.0])
+@pytest.mark.parametrize("start", [0.15, 1.5], ids=["edge out of view", "edge in view"])
+def test_no_corner_goes_over_an_edge_at_any_angle(heading, start):
+    world, corners = World([], camera(), floor=STEP_DOWN), np.array([0.7 + 0.32j, 0.7 - 0.32j]) * np.exp(1j * heading)
+    world.heading, world.position = heading, 2.5 - corners.real.max() - start * math.cos(heading) + 0j
+    assert "drop" in world.drive(FULL, 4).reason
+    assert 2.35 < (world.position + corners).real.max() < 2.5
 
 
 @pytest.mark.parametrize("latched", [False, True])

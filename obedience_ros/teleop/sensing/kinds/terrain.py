@@ -14,15 +14,13 @@ import numpy as np
 
 from obedience_ros.teleop.sensing.kinds import Mounting
 from obedience_ros.teleop.sensing.kinds.cliff import SLOPE, STEP
-from obedience_ros.teleop.sensing.memory import CELL
+from obedience_ros.teleop.sensing.kinds.edges import find_edges
 from obedience_ros.teleop.sensing.own_body import SKIN
 from obedience_ros.teleop.sensing.reading import Reading
 
 BEARINGS, RINGS = 360, 64
 RING = 0.08
 """The least metres from ring to ring."""
-UNSEEN = 0.15
-"""The most metres of unseen floor before a fall that are taken to be missing too."""
 CROWDED = 10_000
 """In a cloud of so many points, one that is alone in its cell is noise."""
 
@@ -57,10 +55,14 @@ class Terrain:
 
         rising = _running(np.minimum, np.where(known, height - slack, 0))
         floor = known & (height - slack <= rising + STEP)
+        # What a ray passed beneath is no floor: noise may put the top of an upright face a ring before its foot.
+        below = self._mounting.elevation - height
+        floor[:, :-1] &= ~known[:, 1:] | (below[:, 1:] * reach[:, :-1] <= below[:, :-1] * reach[:, 1:])
         falling = _running(np.maximum, np.where(floor, np.minimum(height, rising + slack) + slack, 0))
         fallen = known & (height + slack < falling - STEP)
         floor &= ~fallen
-        edges = self._edges(floor, fallen, height, reach)
+        level = np.maximum(height, falling - slack)
+        edges = find_edges(floor, fallen, level, self._mounting.elevation, cells, ranges, heights)
 
         if fallen.any():  # What lies beyond a drop, or is a reflection, must not make an obstacle of level floor.
             rising = _running(np.minimum, np.where(known & ~fallen, height - slack, 0))
@@ -70,23 +72,27 @@ class Terrain:
         if least > 1:
             raised = raised[np.bincount(cells.take(raised)).take(cells.take(raised)) >= least]
         points, spans = self._nearest(bearings.take(raised), ranges.take(raised), heights.take(raised))
-        origin, ends = self._mounting.origin, np.isfinite(edges).nonzero()[0]
+        origin, ends = self._mounting.origin, np.isfinite(edges.near).nonzero()[0]
 
-        def sees_floor(drops: np.ndarray, _notes: np.ndarray) -> np.ndarray:
-            """Those with floor just beyond them, and those that lie behind an edge of this reading."""
+        def sees_floor(drops: np.ndarray, doubts: np.ndarray) -> np.ndarray:
+            """Those with floor just beyond them, and those that an edge of this reading stands for."""
             flat = drops - origin
             row, distance = bearing_bins(flat.real, flat.imag) - first, np.abs(flat)
             shown, row = (row >= 0) & (row < count), row.clip(0, count - 1)
             ring = np.minimum(distance / self._ring + 1.5, RINGS).astype(np.intp)
-            return shown & (
-                (floor[row, ring] & floor[row, ring - 1] & floor[row, ring - 2]) | (edges[row] < distance + CELL)
-            )
+            whole = floor.copy()  # Near the sensor, a cell may lie between the rays of a coarse cloud.
+            whole[1:-1] |= floor[:-2] & floor[2:] & ~known[1:-1] & np.isinf(edges.near[1:-1, None])
+            crossed = whole[row, ring] & whole[row, ring - 1] & whole[row, ring - 2]
+            return shown & (crossed | edges.replace(row, distance, doubts != 0))
 
-        drops = origin + edges[ends] * self._directions[first + ends]
+        directions = self._directions[first + ends]
+        drops, doubts = origin + edges.near[ends] * directions, edges.doubt[ends] * directions
         extent = np.full(BEARINGS + 2, 1e-6)
         extent[first + 1 : first + count + 1] += np.minimum(reach.max(1), RINGS * self._ring)
         limits = np.maximum(np.maximum(extent[:-2], extent[2:]), extent[1:-1]) * self._directions
-        return Reading(points, notes=spans, drops=drops, sees_floor=sees_floor, origin=origin, limits=limits)
+        return Reading(
+            points, notes=spans, drops=drops, doubts=doubts, sees_floor=sees_floor, origin=origin, limits=limits
+        )
 
     def _nearest(self, bearings: np.ndarray, ranges: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """On each bearing, one point inside the outline and one outside: a rider's knee must not hide a table."""
@@ -99,22 +105,6 @@ class Terrain:
         found = np.isfinite(nearest).nonzero()[0]
         points = self._mounting.origin + nearest[found] * self._directions[found % BEARINGS]
         return points, low[found].astype(float) - 1j * high[found]
-
-    def _edges(self, floor: np.ndarray, fallen: np.ndarray, height: np.ndarray, reach: np.ndarray) -> np.ndarray:
-        """Each row's range to its first fall, or inf.
-
-        The edge lies between the last floor that was seen, and where the ray to the fall passed that floor's level.
-        """
-        edges, rows = np.full(len(floor), np.inf), np.flatnonzero(fallen.any(1))
-        ring = fallen[rows].argmax(1)
-        level = floor[rows] & (np.arange(RINGS + 1) < ring[:, None])
-        last, seen = (level * np.arange(RINGS + 1)).argmax(1), level.any(1)
-        above_floor = self._mounting.elevation - height[rows, last] * seen
-        above_fall = np.maximum(self._mounting.elevation - height[rows, ring], np.maximum(above_floor, 1e-3))
-        crossing = reach[rows, ring] * np.maximum(above_floor, 0) / above_fall
-        # The cell that holds the edge is part floor and part fall, and may pass for floor.
-        edges[rows] = (reach[rows, last] * seen).clip(crossing - UNSEEN, crossing) - self._ring / 2
-        return edges
 
 
 def bearing_bins(x: np.ndarray, y: np.ndarray) -> np.ndarray:
