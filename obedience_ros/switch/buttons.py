@@ -16,7 +16,7 @@ class StopButton:
 
     One may be down if that was its last word, or if it was heard before a restart (`unheard`) and not since.
     Fast DDS gives a message's sender the id that the graph has for it. Cyclone DDS gives another, so there senders are
-    counted against the graph's publishers. Humble and Jazzy give None.
+    counted against the graph's publishers. So are those that `Senders` names on Jazzy. Humble gives None.
     """
 
     def __init__(self, now: float, held: bool, unheard: Iterable[str], *, momentary: bool) -> None:

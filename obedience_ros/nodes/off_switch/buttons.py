@@ -18,6 +18,7 @@ from obedience_ros.ros.twists import lag
 from obedience_ros.switch.backlog import Backlog, QueueDepth
 from obedience_ros.switch.buttons import ResumeButton
 from obedience_ros.switch.rules import Switch
+from obedience_ros.switch.senders import Senders
 from obedience_ros.switch.settings import SwitchSettings
 
 QUEUE = 5000  # So that a short press is not pushed out by what follows it.
@@ -34,6 +35,7 @@ class EStopInput:
     def __init__(self, node: Node, topic: str) -> None:
         self.name = f"e-stop {resolve(node, topic)}"
         self._node, self._topic, self._anonymous = node, topic, False
+        self._senders = Senders()
 
     def listen(self, rules: Switch, on_change: Callable[[], None]) -> None:
         """Pass messages on to the rules from now on."""
@@ -50,7 +52,7 @@ class EStopInput:
         required = self._topic not in SwitchSettings.e_stops
         found = wiring.source_faults(self._node, self._topic, [self.type_name], self.name, required=required)
         if self._anonymous and len(self._node.get_publishers_info_by_topic(self._topic)) > 1:
-            found.append(Health(WARN, f"{self.name} has publishers that this ROS cannot tell apart: give each a topic"))
+            found.append(Health(WARN, f"{self.name} has publishers that this ROS does not name: give each a topic"))
         return found
 
     def _type(self) -> Any:
@@ -62,8 +64,12 @@ class EStopInput:
     def _receive(self, queue: QueueDepth, message: Any, info: Any) -> None:
         if queue.waiting(time.time_ns(), info["received_timestamp"]) == FLOOD:
             self._rules.stop(time.monotonic(), f"a flood on {self._node.resolve_topic_name(self._topic)}")
-        sender = bytes(info["publisher_gid"]["data"]).hex() if info.get("publisher_gid") else None
-        down, self._anonymous = self._is_down(message), sender is None
+        down, sender = self._is_down(message), None
+        self._anonymous = not info.get("publisher_gid")
+        if not self._anonymous:
+            sender = bytes(info["publisher_gid"]["data"]).hex()
+        elif number := info.get("publication_sequence_number"):
+            sender = self._senders.identify(info["source_timestamp"], number, down)
         if not down and self._rules.buttons[self.name].is_held():
             self.look()  # Whether this releases it depends on who else is there now.
         self._rules.press(time.monotonic(), self.name, sender, down)
