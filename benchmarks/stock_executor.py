@@ -27,4 +27,6 @@ def call_with_info(self, message, second):
 
 if __name__ == "__main__":
     runtime.Loop, loop.WithInfo.__call__ = StockLoop, call_with_info
+    loop.Polled.__call__ = lambda self, message: vars(self).update(newest=message)
+    loop.Polled.take = lambda self: vars(self).pop("newest", None)
     raise SystemExit(import_module(f"obedience_ros.nodes.{sys.argv.pop(1)}").main())

@@ -31,6 +31,13 @@ def recover(record: Record, boot: str) -> State:
     return _stopped(state, "crash") if running == boot else state
 
 
+def left_running(path: Path) -> bool:
+    """Whether the last switch to use this file did not exit cleanly. Unlike a `Latch`, this writes nothing."""
+    with suppress(StorageError, OSError):
+        return path.is_file() and bool((storage.load(path, FORMAT, VERSION, MIGRATIONS) or {}).get("running"))
+    return False
+
+
 class Latch:
     """Reads the file and proves that it can be written. If either fails, `found` is a stop, and `problem` says why."""
 

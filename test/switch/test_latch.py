@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from obedience_ros import storage
 from obedience_ros.switch import latch as latch_module
-from obedience_ros.switch.latch import Latch
+from obedience_ros.switch.latch import Latch, left_running
 from obedience_ros.switch.state import State, Stop
 
 STOPPED = State(Stop("e-stop /e_stop", 1700000000.5), frozenset({"e-stop /e_stop"}))
@@ -154,3 +154,12 @@ def test_a_disk_that_hangs_holds_up_nobody_and_the_stop_outlives_a_crash(latch, 
     assert not latch.wait(0)
     assert Latch(path).found.stop
     recovered.set()
+
+
+def test_only_an_unclean_exit_leaves_it_running(tmp_path):
+    path = tmp_path / "latch.json"
+    assert not left_running(path)
+    latch = Latch(path)
+    assert left_running(path)
+    latch.close(timeout=30)
+    assert not left_running(path)

@@ -25,7 +25,7 @@ from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import TwistInput, Velocity, lag
 from obedience_ros.storage import state_folder
 from obedience_ros.switch import local
-from obedience_ros.switch.latch import Latch
+from obedience_ros.switch.latch import Latch, left_running
 from obedience_ros.switch.rules import TICK, WARM_UP, Switch
 from obedience_ros.switch.settings import SwitchSettings
 
@@ -40,10 +40,13 @@ class OffSwitch(Node):
 
     def __init__(self) -> None:
         super().__init__("off_switch")
+        (self._settings,) = declare(self, *SETTINGS)
+        file = Path(self._settings.state_file or SwitchSettings.state_file).expanduser()
+        self.state_file = state_folder(self.get_namespace()) / file
 
     def start(self) -> None:
         """Claim the robot, read the latch, and send zeros until `WARM_UP` is over."""
-        (settings,) = declare(self, *SETTINGS)
+        settings = self._settings
         if (output := self.resolve_topic_name("cmd_vel")) == self.resolve_topic_name("cmd_vel_assisted"):
             raise SettingError(f"{output} is both input and output, so a command would never time out")
         self._sockets = [local.claim(name) for name in (self.resolve_service_name("off_switch/stop"), output)]
@@ -51,8 +54,7 @@ class OffSwitch(Node):
         self._buttons = buttons = [EStopInput(self, topic) for topic in settings.e_stops]
         buttons += [JoyStopInput(self, settings.stop_button)] if settings.stop_button >= 0 else []
         beats = {resolve(self, topic): topic for topic in settings.heartbeats}
-        file = Path(settings.state_file or SwitchSettings.state_file).expanduser()
-        self._latch = Latch(state_folder(self.get_namespace()) / file)
+        self._latch = Latch(self.state_file)
         settings, kinds = replace(settings, heartbeats=tuple(beats)), {one.name: one.momentary for one in buttons}
         self._rules = Switch(settings, time.monotonic(), self._latch.found, kinds)
         self._robot.output.on_listener = self._rules.repeat_zeros
@@ -168,8 +170,10 @@ class OffSwitch(Node):
 
 
 def _start() -> OffSwitch:
-    """Find the base first, since after a crash it may be rolling on."""
-    node = discovery.join(OffSwitch, lambda node: wiring.listeners(node, "cmd_vel"))
+    """After a crash the base may be rolling on, so find it first. Any other start joins the domain just once."""
+    node = discovery.join(
+        OffSwitch, lambda node: not left_running(node.state_file) or wiring.listeners(node, "cmd_vel")
+    )
     node.start()
     return node
 
