@@ -71,7 +71,8 @@ class ConsoleRig:
             self.probe.wait(lambda: len(self.status) > since + 1)
             return not self.status[-1]["engaged"]
 
-        self.probe.wait(lambda: self.status, "the switch")
+        since = len(self.status)
+        self.probe.wait(lambda: len(self.status) > since, "a fresh status")
         if self.status[-1]["engaged"]:
             self.probe.wait(stays_released, "a resume")
         if any(process.name == "simulator" for process in self.processes.started):

@@ -9,6 +9,7 @@ import pytest
 from console_rig import CONSOLE, EMPTY_ROOM, RECORD, address, assert_accessible
 from geometry_msgs.msg import Twist
 from playwright.sync_api import expect
+from rclpy.duration import Duration
 from std_msgs.msg import Bool
 
 NODES = EMPTY_ROOM
@@ -64,11 +65,13 @@ def test_neither_the_space_bar_nor_a_double_click_resumes_and_a_reload_blames_no
 
 
 def test_a_held_e_stop_is_named_and_blocks_the_resume(visit, probe):
-    page = visit()
-    probe.publish("e_stop", Bool(data=True))
+    page, button = visit(), probe.publisher(Bool, "e_stop", listeners=2)
+    button.publish(Bool(data=True))
     expect(page.locator("#detail")).to_contain_text("By e-stop /e_stop at")
     expect(page.locator("#blockers")).to_contain_text("/e_stop")
-    probe.publish("e_stop", Bool(data=False))
+    button.publish(Bool(data=False))
+    # Each of the switch's subscriptions hears the press, and one that lagged would stop the next test's robot.
+    assert button.wait_for_all_acked(Duration(seconds=60))
     expect(page.locator("#blockers")).to_be_empty()
 
 
