@@ -51,6 +51,7 @@ class Operator:
         self._meant = STILL
         self._landmark, self._landmark_time = (0j, 0.0), -math.inf
         self._back_from, self._back_until, self._back_turn = -math.inf, -math.inf, 0.0
+        self._back_way, self._stuck_at = -1.0, complex(math.inf)
         self.follow(route)
 
     def follow(self, route: Route) -> None:
@@ -76,7 +77,7 @@ class Operator:
             self._meant = STILL
         else:
             if time < self._back_until:
-                self._plan = Motion(-0.7 * self._body.limits.reverse_speed, self._back_turn)
+                self._plan = Motion(0.7 * self._back_way * self._body.limits.reverse_speed, self._back_turn)
             elif time >= self._looked + self._leaning * self.reliance:
                 self._plan, self._looked = self._pursue(position, yaw), time
             keep = math.exp(-self._seconds / _SETTLING)
@@ -130,6 +131,8 @@ class Operator:
             self.follow(self._route.replan(position))
         seconds = self._dice.uniform(0.7, 1.4) * min(0.3 + 0.5 * self._body.size / (limits.reverse_speed + 1e-9), 3)
         self._back_from, self._back_until = time + _PAUSE, time + _PAUSE + seconds
-        # Nobody repeats a failed manoeuvre exactly.
+        # Nobody repeats a failed manoeuvre exactly, and one who could not back off at all tries forwards.
+        wedged = self._back_way < 0 and abs(position - self._stuck_at) < 0.1 * self._body.size
+        self._back_way, self._stuck_at = 1.0 if wedged else -1.0, position
         swing = 0.5 * cmath.phase(self._aim(position, yaw)) + self._dice.uniform(-0.3, 0.3)
         self._back_turn = approach(0, swing / seconds, 0.5 * limits.max_turn)

@@ -11,7 +11,7 @@ from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Motion
-from obedience_ros.teleop.guard import Guard, Verdict
+from obedience_ros.teleop.guard import OBSTACLE, Guard, Verdict
 from obedience_ros.teleop.preferences import check_changes, with_preferences
 from obedience_ros.teleop.report import Mode, Step, Summary, explain, summarise
 from obedience_ros.teleop.sensing.memory import Sees
@@ -166,6 +166,8 @@ class Assistant:
         else:
             steered = self._permitted.limit(steering.steer(self._time, seconds, order, situation))
             verdict = guard.enforce(steered, situation, insist, steering.evade)
+            if steering.standing_off and not verdict.reason:
+                verdict = verdict._replace(reason=OBSTACLE[0])
         if situation.blind:
             return verdict, Mode.NO_SCAN
         if order == STILL or insist:

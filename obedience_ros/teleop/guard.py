@@ -7,7 +7,8 @@ from typing import NamedTuple
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.clearance import LATENESS, Sweep
-from obedience_ros.teleop.sensing.memory import NO_OBSTACLES
+from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles
+from obedience_ros.teleop.sensing.own_body import NOISE, PADDING
 from obedience_ros.teleop.sensing.perception import PAUSE, Situation
 from obedience_ros.teleop.sensing.settings import GuardSettings
 from obedience_ros.teleop.sensing.tracking import WALKING
@@ -32,7 +33,7 @@ class Verdict(NamedTuple):
 
 class Guard:
     def __init__(self, settings: GuardSettings, footprint: Footprint, kinematics: Kinematics) -> None:
-        self._settings, self._footprint, self._kinematics = settings, footprint, kinematics
+        self._settings, self.footprint, self._kinematics = settings, footprint, kinematics
         self._may_creep = False
         self._insisted = (-math.inf, -math.inf)
         """When `insist` began to be held against a drop, and when it last was."""
@@ -54,6 +55,8 @@ class Guard:
         insisted, self._insisted = self._insisted, (-math.inf, -math.inf)
         if situation.blind:
             command = self._creep(command) if self._may_creep or insist else STILL
+        if insist and command.speed:
+            situation = situation._replace(obstacles=self._unyielding(situation.obstacles, command.speed))
         if command == STILL or self.allows(command, situation):
             return Verdict(command, BLIND[command == STILL] if situation.blind else "")
         slowed, cause, static = command, WALKER, situation.static()
@@ -75,7 +78,7 @@ class Guard:
         doubtful = command.sideways and not self._kinematics.holonomic
         if doubtful and not self.allows(command._replace(sideways=0.0), situation):
             return False
-        sweep = Sweep(self._settings, self._footprint, self._kinematics, command, situation)
+        sweep = Sweep(self._settings, self.footprint, self._kinematics, command, situation)
         return (
             (not situation.people or sweep.yields_to(situation.people))
             and (not len(situation.drops.points) or sweep.clears(situation.drops, depth=0.0))
@@ -128,6 +131,13 @@ class Guard:
             if time - self._insisted[0] >= DROP_OVERRIDE:
                 return creep, ()
         return self.slow(creep, hazards), DROP
+
+    def _unyielding(self, obstacles: Obstacles, speed: float) -> Obstacles:
+        """Leave out a curtain that is brushing past: it has come farther into the outline than anything solid could."""
+        (points, gaps), body = obstacles, self.footprint
+        along = (points.real - body.middle.real) * math.copysign(1.0, speed)
+        brushing = (along < body.half_size.real - PADDING) & (gaps < self._settings.margin + NOISE)
+        return Obstacles(points[~brushing], gaps[~brushing]) if (gaps[brushing] < -NOISE).any() else obstacles
 
     def _creep(self, order: Motion) -> Motion:
         """The order's own path, slowly."""

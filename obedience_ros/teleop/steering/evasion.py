@@ -10,7 +10,7 @@ from obedience_ros.teleop.steering.tuning import BETTER
 
 
 def evade(guard: Guard, base: Kinematics, command: Motion, situation: Situation, swerves: Iterable[float]) -> Motion:
-    """Slow the travel, and keep the turn if that is safe. Drop an axis instead if the robot then gets much farther.
+    """Slow the travel, and keep the turn if that is safe. Ease an axis instead if the robot then gets much farther.
 
     Each axis only shrinks, unless one of the turn rates in `swerves` is taken.
     """
@@ -26,4 +26,6 @@ def evade(guard: Guard, base: Kinematics, command: Motion, situation: Situation,
             share = (BETTER * math.hypot(best.speed, best.sideways) + SLOWEST * travel) / length
             if share < 1 and guard.allows(way.scaled(share), situation):
                 best = way if guard.allows(way, situation) else guard.slow(way, situation, towards=way.scaled(share))
+    if command.turn and best == command._replace(turn=0.0):
+        return guard.slow(command, situation, towards=best)
     return best

@@ -22,13 +22,13 @@ class Moment:
 
     def crowding(self) -> np.ndarray:
         if self._crowding is None:
-            self._crowding = self._paths.crowding(self._hazards())
+            self._crowding = self._paths.crowding(self.hazards())
         return self._crowding
 
     def overlap(self, stick: complex) -> Overlap:
-        return self._paths.overlap(self._hazards(), stick)
+        return self._paths.overlap(self.hazards(), stick)
 
-    def _hazards(self) -> np.ndarray:
+    def hazards(self) -> np.ndarray:
         """Obstacles and drops, as they will lie when a command takes effect. The guard slows for walkers instead."""
         if self._points is None:
             points, drops = self.situation.obstacles.points, self.situation.drops.points

@@ -7,9 +7,13 @@ from typing import Any
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import as_numbers
 from obedience_ros.teleop.steering.tuning import (
+    FORESIGHT_MEMORY,
     HAND_MEMORY,
+    MAX_SURPRISE,
     MISS_GAP,
     OBEY_BELOW,
+    OVERSHOOTS_ABOVE,
+    SETTLED_BELOW,
     SHAKY_ABOVE,
     STEADY_BELOW,
     STEER_ABOVE,
@@ -48,6 +52,19 @@ class Tremor:
         if seconds.shape or rates.shape != (3,) or min(float(seconds), *rates) < 0:
             raise InputError("the profile's tremor needs seconds and three rates, none negative")
         self.seconds, self.rates, self.shaky = float(seconds), rates.tolist(), bool(state.get("shaky"))
+
+
+class Overshoot:
+    """How predictably the operator takes their own orders back, as over a slow link. It earns steadying too."""
+
+    def __init__(self) -> None:
+        self.foresight, self.marked = 0.0, False
+        """The log-probability by which the model beats the guess that an order stays; and whether that is enough."""
+
+    def observe(self, lead: float) -> None:
+        """Take in one round's log-probability."""
+        self.foresight += (min(max(lead, -MAX_SURPRISE), MAX_SURPRISE) - self.foresight) / FORESIGHT_MEMORY
+        self.marked = self.foresight > (SETTLED_BELOW if self.marked else OVERSHOOTS_ABOVE)
 
 
 class NearMisses:

@@ -12,14 +12,14 @@ from obedience_ros.policy.detector import Detector
 from obedience_ros.teleop.preferences import read_preferences
 from obedience_ros.teleop.steering import tuning
 from obedience_ros.teleop.steering.features import ORDER, belief_by_name, names, prior
-from obedience_ros.teleop.steering.need import NearMisses, Tremor
+from obedience_ros.teleop.steering.need import NearMisses, Overshoot, Tremor
 from obedience_ros.teleop.steering.options import nearest_option
 from obedience_ros.teleop.steering.order_history import OrderHistory
 
 
 def from_version_1(state: Mapping[str, Any]) -> dict[str, Any]:
     """Add what release 0.1.0 did not keep."""
-    return {"preferences": {}, "lead": 0.0, "tremor": Tremor().state(), **state}
+    return {"preferences": {}, "lead": 0.0, "foresight": 0.0, "overshoots": False, "tremor": Tremor().state(), **state}
 
 
 MIGRATIONS = (from_version_1,)
@@ -35,7 +35,7 @@ class OperatorModel:
     def __init__(self) -> None:
         self.belief = prior()
         self.detector = Detector(tuning.BURN_IN, tuning.TOLERANCE, window=tuning.CHECKS_KEPT, recovery=tuning.RECOVERY)
-        self.tremor, self.misses, self.rounds = Tremor(), NearMisses(), 0
+        self.tremor, self.overshoot, self.misses, self.rounds = Tremor(), Overshoot(), NearMisses(), 0
         self.roughness = 0.0
         """The mean square of the turn's departure from its shortest average."""
         self.preferences: dict[str, Any] = {}
@@ -47,6 +47,11 @@ class OperatorModel:
         """Seconds from a round to its label."""
         rough = min(math.sqrt(self.roughness) / tuning.ROUGH, 1.0)
         return tuning.LONG_HINDSIGHT + (tuning.SHORT_HINDSIGHT - tuning.LONG_HINDSIGHT) * rough
+
+    @property
+    def unsteady(self) -> bool:
+        """Whether the orders alone have earned steadying."""
+        return self.tremor.shaky or self.overshoot.marked
 
     @property
     def uneven(self) -> bool:
@@ -68,11 +73,12 @@ class OperatorModel:
             self._close_round(stick)
         self._open.clear()
 
-    def count_round(self, time: float, missed: bool) -> None:
-        """The less smooth the hand, the likelier that a near miss was a slip."""
-        weight = tuning.SHAKY_MISS if self.tremor.shaky else tuning.UNEVEN_MISS if self.uneven else tuning.MISS
-        skilled = not (self.tremor.shaky or self.uneven or self.misses.needs_help)
-        self.misses.observe(time, missed, weight, tuning.SMOOTH_LEAK if skilled else tuning.LEAK)
+    def count_round(self, stick: OrderHistory, missed: bool) -> None:
+        """The less fine the hand's control, the likelier that a near miss was a slip."""
+        coarse = self.uneven or stick.unchanged_for >= tuning.ROUND
+        weight = tuning.SHAKY_MISS if self.unsteady else tuning.UNEVEN_MISS if coarse else tuning.MISS
+        skilled = not (self.unsteady or coarse or self.misses.needs_help)
+        self.misses.observe(stick.time, missed, weight, tuning.SMOOTH_LEAK if skilled else tuning.LEAK)
 
     def open_round(self, stick: OrderHistory, table: np.ndarray) -> None:
         self._open.append(_OpenRound(stick.time, table, stick.sustained_turn))
@@ -84,8 +90,9 @@ class OperatorModel:
         # Every option of a lattice is undominated, so Eq. 3's own check would pass any model. Instead, the model
         # must foresee the later orders as well as the guess that the order stays as it is.
         foreseen = self.belief.update(table, later, tuning.ROUND_WEIGHT, forget=1 / tuning.MEMORY)
-        stays = table[later, 0] - np.logaddexp.reduce(table[:, 0])
-        self._lead += foreseen - stays + tuning.CHECK_SLACK
+        lead = foreseen - float(table[later, 0] - np.logaddexp.reduce(table[:, 0]))
+        self.overshoot.observe(lead)
+        self._lead += lead + tuning.CHECK_SLACK
         if self.rounds % tuning.CHECK == 0:
             self.detector.observe(self._lead >= 0)
             self._lead = 0.0
@@ -95,7 +102,9 @@ class OperatorModel:
             "features": names(),
             "belief": self.belief.state(),
             "detector": self.detector.state(),
-            "lead": float(self._lead),
+            "lead": self._lead,
+            "foresight": self.overshoot.foresight,
+            "overshoots": self.overshoot.marked,
             "rounds": self.rounds,
             "roughness": self.roughness,
             "need": self.misses.need,
@@ -114,6 +123,8 @@ class OperatorModel:
             raise InputError("the profile's features are not those of driving")
         if not (state["rounds"] >= 0 and 0 <= state["roughness"] <= 4 and 0 <= state["need"] <= 1):
             raise InputError("the profile's rounds, roughness or need is out of range")
+        if not abs(state["foresight"]) <= tuning.MAX_SURPRISE:
+            raise InputError("the profile's foresight is out of range")
         try:
             preferences = read_preferences(state["preferences"])
         except SettingError as error:
@@ -123,4 +134,5 @@ class OperatorModel:
         self.tremor.restore(state["tremor"])
         self.belief, self.detector, self.preferences = belief, model.detector, preferences
         self.rounds, self.roughness, self._lead = state["rounds"], state["roughness"], state["lead"]
+        self.overshoot.foresight, self.overshoot.marked = state["foresight"], state["overshoots"]
         self.misses.need, self.misses.needs_help = state["need"], state["needs_help"]

@@ -92,9 +92,13 @@ class OrderHistory:
                 window.popleft()
 
     @property
+    def unchanged_for(self) -> float:
+        """Seconds for which the order has not changed at all, as happens with a switch."""
+        return self.time - self._changed if self._age else math.inf
+
+    @property
     def stale(self) -> bool:
-        """Whether the order has not changed at all for `STALE` seconds."""
-        return self.time >= self._changed + STALE
+        return self.unchanged_for >= STALE
 
     @property
     def held_for(self) -> float:

@@ -8,7 +8,7 @@ from obedience_ros.teleop.steering.correction import propose, worth_the_unseen
 from obedience_ros.teleop.steering.moment import Moment
 from obedience_ros.teleop.steering.options import nearest_option
 from obedience_ros.teleop.steering.order_history import Envelope, OrderHistory, Period
-from obedience_ros.teleop.steering.tuning import AVERAGES, GIVE_BACK, RENEWAL, TOUCH, WAITING
+from obedience_ros.teleop.steering.tuning import AVERAGES, GIVE_BACK, HIT, RENEWAL, TOUCH, WAITING
 from obedience_ros.teleop.steering.veto import CounterSteering
 
 NEGLIGIBLE = 0.01
@@ -25,9 +25,13 @@ class RoomSteering:
         """Whether the last order completed a veto."""
         self.may_swerve = False
         """Whether the guard may be offered another turn, should it refuse this one."""
-        self.enclosed = False
-        """Whether the last correction was made between two obstacles."""
+        self._enclosed = self._hits = False
         self._turn, self._waited, self._renewal = 0.0, 0.0, Period(RENEWAL)
+
+    @property
+    def likely_slip(self) -> bool:
+        """Whether the order that is being corrected would hit something, or is between two obstacles."""
+        return self._hits or self._enclosed
 
     def fade(self, seconds: float) -> None:
         """Let the correction die away, for an order that may not be corrected."""
@@ -44,14 +48,18 @@ class RoomSteering:
             self._waited = 0.0
             # A slow path takes seconds to drive, so only its near stretch is yet a collision.
             stretches = 1 if stick.slow_and_straight else None
-            if max(moment.crowding()[:stretches, nearest_option(meant)].tolist()) > TOUCH:
+            crowding = max(moment.crowding()[:stretches, nearest_option(meant)].tolist())
+            self._hits = crowding > HIT
+            if crowding > TOUCH:
                 self._renew(stick, meant, moment, belief, limits)
         if "veto" not in self._without:
             # A turn counts only as far as both readings agree, so a swing of either is no veto.
             turn = sorted((0.0, steadied.imag, self._turn))[1]
             self.vetoed = self._counter.follow(stick.time, turn, self.change.imag)
             if self._counter.forbids(stick.time, self.change.imag):
-                self.change = complex(min(self.change.real, -WAITING * meant.real))
+                # Easing a turn that would hit something only takes away from the order, as braking does.
+                eased = sorted((0.0, self.change.imag, -meant.imag))[1] if self._hits else 0.0
+                self.change = complex(min(self.change.real, -WAITING * meant.real), eased)
 
     def _renew(self, stick: OrderHistory, meant: complex, moment: Moment, belief: Laplace, limits: Envelope) -> None:
         grazing, enclosed = moment.overlap(stick.orders[1])
@@ -61,4 +69,4 @@ class RoomSteering:
         safe = grazing or enclosed or "game" in self._without
         if not (safe or worth_the_unseen(gain, change.imag, stick.orders[1].imag)):
             change = complex(min(change.real, 0.0), self.change.imag)
-        self.change, self.may_swerve, self.enclosed = change, enclosed, enclosed
+        self.change, self.may_swerve, self._enclosed = change, enclosed, enclosed

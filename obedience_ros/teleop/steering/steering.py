@@ -16,11 +16,13 @@ from obedience_ros.teleop.steering.options import nearest_option, paths_for
 from obedience_ros.teleop.steering.order_history import OrderHistory, Period
 from obedience_ros.teleop.steering.room import RoomSteering
 from obedience_ros.teleop.steering.smoothing import Smoothing
+from obedience_ros.teleop.steering.standoff import approach_speed
 from obedience_ros.teleop.steering.veto import CounterSteering
 
 PARTS = {
     "steadying": "Reading an order in the light of the recent ones",
     "room": "Steering clear of a collision",
+    "standoff": "Braking early, to leave room to turn",
     "learning": "Each operator's own weights, in place of the prior",
     "game": "Weighing a swerve against what the robot cannot see",
     "veto": "Giving way to counter-steering",
@@ -44,7 +46,7 @@ class Steering:
 
     @property
     def may_steady(self) -> bool:
-        return self._may(self.model.tremor.shaky or self.model.misses.needs_help)
+        return self._may(self.model.unsteady or self.model.misses.needs_help)
 
     @property
     def may_steer(self) -> bool:
@@ -61,6 +63,8 @@ class Steering:
         self.model.end_push(self._stick if let_go else None)
         self._stick, self._sideways = OrderHistory(), OrderHistory()
         self._moment: Moment | None = None
+        self.standing_off = False
+        """Whether the last order was slowed to leave room to turn."""
         self._obey()
 
     def _obey(self) -> None:
@@ -69,19 +73,26 @@ class Steering:
         """For speed and turn, and for sideways; empty unless the operator is being helped."""
 
     def steer(self, time: float, seconds: float, order: Motion, situation: Situation) -> Motion:
-        """The order itself, or the order steadied and steered clear."""
-        limits, stick = self._settings, self._stick
+        """The order itself, or the order steadied, steered clear, and slowed in good time."""
+        limits, stick, self.standing_off = self._settings, self._stick, False
         pushed = complex(order.speed / limits.max_speed, order.turn / limits.max_turn)
         stick.follow(time, seconds, pushed, situation.velocity.turn / limits.max_turn)
         if limits.holonomic:
             self._sideways.follow(time, seconds, order.sideways / limits.max_speed)
         moment = self._moment = Moment(seconds, order, situation, self.paths, limits.reaction_time)
-        if not self.may_steady:
-            if self._smoothing:
-                self._obey()
-            return order
-        # A push starts at its order, or a tap would be over before the robot had moved.
-        self._smoothing = self._smoothing or [Smoothing(pushed), Smoothing(self._sideways.order)]
+        if self.may_steady:
+            order = self._help(moment)
+        elif self._smoothing:
+            self._obey()
+        return self._stand_off(order, moment)
+
+    def _help(self, moment: Moment) -> Motion:
+        limits, stick, seconds, order = self._settings, self._stick, moment.seconds, moment.order
+        pushed = stick.order
+        if not self._smoothing:
+            speed, turn, _ = moment.situation.velocity
+            moving = complex(speed / limits.max_speed, turn / limits.max_turn)
+            self._smoothing = [Smoothing(moving), Smoothing(self._sideways.order)]
         # The first few rounds can throw the weights far out.
         unlearnt = self.model.detector.burning_in or "learning" in self._without
         belief, envelope = self._prior if unlearnt else self.model.belief, stick.envelope()
@@ -93,7 +104,7 @@ class Steering:
         if self.may_steer and order.speed > 0 and abs(sideways) < tuning.AHEAD * meant.real * limits.max_speed:
             self.room.correct(stick, envelope.clip(meant), moment, belief, envelope)
             if self.room.vetoed:
-                self._count_veto(tuning.ENCLOSED_VETO_CHECKS if self.room.enclosed else tuning.VETO_CHECKS)
+                self._count_veto(tuning.SLIP_VETO_CHECKS if self.room.likely_slip else tuning.VETO_CHECKS)
         else:
             self.room.fade(seconds)
         # The speed is clipped only after smoothing, or a slow hand that shakes through zero would drag it down.
@@ -101,8 +112,22 @@ class Steering:
         steered = envelope.clip(self._smoothing[0].follow(seconds, complex(goal.real, envelope.clip(goal).imag)))
         if steered == pushed:
             return order._replace(sideways=sideways)
-        self._corrected = time
+        self._corrected = stick.time
         return Motion(steered.real * limits.max_speed, steered.imag * limits.max_turn, sideways)
+
+    def _stand_off(self, command: Motion, moment: Moment) -> Motion:
+        """Someone whose driving has given no cause for concern is braked only by the guard."""
+        limits, model = self._settings, self.model
+        concern = self.may_steady or model.uneven or model.misses.need > tuning.MISS
+        if not concern or command.speed <= tuning.FINAL_APPROACH * limits.max_speed or "standoff" in self._without:
+            return command
+        speed = approach_speed(limits, self._guard.footprint, moment.hazards(), moment.situation.hold)
+        if speed >= command.speed:
+            return command
+        self.standing_off = True
+        if self._smoothing:
+            self._smoothing[0].slow_to(speed / limits.max_speed)
+        return command._replace(speed=speed)
 
     def _steadying(self, stick: OrderHistory) -> float:
         """The share of the steadying that applies: it fades once an order is held, and may then only ease its turn."""
@@ -137,7 +162,7 @@ class Steering:
             if informative:
                 model.open_round(stick, features(stick, moment.crowding()))
             if informative or missed:
-                model.count_round(stick.time, missed)
+                model.count_round(stick, missed)
 
     def _is_near_miss(self, moment: Moment) -> bool:
         """Driving up to something on purpose is none, and nor is pressing on it."""

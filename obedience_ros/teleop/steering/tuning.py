@@ -38,14 +38,17 @@ CHECK_SLACK = 0.3
 """The log-probability by which the model may trail on a round, since a tie is no sign of a missing feature."""
 BURN_IN, CHECKS_KEPT, TOLERANCE, RECOVERY = 8, 30, 0.7, 0.5
 """The arguments of `Detector`."""
-VETO_CHECKS, ENCLOSED_VETO_CHECKS = 11, 2
-"""The checks that a veto fails. Counter-steering between two obstacles is more often a slip, and fails fewer."""
+VETO_CHECKS, SLIP_VETO_CHECKS = 11, 2
+"""The checks that a veto fails. Counter-steering into an obstacle, or between two, is more often a slip."""
 
 # Earning help
 SWING = 0.05
 """An order swings when it crosses its shortest average by this much."""
 SHAKY_ABOVE, STEADY_BELOW, HAND_MEMORY = 1.5, 1.0, 20.0
 """Steadying starts and ends at these rates of swinging, in Hz, over so many seconds of driving."""
+OVERSHOOTS_ABOVE, SETTLED_BELOW, FORESIGHT_MEMORY, MAX_SURPRISE = 0.7, 0.3, 60, 4.0
+"""It also starts and ends at these values of `Overshoot.foresight`: a mean over so many rounds, each of which counts
+for at most so much. A skilled driver in dense clutter stays under the first."""
 UNAIDED_COURSE, AIDED_COURSE = 0.15, 0.35
 """An order is a near miss if the guard would not let it stand for this many seconds. The test looks farther for an
 uneven hand, and while the operator is helped, since help keeps them farther from everything."""
@@ -54,7 +57,8 @@ ROOMY = 0.3
 MOVING, MISS_GAP = 0.15, 1.5
 """Near misses count only above this measured speed, and at most one in so many seconds."""
 MISS, UNEVEN_MISS, SHAKY_MISS, LEAK = 0.18, 0.35, 0.6, 0.0008
-"""Need is a CUSUM: it rises for each near miss, by more for an uneven or shaky hand, and falls in each round."""
+"""Need is a CUSUM: it falls in each round, and rises for each near miss. It rises more for an uneven hand or a switch,
+and most for one that has earned steadying."""
 SMOOTH_LEAK = 0.0024
 """It falls faster for a smooth hand that has no help, so that brushing the odd door frame never adds up."""
 UNEVEN = 0.11
@@ -69,8 +73,8 @@ PATH_WIDTHS, PATH_SECONDS = 1.6, 0.85
 """A path is this many body widths long, and this many seconds more. Slowing down therefore hides no obstacle."""
 COMFORT = 0.45
 """The gap beyond which more room is worth nothing. Were it large, the robot would hug glass."""
-TOUCH = 0.8
-"""The crowding of the steadied order's path at which there is a collision to avoid."""
+TOUCH, HIT = 0.8, 1.0
+"""The crowding of the steadied order's path at which there is a collision to avoid, and at which it is certain."""
 RENEWAL = 0.1
 """Seconds between corrections, whatever the rate of messages."""
 BLEND = 0.15
@@ -80,7 +84,7 @@ OPEN_CROWDING, OPEN_WEIGHT = 0.65, 1.5
 AHEAD = 0.3
 """Only an order whose sideways speed is under this share of its forward speed is steered for room."""
 GRAZE_SLOPE, GRAZE_LENGTH = 0.58, 0.6
-ENCLOSED_DEPTH, OPEN_DEPTH = 0.2, 0.1
+ENCLOSED_DEPTH, OPEN_DEPTH = 0.3, 0.2
 """An obstacle is grazed if, over its first so many widths, it comes into the path at no more than this slope (30°),
 give or take this depth."""
 ENCLOSED_AHEAD, ENCLOSED_ASIDE = 2.5, 0.9
@@ -94,6 +98,12 @@ GIVE_BACK = 0.3
 """Seconds in which a correction dies away."""
 BETTER = 1.5
 """Where the guard slows a command, another turn is taken only if it is this many times as fast."""
+
+# Room to turn
+STANDOFF = 0.08
+"""Metres beyond the margin at which early braking aims to end."""
+GENTLE_BRAKING, FINAL_APPROACH = 0.6, 0.1
+"""The share of `max_accel` at which it brakes, and the speed at which the standoff is then crossed."""
 
 # Vetoes
 OPPOSED, CANCELS, OPPOSED_FOR = 0.2, 0.5, 0.45
