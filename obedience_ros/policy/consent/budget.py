@@ -33,15 +33,15 @@ class QuestionBudget:
         self.due += tuning.CHECK_SHARE
         return self.due * max(suspicion, 1.0) > tuning.CHECK_RISK
 
-    def spend(self, allow: bool | None) -> None:
-        """Count a question, with its answer."""
+    def spend(self, allow: bool | None, guess: bool = False) -> None:
+        """Count a question, with its answer. A no to a free `guess` was expected, so it adds to no run."""
         self.due, self.unanswered = max(self.due - 1, 0.0), self.unanswered + 1 if allow is None else 0
         if allow is None:
             self.credit -= tuning.ABSENT_CHARGE if self.unanswered >= tuning.ABSENT_AFTER else 1.0
         elif allow:
             self.credit -= 1
             self.end_fading()
-        else:
+        elif not (guess and self.free):
             self.vetoes += 1
             self.credit -= 2 ** min(max(self.vetoes - tuning.FADE_AFTER, 0), tuning.FADE_DOUBLINGS)
 

@@ -73,7 +73,8 @@ class ConsentModel:
         """The off-switch game, in which the action is an override and to stop is to obey."""
         trust, acting = self.trust, -math.inf
         # While questions are free, no price keeps guesses out. They are worth asking only to earn trust sooner.
-        if forecast.confidence < (0.5 if self.budget.free and not may_act_unasked else tuning.MIN_CONFIDENCE):
+        least = (tuning.MIN_GUESS if may_act_unasked else 0.5) if self.budget.free else tuning.MIN_CONFIDENCE
+        if forecast.confidence < least:
             return Move.STOP
         if may_act_unasked and not self.restraint():
             acting = forecast.gain - forecast.risk * trust.stake

@@ -80,7 +80,7 @@ class Consent(Policy):
         if not (allow is None or allow in (True, False)):
             raise InputError(f"an answer must be True, False or None, not {allow!r:.40}")
         self._proposed, self._made, had_earned = None, override if allow else None, self.model.trust.earned
-        self.model.budget.spend(allow)
+        self.model.budget.spend(allow, guess=override.forecast.confidence < 0.5)
         if allow is not None:
             self.model.observe_answer(override.contrast, override.forecast, bool(allow))
         reason = "No answer came, so the order stands." if allow is None else "You said no, so the order stands."

@@ -40,6 +40,7 @@ QUESTION_SHARE, MAX_CREDIT = 0.315, 4.0  # Then each order earns this much of a 
 MIN_PRICE, PRICE_SCALE = 0.15, 5.0  # A question's price with full credit, and the credit spent that multiplies it by e.
 FADE_AFTER, FADE_DOUBLINGS = 4, 4  # After so many noes in a row, each costs twice the last, up to so many times.
 MIN_CONFIDENCE, SURE = 0.35, 0.75  # The chance of being better that a proposal needs, and that voices no doubt.
+MIN_GUESS = 0.2  # The same while questions are free, for a robot that may act unasked once it has earned trust.
 CHECK_SHARE = 0.11  # The share of trusted overrides that are asked about all the same.
 CHECK_RISK = 5.5  # With one check due, it takes an override this many times as risky as an ordinary option.
 ABSENT_AFTER, ABSENT_CHARGE = 3, 3.0  # After so many questions go unanswered, each is charged as this many.
