@@ -1,6 +1,7 @@
 """The `recorder` node. It hears our nodes best effort, so it can hold up neither an order nor a stop."""
 
 import json
+import os
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import TEXT, RawMessage, thinned
 from obedience_ros.records.recording import RecorderSettings, Recording
+from obedience_ros.ros.allocator import keep_freed_memory
 from obedience_ros.ros.clock import onward_clock
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.listening import QUEUE, Listener, hear_static_transforms
@@ -130,6 +132,9 @@ class RecorderNode(Node):
 
 
 def main() -> int:
+    keep_freed_memory()
+    if hasattr(os, "SCHED_BATCH"):  # Its full share of the processor, but a message that wakes it interrupts nobody.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     return run(RecorderNode)
 
 

@@ -63,17 +63,22 @@ class Loop:
 
     def __init__(self, node: Node) -> None:
         self._node: Any = node
-        self._entities: list[Any] = []
-        self._idle_turns = 0
-        self._prepare()
+        self._idle_turns, self._changed = 0, True
+        self._node.executor = self
+
+    def add_node(self, _node: Node) -> None:
+        """rclpy tells a node's executor of this."""
+
+    remove_node = add_node
+
+    def wake(self) -> None:
+        """rclpy calls this when the node gains or loses a subscription, a timer or the like."""
+        self._changed = True
 
     def spin_once(self, timeout: float) -> None:
         """Wait up to `timeout` seconds for work, then give everything that is ready one turn."""
-        node = self._node
-        if (
-            entities := [*node.subscriptions, *node.services, *node.clients, *node.guards, *node.timers]
-        ) != self._entities:
-            self._entities = entities
+        if self._changed:
+            self._changed = False
             self._prepare()
         wait_set, idle = self._wait_set, True
         wait_set.clear_entities()

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from obedience_ros.nodes.assistant.reports import Reports
 from obedience_ros.nodes.assistant.sensors import SensorInput
+from obedience_ros.ros.allocator import keep_freed_memory
 from obedience_ros.ros.diagnostics import Diagnostics, Health, worst
 from obedience_ros.ros.operators import OperatorSettings, keep_profiles
 from obedience_ros.ros.parameters import declare
@@ -50,4 +51,5 @@ class AssistantNode(SharedControlNode):
 
 
 def main() -> int:
+    keep_freed_memory()
     return run(AssistantNode)

@@ -47,12 +47,11 @@ class Situation(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """Complex points in the base frame, and the metres from the outline to the nearest obstacle."""
+    """Complex points in the base frame."""
 
     obstacles: np.ndarray
     drops: np.ndarray
     people: tuple[Person, ...]
-    nearest_gap: float
 
 
 class Perception:
@@ -163,7 +162,7 @@ class Perception:
 
     def surroundings(self) -> Surroundings:
         now = self.situation(0.0)
-        return Surroundings(now.obstacles.points, now.drops.points, tuple(now.people), self.gap())
+        return Surroundings(now.obstacles.points, now.drops.points, tuple(now.people))
 
     def _surge(self) -> Motion:
         """Without odometry, the velocity has followed the commands at once, and so holds this already."""
