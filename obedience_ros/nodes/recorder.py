@@ -1,7 +1,6 @@
 """The `recorder` node. It hears our nodes best effort, so it can hold up neither an order nor a stop."""
 
 import json
-import os
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,7 @@ from obedience_ros.records.archive import Archive
 from obedience_ros.records.bag import TRANSFORMS, message_types
 from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
-from obedience_ros.records.incident import TEXT, RawMessage, thinned
+from obedience_ros.records.incident import REBUILT, TEXT, TWIST, RawMessage, thinned, twists_of
 from obedience_ros.records.recording import RecorderSettings, Recording
 from obedience_ros.ros.allocator import keep_freed_memory
 from obedience_ros.ros.clock import onward_clock
@@ -50,7 +49,7 @@ class RecorderNode(Node):
         for topic, read in readers.items():
             self._topics[topic] = self.resolve_topic_name(topic)
             self.create_subscription(String, topic, partial(self._on_text, topic, read), QUEUE, raw=True)
-        self._own = set(readers)
+        self._own = {*readers, *REBUILT}
         self.create_subscription(String, "assistant/forgotten", lambda name: self._recording.forget(name.data), 10)
         hear_static_transforms(self, self._on_transforms, raw=True)
         self.create_service(Trigger, "~/save", self._save)
@@ -81,7 +80,11 @@ class RecorderNode(Node):
                 self._follow(name, full)
 
     def _on_decision(self, text: str) -> None:
-        self._recording.decision(self._now(), HeardDecision.of(json.loads(text)))
+        content = json.loads(text)
+        self._recording.decision(self._now(), HeardDecision.of(content))
+        for name, data in twists_of(content).items():
+            if name in self._topics:
+                self._keep(name, TWIST, data)
 
     def _on_surroundings(self, text: str) -> None:
         self._recording.scene.surroundings = dict(json.loads(text))
@@ -100,7 +103,9 @@ class RecorderNode(Node):
 
     def _follow(self, name: str, full: str) -> None:
         """A full name would be remapped a second time, so the short one is used where it leads to the same topic."""
-        if full not in (*self._topics, *self._topics.values()):
+        if name in REBUILT:
+            self._topics[name] = full
+        elif full not in (*self._topics, *self._topics.values()):
             topic = name if resolve(self, name) == full else full
             self._topics[topic] = resolve(self, topic)
 
@@ -133,8 +138,6 @@ class RecorderNode(Node):
 
 def main() -> int:
     keep_freed_memory()
-    if hasattr(os, "SCHED_BATCH"):  # Its full share of the processor, but a message that wakes it interrupts nobody.
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     return run(RecorderNode)
 
 

@@ -16,6 +16,8 @@ from obedience_ros.teleop.sensing.kinds import cloud
 
 FORMAT, VERSION = "obedience_ros incident", 1
 TEXT, CLOUD, DESCRIPTION = "std_msgs/msg/String", "sensor_msgs/msg/PointCloud2", "/recorder/incident"
+TWIST, REBUILT = "geometry_msgs/msg/Twist", ("cmd_vel_teleop", "cmd_vel_assisted")
+"""These topics are rebuilt from the decisions, since one more listener on each delays every order by a tenth."""
 
 
 class RawMessage(NamedTuple):
@@ -37,6 +39,16 @@ def thinned(message: RawMessage) -> RawMessage:
     layout = (1, len(points), fields, False, 12, points.nbytes)
     thin = types.types[CLOUD](whole.header, *layout, points.view(np.uint8).ravel(), False)
     return message._replace(data=bytes(types.serialize_cdr(thin, CLOUD)))
+
+
+def twists_of(decision: Mapping[str, Any]) -> dict[str, bytes]:
+    """The message on each of `REBUILT` that goes with the JSON of a decision."""
+    types = message_types()
+    vector, (ordered, commanded) = types.types["geometry_msgs/msg/Vector3"], decision["sideways"]
+    order, command = (*decision["order"], ordered), (*decision["command"], commanded)
+    motions = order, order if decision["shadow"] and not decision["blocked"] else command
+    twists = (types.types[TWIST](vector(x, y, 0.0), vector(0.0, 0.0, turn)) for x, turn, y in np.array(motions, float))
+    return {name: bytes(types.serialize_cdr(twist, TWIST)) for name, twist in zip(REBUILT, twists, strict=True)}
 
 
 def write_incident(path: Path, description: Mapping[str, Any], messages: Sequence[RawMessage]) -> None:

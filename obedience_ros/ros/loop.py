@@ -67,7 +67,7 @@ class Loop:
         self._node.executor = self
 
     def add_node(self, _node: Node) -> None:
-        """rclpy tells a node's executor of this."""
+        """rclpy calls this, and `remove_node`, on a node's executor."""
 
     remove_node = add_node
 

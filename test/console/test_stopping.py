@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 from console_bench import ENGAGED, RELEASED, STOP, Bench
@@ -74,6 +75,20 @@ def test_a_switch_is_absent_once_it_has_been_silent_or_has_had_time_to_be_found(
     assert bench.banner().startswith("Connecting")
     bench.wait(6)
     assert bench.banner().startswith("No off switch")
+
+
+@pytest.mark.parametrize("order", permutations(["status", "summary", "run"]))
+def test_a_restarted_console_raises_no_alarm_while_it_finds_the_nodes_in_any_order(order):
+    bench = Bench(simulated=True)
+    reports = {name: vars(bench).pop(name) for name in order}
+    vars(bench).update(dict.fromkeys(order))
+    bench.state = bench.controller.state = RobotState(bench.now)
+    for name, report in reports.items():
+        bench.wait(2)
+        assert bench.banner().startswith("Connecting")
+        setattr(bench, name, report)
+    bench.wait(0.1)
+    assert bench.banner().startswith("Ready")
 
 
 def test_a_fresh_resume_quotes_the_clock_that_was_seen_and_is_given_up_aloud():

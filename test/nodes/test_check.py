@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 import pytest
 import rclpy
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from scan_shapes import scan_fields
@@ -18,6 +18,7 @@ from obedience_ros.bringup import graph
 from obedience_ros.bringup.parameter_files import Robot, read_robot
 from obedience_ros.cli.check.robot_setup import ODOMETRY, SCAN, Setup
 from obedience_ros.cli.check.sensors import SensorSurvey
+from obedience_ros.ros.qos import LATCHED
 from obedience_ros.switch.settings import SwitchSettings
 
 EPOCH = 1.7e9
@@ -139,3 +140,36 @@ def test_before_the_start_it_finds_a_mux_dead_stops_and_a_first_file(probe, chec
     report = check("-n", "r1", "--params", more)
     assert "stop_button cannot work" in report["fault"] and "set the parameter stamped to true" in report["fault"]
     assert "cliff_topics" in report["warning"] and "top priority" in report["warning"] and not heard
+
+
+def test_it_names_twins_a_shared_e_stop_and_a_dock(start, probe, check):
+    start("assistant", radius=0.2)
+    probe.client("assistant/forget")
+    twins = [rclpy.create_node(name, context=probe.context) for name in ("assistant", "off_switch", "off_switch")]
+    for twin in twins[1:]:
+        twin.create_publisher(Twist, "cmd_vel", 1)
+        twin.create_publisher(Bool, "e_stop", 1)
+    probe.publisher(Bool, "dock/_action/status", listeners=0)
+    report = check("--timeout", "10")
+    assert "two assistants run" in report["fault"] and "a second /off_switch" in report["fault"]
+    assert "share the e-stop /e_stop" in report["warning"] and "docks by itself" in report["warning"]
+
+
+def test_an_arm_needs_no_sensors(start, probe, check):
+    for name in ("reacher", "off_switch"):
+        start(name)
+    probe.listen(TwistStamped, "cmd_vel")
+    probe.client("reacher/forget")
+    probe.client("off_switch/stop")
+    report = check()
+    assert (report["fault"], report["parameters"]) == ("", None) and "go to /probe" in report["ok"]
+
+
+def test_a_lidar_is_placed_by_the_transforms_of_its_namespace(probe, check):
+    messages = pytest.importorskip("tf2_msgs.msg", reason="the ROS wheels have no tf2_msgs")
+    link, ticks = stamped(TransformStamped(child_frame_id="laser"), 0), count()
+    link.transform.translation.x = 0.25
+    transforms = probe.publisher(messages.TFMessage, "/r1/tf_static", LATCHED, listeners=0)
+    transforms.publish(messages.TFMessage(transforms=[link]))
+    probe.stream("/r1/scan", lambda: scan(next(ticks), time.time(), frame="laser"))
+    assert "at x 0.25" in check("-n", "r1")["ok"]

@@ -79,6 +79,8 @@ def test_heartbeats_and_rivals_are_found_through_a_discovery_server(processes, p
     peer = processes.run("peer", [sys.executable, "-c", PEER], client)
     probe.wait(lambda: '"blockers": []' in peer.output, "the heartbeat to be heard")
     probe.wait(lambda: "also publishes on /cmd_vel" in peer.output, "the rival to be named")
+    check = processes.run("check", [sys.executable, "-m", "obedience_ros", "check", "--seconds", "0.2"], client)
+    assert check.wait() == 1 and "/peer also publishes on /cmd_vel" in check.output
 
 
 def test_a_profile_that_makes_a_plain_discovery_client_is_named(probe, monkeypatch, tmp_path):

@@ -35,7 +35,7 @@ class JournalPlayer:
         self.tally, self.notes = Tally(), list[str]()
         self._messages = defaultdict[str, deque[tuple[float, int, Any]]](deque)
         self._started: float | None = None
-        self._page, self._offset, self._warm = -1, 0.0, False
+        self._page, self._offset, self._warm, self._ready = -1, 0.0, False, False
         self._matched, self._lost, self._found = Counter[tuple[bool, bool]](), Counter[str](), set[str]()
 
     @property
@@ -62,7 +62,7 @@ class JournalPlayer:
                 waiting.popleft()
         for page in pages:
             self._read_page(*page)
-        if not hasattr(self, "inputs"):
+        if not self._ready:
             raise InputError(f"{bag.path} is too short to replay: it ends before the assistant's first snapshot")
         self.notes += [f"The recording lacks {count} messages of {topic}." for topic, count in self._lost.items()]
 
@@ -106,7 +106,7 @@ class JournalPlayer:
         names = {name: recorded[name] for name in self.inputs.sensors.topics}
         self.topics = Topics(recorded["cmd_vel_teleop"], names, robot.sensors)
         place_sensors(self._bag, self.inputs.sensors, self.topics)
-        self._started, self._warm, self._offset = time, False, 0.0
+        self._started, self._warm, self._offset, self._ready = time, False, 0.0, True
 
     def _take(self, page_time: float, time: float, name: str, stamp: int, clock: float) -> None:
         if (topic := self.topics.sensors.get(name)) is None:
@@ -131,7 +131,5 @@ class JournalPlayer:
         self.tally.add(time + self._offset, made, inputs.sensors)
         self._warm = self._warm or page_time - (self._started or 0.0) >= WARM_UP
         if asked != STILL and not made.blocked:
-            limits, command = inputs.assistant.settings, (*made.step.command, made.step.sideways)
-            tops = (limits.max_speed, limits.max_turn, limits.max_speed)
-            alike = all(abs(a - b) <= TOLERANCE * top for a, b, top in zip(command, recorded, tops, strict=True))
-            self._matched[self._warm, alike] += 1
+            command = Motion(*made.step.command, made.step.sideways)
+            self._matched[self._warm, inputs.assistant.kinematics.alike(command, recorded, TOLERANCE)] += 1

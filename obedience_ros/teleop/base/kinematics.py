@@ -118,9 +118,9 @@ class Kinematics:
             order = Motion(*(axis / -order.speed * top.reverse_speed for axis in order))
         return order
 
-    def alike(self, one: Motion, other: Motion) -> bool:
-        """Whether two motions differ by at most `TOLERANCE` of the limits on every axis."""
-        travel, turn = TOLERANCE * self.limits.max_speed, TOLERANCE * self.limits.max_turn
+    def alike(self, one: Motion, other: Motion, tolerance: float = TOLERANCE) -> bool:
+        """Whether two motions differ by at most this share of the limits on every axis."""
+        travel, turn = tolerance * self.limits.max_speed, tolerance * self.limits.max_turn
         return (
             abs(one.speed - other.speed) <= travel
             and abs(one.turn - other.turn) <= turn

@@ -148,7 +148,7 @@ def test_three_centimetres_are_found_at_two_metres_in_a_noisy_full_size_cloud(th
     world.spoil["camera"] = lambda ranges: ranges * np.where(world.rng.random(len(ranges)) < 1e-3, 0.6, 1)
     world.drive((0, 0), 0.15)
     found = world.assistant.perception.surroundings()
-    assert sensors.perception.gap() == pytest.approx(1.6, abs=0.05)
+    assert world.assistant.perception.gap() == pytest.approx(1.6, abs=0.05)
     assert len(found.drops) == 0
 
 
