@@ -81,6 +81,14 @@ def test_insisting_is_obeyed_and_creeps_where_the_guard_refuses():
     assert assistant().step(0, (1, 0.5), (0, 0), BLOCKED, insist=True).command == pytest.approx((0.15, 0.075))
 
 
+@pytest.mark.parametrize(("depth", "creeps"), [(0.1, True), (0.3, False)])
+def test_insisting_creeps_until_a_curtain_is_farther_in_than_padding_explains(depth, creeps):
+    helper, strips = assistant(), wall(0.3 - depth - 1j, 0.3 - depth + 1j)
+    helper.step(0, (0, 0), (0, 0), OPEN)
+    assert (helper.step(0.05, (0.8, 0.1), (0.15, 0), strips, insist=True).command[0] < 0.2) == creeps
+    assert helper.step(0.1, (0.8, 0.1), (0.15, 0), strips).command[0] == 0
+
+
 def test_pushing_again_is_not_insisting():
     helper = assistant()
     assert all(helper.step(n / 20, (n // 5 % 2, 0), (0, 0), BLOCKED).command == (0, 0) for n in range(400))

@@ -41,6 +41,15 @@ class StallCheck:
                 self._reference = self._reference if same else None
 
 
+def forget_explained_echo(ranger: Source, others: Iterable[Source]) -> None:
+    """An echo of something that another sensor has placed says nothing of the rest of its arc, so that is not kept."""
+    memory = ranger.memory
+    arc = memory.points[: memory.fresh]
+    placed = (at_most(500, one.memory.seen_from(memory.pose)) for one in others if one.reading.origin is not None)
+    if len(arc) and any(distances(arc, points).min() < SAME for points in placed):
+        memory.discard(np.arange(len(memory.points)) < memory.fresh)
+
+
 class Handover:
     """A door that a camera can no longer see is gone once a lidar that saw it too sees it go."""
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.crosschecks import Handover, StallCheck
+from obedience_ros.teleop.sensing.crosschecks import Handover, StallCheck, forget_explained_echo
 from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, Sees
 from obedience_ros.teleop.sensing.points import PointReader
 from obedience_ros.teleop.sensing.reading import Reading
@@ -99,6 +99,8 @@ class Perception:
         if sensor not in self.sources:
             self.sources[sensor] = Source(self.footprint, self.odometer, self.horizon, self._urgent, self._ids)
         source = self.sources[sensor]
+        if reading.origin is None:
+            forget_explained_echo(source, self.sources.values())
         source.add(time, reading, self.sources.values())
         if reading.origin is not None and not source.frozen:
             self._stall.see(source)

@@ -12,12 +12,14 @@ from obedience_ros.teleop.sensing.memory import DropMemory, Obstacles, PointMemo
 from obedience_ros.teleop.sensing.own_body import NOISE, OwnBody
 from obedience_ros.teleop.sensing.reading import NOTHING, Reading
 from obedience_ros.teleop.sensing.speckle import SpeckleFilter
-from obedience_ros.teleop.sensing.tracking import STRIDE, WALKING, Tracker
+from obedience_ros.teleop.sensing.tracking import LEG, STRIDE, WALKING, Tracker
 
 DROP_HORIZON = 3.0
 """The least metres from the base within which a drop is remembered."""
 LIVELY = 8
 """A sensor whose readings changed so many times running has noise, so that an exact repeat is no new measurement."""
+TORSO = 0.3
+"""Metres from a person's middle within which nothing else can stand."""
 UNMEASURED = 0.4
 """The share by which a velocity that no odometry measured may be wrong."""
 
@@ -62,7 +64,7 @@ class Source:
             near, points, gaps = _without(doubtful, near, points, gaps)
             self._fleeting = np.concatenate((reading.touching, missed)) if len(missed) else reading.touching
         if reading.sees and len(self.memory.points):
-            self._forget_walkers(time, sources)
+            self._forget_people(time, sources)
         notes = None if reading.notes is None else reading.notes[near]
         self.memory.renew(pose, points, notes, reading.sees, gaps)
         if len(reading.drops) or len(self.drops.points):
@@ -89,18 +91,32 @@ class Source:
         moved = pose.seen_from(self._changed_at)
         return bool(self._changes) and abs(moved.position) + abs(moved.facing - 1) > NOISE / 3
 
-    def _forget_walkers(self, time: float, sources: Iterable["Source"]) -> None:
-        """They do not stay where they were last seen, and their tracks stand for them."""
+    def _forget_people(self, time: float, sources: Iterable["Source"]) -> None:
+        """They do not stay where they were last seen, and their tracks stand for them.
+
+        One who has paused is kept unless another sensor tracks them, since this one may lose sight of them.
+        """
         memory, origin = self.memory, self.reading.origin
-        people = [one for source in sources for one in source.tracker.people(time, memory.pose)]
-        if not (walkers := [one.position for one in people if abs(one.velocity) > WALKING]):
+        people = [
+            one.position
+            for source in sources
+            for one in source.tracker.people(time, memory.pose)
+            if abs(one.velocity) > WALKING or source is not self
+        ]
+        if not people:
             return
-        gone = distances(memory.points, np.array(walkers)) < STRIDE
+        apart = distances(memory.points, np.array(people))
+        gone = apart < STRIDE
         if origin is None:  # One echo explains a whole arc.
             gone[: memory.fresh] = gone[: memory.fresh].any()
         else:
             gone[memory.fresh :] = False
-            gone[gone] = ~self.tracker.background.fixed(memory.pose.then(Pose(origin)), memory.points[gone] - origin)
+            fixed = self.tracker.background.fixed(memory.pose.then(Pose(origin)), memory.points[gone] - origin)
+            # A camera's background holds what it remembers, and so may hold the same person.
+            gone[gone] = ~fixed | (apart[gone] < TORSO) if self.reading.upright else ~fixed
+        trails = [place for source in sources for place in source.tracker.trails(time, memory.pose)]
+        if trails and self.reading.upright:  # With no wall in range behind a chest, a camera never sees it go.
+            gone |= distances(memory.points, np.array(trails)) < TORSO + LEG
         memory.discard(gone)
 
     def _track(self, time: float, pose: Pose, reading: Reading, own: np.ndarray) -> None:

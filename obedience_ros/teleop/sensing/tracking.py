@@ -52,6 +52,7 @@ class _Track:
     sightings: int = 1
     legs: float = 1
     id: int = 0
+    confirmed: float = -math.inf
 
     def walks(self, doubt: float) -> bool:
         """Whether it has moved often, far and fast enough, given so many m/s of doubt."""
@@ -97,6 +98,12 @@ class Tracker:
             if one.id and time - one.time < 2 * COAST
         ]
 
+    def trails(self, time: float, pose: Pose) -> list[complex]:
+        """Where those who have just been found to be people were before that, seen from this pose."""
+        new = [one for one in self._tracks if one.id and time - one.confirmed < FORGET]
+        places = [place for one in new for place in (one.start, (one.start + one.position) / 2)]
+        return [(place - pose.position) / pose.facing for place in places]
+
     def update(self, time: float, sensor: Pose, rays: np.ndarray, known: tuple[np.ndarray, ...], doubt: Motion) -> None:
         """Take in returns in order of bearing, relative to the sensor's pose.
 
@@ -109,17 +116,24 @@ class Tracker:
             if self._tracks or nearer.max(initial=0) > CHANGE:
                 ranges = np.abs(centres) + 1e-9
                 may_start, fixed = ~single | (ranges > LEG_SPANS_TWO_BEAMS), background.fixed(sensor, centres)
-                self._follow(time, sensor.place(centres * (1 + LEG / ranges)), nearer > CHANGE, may_start, fixed)
+                places = sensor.place(centres * (1 + LEG / ranges))
+                self._follow(time, places, nearer > CHANGE, may_start, fixed, single)
                 for track in self._tracks:
                     if not track.id and track.walks(doubt.pace(abs(track.position - sensor.position))):
                         aligned = background.aligned(time, sensor, rays)
-                        track.id, track.sightings = next(self._ids) if aligned else 0, 0
+                        track.id, track.sightings, track.confirmed = next(self._ids) if aligned else 0, 0, time
         if self._tracks:
             self._tracks = [one for one in self._tracks if one.lasts(time)]
         background.add(time, sensor, rays, *known)
 
     def _follow(
-        self, time: float, centres: np.ndarray, moved: np.ndarray, may_start: np.ndarray, fixed: np.ndarray
+        self,
+        time: float,
+        centres: np.ndarray,
+        moved: np.ndarray,
+        may_start: np.ndarray,
+        fixed: np.ndarray,
+        single: np.ndarray,
     ) -> None:
         tracks, unclaimed = self._tracks, moved & may_start
         if tracks and len(centres):
@@ -127,15 +141,18 @@ class Tracker:
             # People have first claim, so that a stray track cannot take one of their legs.
             owners, gaps = (apart + [0.0 if one.id else PRIORITY for one in tracks]).argmin(1), apart.min(1)
             claims: dict[int, list[complex]] = {}
-            columns = (column.tolist() for column in (gaps, np.arange(len(gaps)), owners, centres, moved, fixed))
-            for gap, index, owner, place, new, old in sorted(zip(*columns, strict=True)):
+            columns = (
+                column.tolist() for column in (gaps, np.arange(len(gaps)), owners, centres, moved, fixed, single)
+            )
+            for gap, index, owner, place, new, old, lone in sorted(zip(*columns, strict=True)):
                 if gap > STRIDE:
                     break
                 track, legs = tracks[owner], claims.setdefault(owner, [])
                 if len(legs) == 2 and gap > STRIDE / 2:  # A third leg is someone else's.
                     continue
                 unclaimed[index] = False
-                if gap < GATE and (new or track.keeps(gap, old)):
+                # A wall that is seen at a slant breaks into single returns, along which a track would run on.
+                if gap < GATE and (new or track.keeps(gap, old or (lone and time - track.moved > COAST))):
                     legs.append(place)
                     if new and track.moved < time:
                         track.sightings, track.moved = track.sightings + 1, time

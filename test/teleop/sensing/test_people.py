@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from driving import rows
-from sensor_rig import CHAIR
+from sensor_rig import CHAIR, CameraModel, LidarModel, World, box
 
 from obedience_ros.teleop import Assistant
 
@@ -87,3 +87,18 @@ def test_two_who_walk_abreast_are_two():
     *_, tracked = drive(lambda time, x: np.array([0, 0.55j]) + 4.5 - time + 0.05j, 3, order=(0, 0))
     for walker in np.array([0, 0.55j]) + 1.55 + 0.05j:
         assert min(abs(person.position - walker) for person in tracked[-1]) < 0.25
+
+
+@pytest.mark.parametrize("pause", [0.0, 1.5])
+def test_someone_who_has_crossed_a_cameras_view_leaves_nothing_behind_and_a_table_top_stays(pause):
+    table = box((1.0, 1.8), (-1.6, -0.9), (0.7, 0.74))
+    world = World(
+        [table], {"scan": LidarModel(), "camera": CameraModel((0.3, 0, 1.0, 0, 0.45, 0))}, CHAIR | {"height": 2}
+    )
+    for time in np.arange(0, 5 + pause, 0.05):
+        x, y = 1.1 + 0.9 * max(time - 2 - pause, 0), max(2 - time, 0)
+        legs = [box((x - 0.05, x + 0.05), (y + side - 0.05, y + side + 0.05), (0, 0.9)) for side in (-0.1, 0.1)]
+        world.boxes = [table, box((x - 0.2, x + 0.2), (y - 0.2, y + 0.2), (0.9, 1.7)), *legs]
+        world.drive((0, 0), 0.05)
+    points = world.assistant.perception.obstacles().points
+    assert (points[points.real < 2].imag < -0.8).all() and np.abs(points - (1.2 - 0.9j)).min() < 0.1

@@ -123,6 +123,16 @@ def test_a_sonar_stops_it_at_glass_and_lets_it_on_once_that_has_gone():
     assert world.drive(FULL, 1).obeyed
 
 
+@pytest.mark.parametrize(("lidar", "kept"), [({}, True), ({"scan": LidarModel()}, False)])
+def test_an_arc_that_has_left_a_sonars_cone_is_kept_unless_a_lidar_explains_its_echo(lidar, kept):
+    world = World([box((1.5, 1.6), (0.2, 1))], {"sonar": RangeModel((0.6, 0, 0.3, 0, 0, 0))} | lidar)
+    world.drive((0, 0), 0.3)
+    world.drive((0, 1), 1.2)
+    world.drive((0, 0), 1)
+    places = world.assistant.perception.obstacles().points * np.exp(1j * world.heading)
+    assert (places.imag < 0).any() == kept
+
+
 @pytest.mark.parametrize("lidar", [{}, {"scan": LidarModel()}], ids=["far", "near"])
 def test_a_door_that_opens_is_no_longer_in_the_way(lidar):
     """Close up, the camera cannot see all of it go, but the lidar can."""

@@ -96,6 +96,41 @@ def test_a_steady_hand_earns_nothing():
     assert helper.summary().tremor_hz is None
 
 
+def test_someone_who_overshoots_in_the_open_is_steadied_with_no_near_miss():
+    def weave(helper):
+        seen = [Pose()] * 14  # A link of 0.7 s.
+
+        def hand(time, pose):
+            seen.append(pose)
+            place, facing = seen.pop(0)
+            return 0.7, min(max(2.2 * cmath.phase((1 - 1j * place.imag) / facing), -1), 1)
+
+        return np.std([pose.position.imag for pose in drive(hand, np.array([-9j]), 60, helper, heading=0.5)[0][-300:]])
+
+    helper = Assistant(**CHAIR)
+    assert weave(helper) < 0.7 * weave(Assistant(**CHAIR, steering="never"))
+    assert helper.summary().steadying and helper.summary().need == 0
+
+
+def test_early_braking_leaves_room_to_turn_and_still_goes_right_up_to_a_wall():
+    wall, seconds_to_cross = walls([3.5 - 3j, 3.5 + 3j]), []
+    for parts in ((), ("standoff",)):
+        poses, _ = drive(lambda *_: (0.9, 0.0), wall, 7, Assistant(**CHAIR, steering="always", without=parts))
+        gaps = 2.8 - np.array([pose.position.real for pose in poses])
+        assert gaps[-1] < 0.04
+        seconds_to_cross.append(0.05 * ((gaps < 0.1) & (gaps > 0.04)).sum())
+    assert seconds_to_cross[0] > max(0.5, 1.3 * seconds_to_cross[1])
+
+
+@pytest.mark.parametrize(("wobble", "earns"), [(0.0, True), (0.01, False)], ids=["switch", "joystick"])
+def test_two_near_misses_earn_help_for_a_switch_but_not_for_a_smooth_hand(wobble, earns):
+    helper = Assistant(**CHAIR)
+    for aside in (0.85j, 0.75j):
+        helper.perception.forget()
+        drive(lambda time, _: (0.9, wobble * time), walls([aside - 1, aside + 7]), 2.2, helper, heading=0.25)
+    assert helper.state()["needs_help"] == earns
+
+
 NARROWING = rows(walls([0.32j, 2 + 0.05j], [-0.3j, 2 - 0.5j]))
 
 
