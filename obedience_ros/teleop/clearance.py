@@ -1,7 +1,6 @@
 """Whether a robot that follows a command for a moment, and then brakes, keeps clear of obstacles, drops and people."""
 
 import math
-import operator
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import Kinematics, Motion
-from obedience_ros.teleop.sensing.memory import Obstacles
+from obedience_ros.teleop.sensing.memory import Obstacles, least
 from obedience_ros.teleop.sensing.own_body import NOISE
 from obedience_ros.teleop.sensing.perception import Situation
 from obedience_ros.teleop.sensing.settings import GuardSettings
@@ -43,7 +42,7 @@ class Sweep:
         self, settings: GuardSettings, footprint: Footprint, base: Kinematics, command: Motion, situation: Situation
     ) -> None:
         self._settings, self._footprint, self._base = settings, footprint, base
-        velocity, hold = Motion(*map(operator.add, situation.velocity, situation.surge)), situation.hold
+        velocity, hold = situation.peak or situation.velocity, situation.hold
         self._velocity, self._command, self._hold = velocity, command, hold
         reached = base.accelerate(velocity, command, hold + LATENESS)
         fastest = self._fastest = Motion(*map(max, map(abs, reached), map(abs, velocity)))
@@ -53,7 +52,10 @@ class Sweep:
         self._margin = max(settings.margin, self._farthest / MAX_POSES)
         # A box that holds all of the paths, to tell cheaply that most things are nowhere near.
         steady = self._seconds - braking / 2
-        ahead, behind = (max(0.0, way * velocity.speed, way * reached.speed) * steady for way in (1, -1))
+        ahead, behind = (
+            max(0.0, velocity.speed, reached.speed) * steady,
+            -min(0.0, velocity.speed, reached.speed) * steady,
+        )
         turning = steady if base.keeps_arc else self._seconds - braking + fastest.turn / settings.max_turn_accel / 2
         aside = fastest.turn * turning * (footprint.reach + max(ahead, behind)) + fastest.sideways * steady
         self._middle = footprint.middle + (ahead - behind) / 2
@@ -66,7 +68,7 @@ class Sweep:
         The base may only move away from a point that is over `depth` inside the outline.
         """
         (points, gaps), margin, gap = obstacles, self._margin, self._footprint.gap
-        nearest = gaps.min(initial=math.inf)
+        nearest = least(gaps)
         if not self._farthest or nearest > self._farthest * (1 + DRIFT) + margin:
             return True
         widest = margin + DRIFT * self._farthest
@@ -84,18 +86,18 @@ class Sweep:
                 points, gaps = points[~within], gaps[~within]
         if len(points) * positions.size > 1000:
             coarse = slice(min(COARSE // 2, positions.shape[1] - 1), None, COARSE)
-            least = gap((points - positions[:, coarse].reshape(-1, 1)) * backs[:, coarse].reshape(-1, 1))
-            near = least.min(0) < widest + COARSE * margin
+            roughly = gap((points - positions[:, coarse].reshape(-1, 1)) * backs[:, coarse].reshape(-1, 1))
+            near = roughly.min(0) < widest + COARSE * margin
             points, gaps = points[near], gaps[near]
         if not len(points):
             return True
         passing = gap((points - positions[..., None]) * backs[..., None])
-        if passing.min() >= widest:
+        if least(passing) >= widest:
             return True
         # A robot that has got within the margin must be able to slide out past the thing beside it.
         moved = np.abs(positions) + self._footprint.reach * np.abs(backs - 1)
         wanted = min(margin, max(nearest, margin / 2)) + DRIFT * moved[..., None]
-        return bool((passing >= np.minimum(gaps - ROUNDING, wanted)).all())
+        return least(passing - np.minimum(gaps - ROUNDING, wanted)) >= 0
 
     def yields_to(self, people: Sequence[Person]) -> bool:
         """Whether the robot is at rest before it can touch anyone who keeps walking. It may always move away."""
@@ -117,7 +119,7 @@ class Sweep:
         times = np.arange(1, len(positions) + 1)[:, None] * tick
         places = places + velocities * times
         gaps = self._footprint.gap((places - positions) * backs)
-        if gaps.min() > room:
+        if least(gaps) > room:
             return True
         before, back_before = np.concatenate((((0,),), positions[:-1])), np.concatenate((((1,),), backs[:-1]))
         speeds = np.abs(positions - before) / tick

@@ -1,6 +1,7 @@
 """The robot's outline, and the gap from it to a point. Points are complex, x + iy, in the base frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,10 +24,14 @@ class Grid:
 
     def locate(self, points: np.ndarray) -> np.ndarray:
         """Each point's index in `centres`. One that is off the grid gets the nearest cell on its rim."""
-        xy = points[..., None].view(points.real.dtype) * (1 / self.cell)
-        xy += self.side / 2
-        cells = np.minimum(np.maximum(xy, 0, out=xy), self.side - 1, out=xy).astype(np.intp)
-        return cells[..., 0] * self.side + cells[..., 1]
+        scaled = points * (1 / self.cell) + complex(self.side, self.side) / 2
+        ticks, (rows, columns) = scaled.view(scaled.real.dtype).astype(np.intp), self._steps
+        return rows.take(ticks[..., ::2], mode="clip") + columns.take(ticks[..., 1::2], mode="clip")
+
+    @cached_property
+    def _steps(self) -> tuple[np.ndarray, np.ndarray]:
+        """What each row and each column adds to an index. Looking them up is the quickest way to clip."""
+        return np.arange(self.side) * self.side, np.arange(self.side)
 
 
 class Footprint:

@@ -28,7 +28,7 @@ class Motion(NamedTuple):
     def of(cls, name: str, pair: Sequence[float], sideways: float) -> "Motion":
         """From a caller's (speed, turn)."""
         try:
-            speed, turn = pair
+            speed, turn = pair.tolist() if isinstance(pair, np.ndarray) else pair
             return cls(float(speed), float(turn), float(sideways))
         except (TypeError, ValueError):
             raise InputError(f"{name} must be a pair of numbers, speed and turn, not {pair!r:.80}") from None
@@ -94,6 +94,7 @@ class Kinematics:
 
     def __init__(self, limits: BodySettings) -> None:
         self.limits, self.holonomic = limits, limits.holonomic
+        self._unconstrained = type(self).constrain is Kinematics.constrain
 
     def constrain(self, travel: Any, turn: Any) -> tuple[Any, Any]:
         """The nearest motion that the wheels allow, never faster on any axis.
@@ -104,6 +105,8 @@ class Kinematics:
 
     def feasible(self, motion: Motion) -> Motion:
         """`constrain`, for a `Motion`."""
+        if self._unconstrained:
+            return motion
         travel, turn = self.constrain(complex(motion.speed, motion.sideways), motion.turn)
         return Motion(travel.real, float(turn), travel.imag)
 
@@ -129,9 +132,9 @@ class Kinematics:
 
     def accelerate(self, velocity: Motion, command: Motion, seconds: float) -> Motion:
         """The velocity after following a command for so long."""
-        travel, goal = complex(velocity.speed, velocity.sideways), complex(command.speed, command.sideways)
-        travel = approach(travel, goal, self.limits.max_accel * seconds)
-        turn = approach(velocity.turn, command.turn, self.limits.max_turn_accel * seconds)
+        (speed, turn, sideways), limits = velocity, self.limits
+        travel = approach(speed + 1j * sideways, command.speed + 1j * command.sideways, limits.max_accel * seconds)
+        turn = approach(turn, command.turn, limits.max_turn_accel * seconds)
         return self.feasible(Motion(travel.real, turn, travel.imag))
 
     def braking_time(self, velocity: Motion) -> float:

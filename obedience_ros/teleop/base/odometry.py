@@ -115,7 +115,7 @@ class Odometer:
         else:
             chosen = map(_AxisCheck.choose, self._axes, (seconds,) * 3, expected, velocity, moved)
             expected, velocity, moved = map(Motion, *chosen)
-            self.overruled = any(axis.overruled for axis in self._axes)
+            self.overruled = self._axes[0].overruled or self._axes[1].overruled or self._axes[2].overruled
             self.measured = not self.overruled
         self.pose, self.velocity, self._expected = self.pose.after(moved, 1.0), velocity, expected
         self._agreed = self._agreed if self.overruled else self.pose

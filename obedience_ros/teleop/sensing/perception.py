@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import operator
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.base.odometry import Odometer
 from obedience_ros.teleop.sensing.crosschecks import Handover, StallCheck, forget_explained_echo
-from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, Sees
+from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, Sees, least
 from obedience_ros.teleop.sensing.points import PointReader
 from obedience_ros.teleop.sensing.reading import Reading
 from obedience_ros.teleop.sensing.settings import GuardSettings
@@ -37,8 +36,8 @@ class Situation(NamedTuple):
     drops: Obstacles = NO_OBSTACLES
     people: Sequence[Person] = ()
     time: float = 0.0
-    surge: Motion = STILL
-    """What the commands that are still on their way will add to the velocity."""
+    peak: Motion | None = None
+    """The velocity, with what the commands that are still on their way will add to it."""
 
     def static(self) -> "Situation":
         """As if everyone stood still: their legs remain, as obstacles."""
@@ -148,10 +147,13 @@ class Perception:
     def situation(self, hold: float) -> Situation:
         """The world as of the last move, for a command that will stand for `hold` seconds."""
         sources, pose = self.sources.values(), self.odometer.pose
-        drops = _join([source.drops.obstacles(pose) for source in sources])
-        people = [person for source in sources for person in source.tracker.people(self._time, pose)]
+        drops, people = [], []
+        for source in sources:
+            people += source.tracker.people(self._time, pose)
+            if len(source.drops.points):
+                drops.append(source.drops.obstacles(pose))
         velocity = self.odometer.velocity
-        return Situation(velocity, self.obstacles(), hold, self.blind, drops, people, self._time, self._surge())
+        return Situation(velocity, self.obstacles(), hold, self.blind, _join(drops), people, self._time, self._peak())
 
     def obstacles(self) -> Obstacles:
         if self._obstacles is None:
@@ -160,22 +162,26 @@ class Perception:
 
     def gap(self) -> float:
         """Metres from the outline to the nearest obstacle; infinite if there is none."""
-        return max(float(self.obstacles().gaps.min(initial=math.inf)), 0.0)
+        return max(least(self.obstacles().gaps), 0.0)
 
     def surroundings(self) -> Surroundings:
         now = self.situation(0.0)
         return Surroundings(now.obstacles.points, now.drops.points, tuple(now.people))
 
-    def _surge(self) -> Motion:
+    def _peak(self) -> Motion | None:
         """Without odometry, the velocity has followed the commands at once, and so holds this already."""
         if not self.odometer.measured:
-            return STILL
-        peak = reached = velocity = self.odometer.velocity
+            return None
+        peak = reached = self.odometer.velocity
         since = self._time - self.settings.reaction_time
         for (sent, command), (replaced, _) in itertools.pairwise([*self._sent, (self._time, STILL)]):
             reached = self.kinematics.accelerate(reached, command, replaced - max(sent, since))
-            peak = Motion(*(new if abs(new) > abs(old) else old for new, old in zip(reached, peak, strict=True)))
-        return Motion(*map(operator.sub, peak, velocity))
+            peak = Motion(*map(_larger, peak, reached))
+        return peak
+
+
+def _larger(one: float, other: float) -> float:
+    return other if abs(other) > abs(one) else one
 
 
 def _join(parts: list[Obstacles]) -> Obstacles:

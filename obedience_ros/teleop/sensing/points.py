@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.base.footprint import Footprint
-from obedience_ros.teleop.sensing.memory import Sees
+from obedience_ros.teleop.sensing.memory import Sees, least
 from obedience_ros.teleop.sensing.reading import Reading, bearing_error
 
 NARROWEST, ALL_ROUND = math.radians(55), math.radians(350)
@@ -32,7 +32,7 @@ class PointReader:
         """What these rows of x, y show, or None if they say nothing."""
         points = _as_points(scan)
         ranges, patchy = np.abs(points), False
-        if len(points) and not 0 < ranges.min() <= ranges.max() < FARTHEST:
+        if len(points) and not 0 < least(ranges) <= ranges[ranges.argmax()] < FARTHEST:
             if not (ranges > 0).any():
                 return None
             patchy, returned = not (ranges > 0).all(), (ranges > 0) & (ranges < FARTHEST)

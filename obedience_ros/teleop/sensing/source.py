@@ -8,7 +8,7 @@ import numpy as np
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Pose
 from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.memory import DropMemory, Obstacles, PointMemory, distances
+from obedience_ros.teleop.sensing.memory import DropMemory, Obstacles, PointMemory, distances, least
 from obedience_ros.teleop.sensing.own_body import NOISE, OwnBody
 from obedience_ros.teleop.sensing.reading import NOTHING, Reading
 from obedience_ros.teleop.sensing.speckle import SpeckleFilter
@@ -54,7 +54,7 @@ class Source:
         near = (np.abs(reading.points) < self._horizon).nonzero()[0]
         points, own, self._fleeting = reading.points.take(near), near[:0], reading.touching
         gaps = self._footprint.gap(points)
-        if gaps.min(initial=NOISE) < NOISE:
+        if least(gaps) < NOISE:
             close = (gaps < NOISE).nonzero()[0]
             close = close[self._body.find(self.count, pose, points[close], gaps[close], bool(reading.upright))]
             own, (near, points, gaps) = near[close], _without(close, near, points, gaps)

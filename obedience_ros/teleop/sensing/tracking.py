@@ -91,6 +91,8 @@ class Tracker:
 
     def people(self, time: float, pose: Pose) -> list[Person]:
         """Where each is at this time, seen from this pose."""
+        if not self._tracks:
+            return []
         origin, back = pose.position, pose.facing.conjugate()
         return [
             Person(one.id, (one.position + one.velocity * (time - one.time) - origin) * back, one.velocity * back)
@@ -113,7 +115,7 @@ class Tracker:
         if len(rays):
             centres, single = clusters(rays)
             nearer = background.nearer(time, sensor, centres)
-            if self._tracks or nearer.max(initial=0) > CHANGE:
+            if self._tracks or np.count_nonzero(nearer > CHANGE):
                 ranges = np.abs(centres) + 1e-9
                 may_start, fixed = ~single | (ranges > LEG_SPANS_TWO_BEAMS), background.fixed(sensor, centres)
                 places = sensor.place(centres * (1 + LEG / ranges))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.memory import Obstacles
 from obedience_ros.teleop.sensing.perception import Situation
 from obedience_ros.teleop.sensing.tracking import WALKING
 from obedience_ros.teleop.steering.options import Overlap, Paths
@@ -22,19 +23,25 @@ class Moment:
 
     def crowding(self) -> np.ndarray:
         if self._crowding is None:
-            self._crowding = self._paths.crowding(self.hazards())
+            self._crowding = self._paths.crowding(self._hazards())
         return self._crowding
 
     def overlap(self, stick: complex) -> Overlap:
-        return self._paths.overlap(self.hazards(), stick)
+        return self._paths.overlap(self._hazards(), stick)
 
-    def hazards(self) -> np.ndarray:
-        """Obstacles and drops, as they will lie when a command takes effect. The guard slows for walkers instead."""
+    def fixtures(self) -> Obstacles:
+        """The obstacles, less the legs of walkers: the guard slows for those."""
+        obstacles = self.situation.obstacles
+        for person in self.situation.people:
+            if abs(person.velocity) > WALKING:
+                kept = np.abs(obstacles.points - person.position) > LEGS
+                obstacles = Obstacles(obstacles.points[kept], obstacles.gaps[kept])
+        return obstacles
+
+    def _hazards(self) -> np.ndarray:
+        """Those and the drops, as they will lie when a command takes effect."""
         if self._points is None:
-            points, drops = self.situation.obstacles.points, self.situation.drops.points
-            for person in self.situation.people:
-                if abs(person.velocity) > WALKING:
-                    points = points[np.abs(points - person.position) > LEGS]
+            points, drops = self.fixtures().points, self.situation.drops.points
             ahead = Pose().seen_from(Pose().after(self.situation.velocity, self._reaction_time))
             self._points = ahead.place(np.concatenate((points, drops)) if len(drops) else points)
         return self._points

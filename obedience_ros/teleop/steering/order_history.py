@@ -74,12 +74,13 @@ class OrderHistory:
         seconds = max(seconds, 1e-6)
         self._age += seconds
         # Until a push is as old as an average's memory, the plain mean stands in for it.
-        *rates, slow = [max(-math.expm1(-seconds / memory), seconds / self._age) for memory in (*AVERAGES, SUSTAIN)]
-        self.time, self.order = time, order
-        self.orders = [mean + rate * (order - mean) for mean, rate in zip(self.orders, rates, strict=True)]
-        self.motions = [
-            mean + rate * (measured_turn - mean) for mean, rate in zip(self.motions, (1, *rates), strict=True)
-        ]
+        plain, orders, motions = seconds / self._age, self.orders, self.motions
+        self.time, self.order, motions[0] = time, order, measured_turn
+        for index, memory in enumerate(AVERAGES):
+            rate = max(-math.expm1(-seconds / memory), plain)
+            orders[index] += rate * (order - orders[index])
+            motions[index + 1] += rate * (measured_turn - motions[index + 1])
+        slow = max(-math.expm1(-seconds / SUSTAIN), plain)
         self._mean_turn += slow * (order.imag - self._mean_turn)
         self._mean_square_turn += slow * (order.imag**2 - self._mean_square_turn)
         self._stick.follow(time, order)

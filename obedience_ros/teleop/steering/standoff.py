@@ -8,21 +8,19 @@ import math
 import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint
+from obedience_ros.teleop.sensing.memory import Obstacles, least
 from obedience_ros.teleop.sensing.settings import GuardSettings
 from obedience_ros.teleop.steering.tuning import FINAL_APPROACH, GENTLE_BRAKING, STANDOFF
 
 
-def approach_speed(limits: GuardSettings, footprint: Footprint, points: np.ndarray, hold: float) -> float:
-    """The speed in m/s from which gentle braking, begun in `hold` seconds, ends at the standoff from these points.
+def approach_speed(limits: GuardSettings, footprint: Footprint, obstacles: Obstacles, hold: float) -> float:
+    """The speed in m/s from which gentle braking ends at the standoff, if a command stands for `hold` seconds.
 
     It is never under `FINAL_APPROACH`, so that whoever keeps pushing still gets right up to the obstacle.
     """
-    offsets = points - footprint.middle
-    ahead = points[(offsets.real > 0) & (np.abs(offsets.imag) < footprint.half_size.imag)]
-    if not len(ahead):
-        return math.inf
-    room = max(float(footprint.gap(ahead).min()) - limits.margin - STANDOFF, 0.0)
+    (points, gaps), middle = obstacles, footprint.middle
+    ahead = gaps[(points.real > middle.real) & (np.abs(points.imag - middle.imag) < footprint.half_size.imag)]
+    room = max(least(ahead) - limits.margin - STANDOFF, 0.0)
     braking = GENTLE_BRAKING * limits.max_accel
-    return max(
-        math.sqrt((braking * hold) ** 2 + 2 * braking * room) - braking * hold, FINAL_APPROACH * limits.max_speed
-    )
+    shed = braking * (limits.reaction_time + hold)
+    return max(math.sqrt(shed * shed + 2 * braking * room) - shed, FINAL_APPROACH * limits.max_speed)

@@ -118,10 +118,10 @@ class Steering:
     def _stand_off(self, command: Motion, moment: Moment) -> Motion:
         """Someone whose driving has given no cause for concern is braked only by the guard."""
         limits, model = self._settings, self.model
-        concern = self.may_steady or model.uneven or model.misses.need > tuning.MISS
+        concern = self._smoothing or model.uneven or model.misses.need > tuning.MISS
         if not concern or command.speed <= tuning.FINAL_APPROACH * limits.max_speed or "standoff" in self._without:
             return command
-        speed = approach_speed(limits, self._guard.footprint, moment.hazards(), moment.situation.hold)
+        speed = approach_speed(limits, self._guard.footprint, moment.fixtures(), moment.situation.hold)
         if speed >= command.speed:
             return command
         self.standing_off = True

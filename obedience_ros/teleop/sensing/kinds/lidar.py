@@ -35,7 +35,7 @@ class Lidar:
             raise InputError("the lidar is tilted by over 60°, so it cannot show what lies around the robot")
         self._mounting, self._origin = mounting, mounting.origin
         self._ahead, self._left = (complex(*mounting.pose[:2, column]) for column in (0, 1))
-        self._fan = (0, 0.0, 0.0)
+        self._fan, self._to_horizon = (0, 0.0, 0.0), (mounting.horizon + abs(self._origin)) / abs(mounting.pose[2, 2])
 
     def read(self, scan: Any) -> Reading | None:
         self._aim(len(scan.ranges), scan.angle_min, scan.angle_increment)
@@ -58,13 +58,17 @@ class Lidar:
         if not (len(touching) or clear.any()):
             return None
         first, step = scan.angle_min, scan.angle_increment if abs(scan.angle_increment) > 1e-9 else 1.0
+        all_round = abs(step) * (len(ranges) + 1.5) > math.tau
+        points = self._origin + ranges[hits] * self._directions[hits]
+        unhidden = NO_RANGE_MIN <= nearest <= self._least_to_outline and farthest > self._to_horizon
+        if all_round and unhidden and clear.all():
+            return Reading(points, origin=self._origin)
 
         def sees(points: np.ndarray, as_seen: np.ndarray) -> np.ndarray:
             """Those in range between two beams that both got out, or that a beam still ends on or near."""
             local = self._in_plane(points)
             past_first = ((np.angle(local) - first) / step + ROUNDING) % (math.tau / abs(step))
             beams, distances = (past_first - 2 * ROUNDING).astype(np.intp), np.abs(local)
-            all_round = abs(step) * (len(ranges) + 1.5) > math.tau
             told = measured | hits
             shown = (told & np.append(told[1:], told[0] and all_round)).take(beams, mode="clip")
             if not all_round:
@@ -77,7 +81,6 @@ class Lidar:
                 shown &= (distances >= BLIND_RANGE) | returned.take(beams, mode="clip")
             return shown & (distances >= nearest - ROUNDING) & (distances <= farthest)
 
-        points = self._origin + ranges[hits] * self._directions[hits]
         return Reading(points, sees, touching=touching, origin=self._origin, limits=self._unseen)
 
     def _in_plane(self, points: np.ndarray) -> np.ndarray:
@@ -103,6 +106,7 @@ class Lidar:
         below = math.inf if mounting.floor is None else mounting.elevation - FLOOR
         self._to_limit = (below if below > 0 else math.inf) / np.maximum(-rise, 1e-12)
         self._to_outline = mounting.footprint.exit(self._origin, self._directions, SKIN)
+        self._least_to_outline = self._to_outline.min(initial=math.inf)
 
 
 @dataclass(frozen=True, kw_only=True)
