@@ -13,7 +13,7 @@ Callbacks are plain functions. Actions are not served.
 import time
 import traceback
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidHandle
@@ -64,7 +64,7 @@ class Loop:
     def __init__(self, node: Node) -> None:
         self._node: Any = node
         self._idle_turns, self._changed = 0, True
-        self._node.executor = self
+        node.executor = cast(Any, self)
 
     def add_node(self, _node: Node) -> None:
         """rclpy calls this, and `remove_node`, on a node's executor."""

@@ -8,10 +8,10 @@ from obedience_ros.studies.evaluation import EXAMPLE_ROBOT, POLICIES, Assisting,
 from obedience_ros.teleop import AssistantSettings
 
 
-@pytest.mark.parametrize(("hand", "steering"), [("delay", "always"), ("keys", "never")])
+@pytest.mark.parametrize(("hand", "steering"), [("delay", "auto"), ("keys", "never")])
 def test_the_assistant_is_quicker_than_braking_and_touches_nothing(hand, steering):
     policies = {"braking": POLICIES["braking"], "assistant": partial(Assisting, steering=steering)}
     robot = AssistantSettings(**EXAMPLE_ROBOT)
-    result = evaluate(Study(robot=robot, worlds=2, operators={hand: hand}, policies=policies, practice=0))
-    assert result.seconds_saved([hand], "assistant", "braking").mean > 1
+    result = evaluate(Study(robot=robot, worlds=8, operators={hand: hand}, policies=policies, practice=30))
+    assert result.seconds_saved([hand], "assistant", "braking").mean > 2
     assert result.score([hand], "assistant").contacts.mean == 0

@@ -28,6 +28,8 @@ from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
 
 SETTLED = 1.0
 """Seconds without a new topic after which discovery is taken to be over."""
+ANNOUNCED = 4.5
+"""Seconds in which every node has been found: Fast DDS may miss one until it next announces itself, 3 s later."""
 ATTEMPTS = 3
 """The check begins again if discovery was not over after all."""
 PERIOD = 0.2
@@ -49,7 +51,7 @@ def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: flo
                 running = replace(switch, **inspector.switch_settings())
                 setup = Setup(setup.robot, running, {**setup.topics, "cmd_vel": status.output})
             found, survey = inspector.check(setup, seconds)
-            if inspector.graph() == known:
+            if inspector.final_graph() == known:
                 break
         file = first_file(node, setup, survey.unplaced()) if survey and not setup.has_size else None
         return list({one.message: one for one in found}.values()), file
@@ -57,7 +59,7 @@ def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: flo
 
 class _Inspector:
     def __init__(self, node: Node, timeout: float) -> None:
-        self._node, self._loop, self._timeout = node, Loop(node), timeout
+        self._node, self._loop, self._timeout, self._started = node, Loop(node), timeout, time.monotonic()
         self.snapshot: dict[str, Any] | None = None
         self.status: Status | None = None
         self._health: Any = None
@@ -68,8 +70,14 @@ class _Inspector:
     def graph(self) -> tuple[Any, ...]:
         """All that decides what is listened to."""
         kinds = (*(kind.message for kind in SensorSettings.kinds()), ODOMETRY, *TWISTS)
-        ours = (self._count("assistant"), self._count("off_switch"), bool(self.snapshot), bool(self.status))
-        return published(self._node, *kinds), self._node.count_publishers("/clock"), *ours
+        nodes = sorted(one for one in self._node.get_node_names_and_namespaces() if not one[0].startswith("_"))
+        heard = (bool(self.snapshot), bool(self.status))
+        return published(self._node, *kinds), self._node.count_publishers("/clock"), nodes, *heard
+
+    def final_graph(self) -> tuple[Any, ...]:
+        """The `graph`, once no node can still be unknown."""
+        self._spin(lambda: False, self._started + ANNOUNCED - time.monotonic())
+        return self.graph()
 
     def discover(self) -> tuple[Any, ...]:
         """The `graph`, once it has stopped changing and those of our nodes that are in it have spoken."""

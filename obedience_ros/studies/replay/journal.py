@@ -131,5 +131,5 @@ class JournalPlayer:
         self.tally.add(time + self._offset, made, inputs.sensors)
         self._warm = self._warm or page_time - (self._started or 0.0) >= WARM_UP
         if asked != STILL and not made.blocked:
-            command = Motion(*made.step.command, made.step.sideways)
+            command = Motion.of("command", made.step.command, made.step.sideways)
             self._matched[self._warm, inputs.assistant.kinematics.alike(command, recorded, TOLERANCE)] += 1

@@ -128,24 +128,26 @@ def test_a_gamepad_drives_only_while_its_button_is_held(visit, probe, robot):
     robot.halts()
 
 
-def test_another_site_can_neither_frame_the_page_nor_open_its_link(visit, robot):
-    page, console = visit(), robot.address
+def test_another_site_can_neither_frame_the_page_nor_open_its_link(visit, open_page, robot):
+    page, console, requested = open_page("about:blank"), robot.address, []
+    page.on("request", lambda request: requested.append(request.url))
 
     class OtherSite(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(f"<!doctype html><iframe src='{console}'></iframe>".encode())
+            self.wfile.write(f"<!doctype html><iframe src='{console}' onload='document.title = 1'></iframe>".encode())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), OtherSite) as site:
         Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
-        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        page.goto(f"http://127.0.0.1:{site.server_port}/", wait_until="commit")
+        expect(page).to_have_title("1")
         site.shutdown()
-    assert page.frames[1].locator("#stop").count() == 0
+    # Playwright can wait for ever inside a frame that was refused. One that was not would have fetched its scripts.
+    assert [url for url in requested if url.startswith(console)] == [console]
     connect = (
         "url => new Promise((onopen, onerror) => Object.assign(new WebSocket(url, 'obedience'), {onopen, onerror}))"
     )
     with pytest.raises(Error):
         page.evaluate(connect, console.replace("http", "ws") + "link")
-    page.goto(console)
-    page.evaluate(connect, console.replace("http", "ws") + "link")
+    visit().evaluate(connect, console.replace("http", "ws") + "link")

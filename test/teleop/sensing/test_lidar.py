@@ -21,7 +21,7 @@ def read(ranges, mount=(0, 0, 0, 0, 0, 0), floor=None, **fields):
 
 
 def sees(reading, points):
-    return reading.sees(points, points)
+    return reading.sees(points, points) if reading.sees else np.ones(len(points), bool)
 
 
 def test_readings_outside_the_range_are_no_obstacles():
@@ -84,8 +84,9 @@ def test_the_view_ends_at_the_last_beam_so_that_what_creeps_out_of_it_is_remembe
     assert sees(reading, np.exp(1j * np.array([-0.101, -0.099, 0.099, 0.101]))).tolist() == [False, True, True, False]
 
 
-def test_an_all_round_reading_has_no_seam():
-    assert sees(read([2.0] * 360), np.exp(1j * np.linspace(-4, 4, 10_000))).all()
+@pytest.mark.parametrize("nearest", [0.1, 0.9])
+def test_an_all_round_reading_has_no_seam(nearest):
+    assert sees(read([2.0] * 360, range_min=nearest), np.exp(1j * np.linspace(-4, 4, 10_000))).all()
 
 
 @pytest.mark.filterwarnings("error")
