@@ -11,7 +11,7 @@ from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from scan_shapes import scan_fields
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2
 from std_msgs.msg import Bool, UInt8
 
 from obedience_ros.bringup import graph
@@ -163,6 +163,7 @@ def test_an_arm_needs_no_sensors(start, probe, check):
     probe.client("off_switch/stop")
     report = check()
     assert (report["fault"], report["parameters"]) == ("", None) and "go to /probe" in report["ok"]
+    assert "the reacher says" in report["warning"] and "tool_pose" in report["warning"]
 
 
 def test_a_lidar_is_placed_by_the_transforms_of_its_namespace(probe, check):
@@ -172,4 +173,6 @@ def test_a_lidar_is_placed_by_the_transforms_of_its_namespace(probe, check):
     transforms = probe.publisher(messages.TFMessage, "/r1/tf_static", LATCHED, listeners=0)
     transforms.publish(messages.TFMessage(transforms=[link]))
     probe.stream("/r1/scan", lambda: scan(next(ticks), time.time(), frame="laser"))
-    assert "at x 0.25" in check("-n", "r1")["ok"]
+    probe.publisher(PointCloud2, "/r1/camera/points", listeners=0)
+    report = check("-n", "r1")
+    assert "at x 0.25" in report["ok"] and "/r1/camera/points: to use it, list it in cloud_topics" in report["warning"]

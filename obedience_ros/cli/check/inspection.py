@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -62,7 +62,7 @@ class _Inspector:
         self._node, self._loop, self._timeout, self._started = node, Loop(node), timeout, time.monotonic()
         self.snapshot: dict[str, Any] | None = None
         self.status: Status | None = None
-        self._health: Any = None
+        self._health: dict[str, Any] = {}
         self._transforms: list[Any] = []
         self._listener = Listener(node, self._hear)
         hear_static_transforms(node, lambda message: self._transforms.extend(message.transforms))
@@ -109,8 +109,10 @@ class _Inspector:
         """An arm has no sensors of ours to listen to."""
         is_arm = self._count("reacher") and not self._count("assistant")
         found, survey = ([], None) if is_arm else self._listen(setup, seconds)
+        if is_arm:
+            self._spin(lambda: self._health, self._timeout)
         found += switch_findings(self._node, setup, self.status, survey.odometry_offset() if survey else None)
-        found += self._assistant_findings(setup, " ".join(one.message for one in found))
+        found += [*self._assistant_findings(setup), *self._own_words(" ".join(one.message for one in found))]
         return found + [Health(ERROR, f"{name} is in the graph, but is silent") for name in self._silent()], survey
 
     def _listen(self, setup: Setup, seconds: float) -> tuple[list[Health], SensorSurvey | None]:
@@ -137,12 +139,13 @@ class _Inspector:
         found = list(survey.findings(now()))
         for name, kind in survey.sensors.topics.items():
             found += wiring.source_faults(node, topics[name], [kind], "the assistant's input", required=False)
-        if unused := {*published(node, *(kind.message for kind in SensorSettings.kinds()))} - names.keys():
-            found.append(Health(OK, f"these sensors are not used: {', '.join(sorted(unused))}"))
+        for message in dict.fromkeys(kind.message for kind in SensorSettings.kinds()):
+            if unused := sorted({*published(node, message)} - names.keys()):
+                settings = " or ".join(kind.topics for kind in SensorSettings.kinds() if kind.message == message)
+                found.append(Health(WARN, f"nothing guards by {', '.join(unused)}: to use it, list it in {settings}"))
         return found, survey
 
-    def _assistant_findings(self, setup: Setup, said: str) -> list[Health]:
-        """Whatever the assistant says of itself, and has not been `said`."""
+    def _assistant_findings(self, setup: Setup) -> list[Health]:
         if not self.snapshot:
             return []
         found = [Health(OK, f"the assistant serves {self.snapshot['operator']!r}, on {setup.topics['cmd_vel_teleop']}")]
@@ -150,11 +153,15 @@ class _Inspector:
             found.append(Health(ERROR, "the assistant runs without an off switch: start both with robot.launch.py"))
         if self._count("assistant") > 1:
             found.append(Health(ERROR, "two assistants run, with one profile and one output: end one of them"))
-        if self._health and self._health.level != bytes([OK]):
-            for part in (part for part in self._health.message.split("; ") if part not in said):
-                level = WARN if part == NOT_NEUTRAL or "shadow" in part else ERROR
-                found.append(Health(level, f"the assistant says: {part}"))
         return found
+
+    def _own_words(self, said: str) -> Iterator[Health]:
+        """What the assistant or the reacher says of itself, and has not been `said`. A reacher in doubt just obeys."""
+        for name, health in self._health.items():
+            for part in health.message.split("; ") if health.level != bytes([OK]) else ():
+                if part not in said:
+                    harmless = part == NOT_NEUTRAL or "shadow" in part or part.startswith("only obeying")
+                    yield Health(WARN if harmless else ERROR, f"the {name} says: {part}")
 
     def _hear(self, topic: str, _: str, message: Any) -> None:
         if topic == STATUS:
@@ -163,8 +170,8 @@ class _Inspector:
             snapshots = (entry[1] for entry in json.loads(message.data)["entries"] if entry[0] == "snapshot")
             self.snapshot = next(snapshots, self.snapshot)
         else:
-            name = full_name(self._node.get_namespace(), "assistant")
-            self._health = next((one for one in message.status if one.name == name), self._health)
+            names = {full_name(self._node.get_namespace(), name): name for name in ("assistant", "reacher")}
+            self._health.update({names[one.name]: one for one in message.status if one.name in names})
 
     def _silent(self) -> list[str]:
         heard = {"assistant": self.snapshot, "off_switch": self.status}

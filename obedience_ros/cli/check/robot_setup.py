@@ -75,6 +75,8 @@ def first_file(node: Node, setup: Setup, unplaced: Sequence[str]) -> str:
     lines += ["/**/assistant:", "  ros__parameters:", "    # radius: 0.3"]
     lines += ['    # footprint: "[[0.35, 0.25], [-0.25, 0.25], [-0.25, -0.25], [0.35, -0.25]]"']
     lines += [f"    {name}: {getattr(defaults, name)}" for name in ("max_speed", "max_turn")]
+    if published(node, CLOUD):
+        lines.append(f"    height: {defaults.height}  # The top of the robot and its rider, for a camera.")
     for kind in SensorSettings.kinds():
         listed = list(getattr(sensors, kind.topics))
         if listed or kind.message == SCAN:
