@@ -87,5 +87,6 @@ def _action(node: NodeSpec, **program: Any) -> Node:
         ros_arguments=node.ros_arguments(),
         respawn=node.name in RESPAWN_DELAYS,
         respawn_delay=RESPAWN_DELAYS.get(node.name),
+        on_exit=Shutdown() if node.name == "simulator" else None,  # It may have found a real robot.
         output="screen",
     )

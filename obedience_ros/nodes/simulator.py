@@ -82,6 +82,8 @@ class Simulator(Node):
         return response
 
     def _tick(self) -> None:
+        if self.count_publishers(topic := self._odometry.topic_name) > 1:
+            raise SystemExit(f"error: another robot publishes {topic}, and would be driven too: change ROS_DOMAIN_ID")
         self._advance()
         self._publish_sensors()
         if self._orders:

@@ -76,6 +76,12 @@ def test_it_publishes_the_assistants_sensors_with_honest_stamps_and_describes_it
     assert states[-1]["pose"] == scenes[0]["start"]
 
 
+def test_it_leaves_a_domain_on_which_its_driver_would_move_another_robot(start, probe):
+    probe.publisher(Odometry, "odom", listeners=0)
+    simulator = start("simulator", driver="steady")
+    assert simulator.wait() == 1 and "another robot publishes /odom" in simulator.output
+
+
 def test_a_missing_map_is_one_line(start):
     simulator = start("simulator", map="nowhere.yaml")
     assert simulator.wait() == 1
