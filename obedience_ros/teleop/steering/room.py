@@ -30,7 +30,7 @@ class RoomSteering:
 
     @property
     def likely_slip(self) -> bool:
-        """Whether the order that is being corrected would hit something, or is between two obstacles."""
+        """Whether the order that is being corrected would soon hit something, or is between two obstacles."""
         return self._hits or self._enclosed
 
     def fade(self, seconds: float) -> None:
@@ -48,18 +48,16 @@ class RoomSteering:
             self._waited = 0.0
             # A slow path takes seconds to drive, so only its near stretch is yet a collision.
             stretches = 1 if stick.slow_and_straight else None
-            crowding = max(moment.crowding()[:stretches, nearest_option(meant)].tolist())
-            self._hits = crowding > HIT
-            if crowding > TOUCH:
+            crowding = moment.crowding()[:stretches, nearest_option(meant)].tolist()
+            self._hits = max(crowding[:2]) > HIT
+            if max(crowding) > TOUCH:
                 self._renew(stick, meant, moment, belief, limits)
         if "veto" not in self._without:
             # A turn counts only as far as both readings agree, so a swing of either is no veto.
             turn = sorted((0.0, steadied.imag, self._turn))[1]
             self.vetoed = self._counter.follow(stick.time, turn, self.change.imag)
             if self._counter.forbids(stick.time, self.change.imag):
-                # Easing a turn that would hit something only takes away from the order, as braking does.
-                eased = sorted((0.0, self.change.imag, -meant.imag))[1] if self._hits else 0.0
-                self.change = complex(min(self.change.real, -WAITING * meant.real), eased)
+                self.change = complex(min(self.change.real, -WAITING * meant.real))
 
     def _renew(self, stick: OrderHistory, meant: complex, moment: Moment, belief: Laplace, limits: Envelope) -> None:
         grazing, enclosed = moment.overlap(stick.orders[1])

@@ -142,6 +142,14 @@ def test_counter_steering_vetoes_in_half_a_second_and_a_tremor_does_not(bias, ve
     assert any(step.reason.startswith("steering right") for step in steps[-10:]) != vetoes
 
 
+def test_once_vetoed_it_leaves_the_turn_alone_though_that_leads_towards_a_wall():
+    def hand(time, pose):
+        return 0.7, 0.6 + 0.1 * math.sin(4 * time)
+
+    _, steps = drive(hand, walls([-1 + 1.1j, 7 + 1.1j]), 1.1)
+    assert any(step.vetoed for step in steps) and steps[-1].command[1] > 0.4
+
+
 def test_repeated_vetoes_put_the_model_in_doubt():
     helper = assistant(steering="always")
     for start in range(0, 12, 2):
