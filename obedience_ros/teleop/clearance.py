@@ -23,6 +23,8 @@ DRIFT = 0.02
 """The margin grows by this share of the distance moved, since the braking is only a forecast."""
 ROUNDING = 1e-4
 """Metres by which a gap may seem to shrink in sliding past a point."""
+NOISE_SAMPLE = 20
+"""The returns that it takes to tell how noisy they are."""
 COARSE = 4
 """Every so-many-th pose is tried first, to find the few points that come near."""
 
@@ -60,6 +62,7 @@ class Sweep:
         aside = fastest.turn * turning * (footprint.reach + max(ahead, behind)) + fastest.sideways * steady
         self._middle = footprint.middle + (ahead - behind) / 2
         self._half_size = footprint.half_size + complex(aside + (ahead + behind) / 2, aside)
+        self._spins = not (command.speed or command.sideways) and fastest.pace(0.0) * self._seconds < self._margin / 4
         self._poses: tuple[np.ndarray, np.ndarray] | None = None
 
     def clears(self, obstacles: Obstacles, depth: float = NOISE) -> bool:
@@ -77,7 +80,10 @@ class Sweep:
         near &= np.abs(offsets.imag) < self._half_size.imag + widest
         if not len(points := points[near]):
             return True
-        gaps, (positions, backs) = gaps[near], self._paths()
+        gaps = gaps[near]
+        if self._spins and depth and len(points) >= NOISE_SAMPLE and not self._within_spin(points):
+            return True
+        positions, backs = self._paths()
         if nearest < -depth:
             within = gaps < -depth
             if (np.abs(points[within] - positions[0, :, None]) < np.abs(points[within]) - ROUNDING).any():
@@ -129,6 +135,16 @@ class Sweep:
         )
         passing = (speeds > ROUNDING) & (closing > -LEAVING * speeds) & (gaps < SHOULDER + PASSING * speeds)
         return not (nearing | passing).any()
+
+    def _within_spin(self, points: np.ndarray) -> bool:
+        """Whether any point is near the circle of a spin. A noisy wall's nearest return is not where the wall is.
+
+        However the base brakes, it keeps to that circle, so here the margin may absorb the noise.
+        """
+        radii = np.abs(points)
+        scatter = float(np.median(np.abs(np.diff(radii, 2))))  # 1.65 standard deviations.
+        rolling = math.hypot(self._fastest.speed, self._fastest.sideways) * self._seconds
+        return least(radii) < self._footprint.reach + rolling + max(self._margin - 1.5 * scatter, 0.0)
 
     def _paths(self) -> tuple[np.ndarray, np.ndarray]:
         """Positions and conjugate facings, with a row for each way of braking, from the latest to the earliest.

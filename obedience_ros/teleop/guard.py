@@ -7,7 +7,7 @@ from typing import NamedTuple
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.clearance import LATENESS, Sweep
-from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles
+from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, least
 from obedience_ros.teleop.sensing.own_body import NOISE, PADDING
 from obedience_ros.teleop.sensing.perception import PAUSE, Situation
 from obedience_ros.teleop.sensing.settings import GuardSettings
@@ -137,7 +137,10 @@ class Guard:
         (points, gaps), body = obstacles, self.footprint
         along = (points.real - body.middle.real) * math.copysign(1.0, speed)
         brushing = (along < body.half_size.real - PADDING) & (gaps < self._settings.margin + NOISE)
-        return Obstacles(points[~brushing], gaps[~brushing]) if (gaps[brushing] < -NOISE).any() else obstacles
+        if least(gaps[brushing]) >= -NOISE:
+            return obstacles
+        kept = ~brushing & (gaps > 0)
+        return Obstacles(points[kept], gaps[kept])
 
     def _creep(self, order: Motion) -> Motion:
         """The order's own path, slowly."""

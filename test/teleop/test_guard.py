@@ -125,3 +125,15 @@ def test_a_scan_that_is_refilled_in_place_is_read_again():
     helper.step(0, (1, 0), (0, 0), scan)
     scan[:, 0] = 0.32
     assert helper.step(0.05, (1, 0), (0, 0), scan).command == (0, 0)
+
+
+@pytest.mark.parametrize(("spare", "noise", "spins"), [(0.035, 0.01, True), (0.0, 0.01, False), (0.015, 0.0, False)])
+def test_noise_does_not_bar_a_spin_that_has_room(spare, noise, spins):
+    helper, rng = assistant(), np.random.default_rng(0)
+    bearings = np.exp(1j * np.radians(np.arange(360)))
+    turned = bearings * np.exp(1.5j * np.arange(100)[:, None] / 20)
+    walls = (helper.footprint.reach + spare) / np.maximum(np.abs(turned.real), np.abs(turned.imag))
+    scans = map(rows, (walls + rng.normal(0, noise, walls.shape)) * bearings)
+    steps = [helper.step(tick / 20, (0, 1.5), (0, 1.5), scan) for tick, scan in enumerate(scans)]
+    obeyed = np.mean([step.obeyed for step in steps])
+    assert obeyed > 0.95 if spins else obeyed < 0.5
