@@ -20,10 +20,9 @@ class Smoothing:
         self._second = _lag(self._second, self._first, *keep)
         return goal if abs(self._second - goal) < SETTLED else self._second
 
-    def slow_to(self, speed: float) -> None:
-        """Go on from the speed that the guard allowed, so as not to lunge at its limit again."""
-        self._first = complex((self._first.real + speed) / 2, self._first.imag)
-        self._second = complex(speed, self._second.imag)
+    def resume_from(self, allowed: complex) -> None:
+        """Go on from what was allowed, so as not to lunge at the limit again."""
+        self._first, self._second = (self._first + allowed) / 2, allowed
 
 
 def _lag(stick: complex, goal: complex, speed_kept: float, turn_kept: float) -> complex:

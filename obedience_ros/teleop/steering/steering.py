@@ -75,8 +75,7 @@ class Steering:
     def steer(self, time: float, seconds: float, order: Motion, situation: Situation) -> Motion:
         """The order itself, or the order steadied, steered clear, and slowed in good time."""
         limits, stick, self.standing_off = self._settings, self._stick, False
-        pushed = complex(order.speed / limits.max_speed, order.turn / limits.max_turn)
-        stick.follow(time, seconds, pushed, situation.velocity.turn / limits.max_turn)
+        stick.follow(time, seconds, self._share(order), situation.velocity.turn / limits.max_turn)
         if limits.holonomic:
             self._sideways.follow(time, seconds, order.sideways / limits.max_speed)
         moment = self._moment = Moment(seconds, order, situation, self.paths, limits.reaction_time)
@@ -90,9 +89,7 @@ class Steering:
         limits, stick, seconds, order = self._settings, self._stick, moment.seconds, moment.order
         pushed = stick.order
         if not self._smoothing:
-            speed, turn, _ = moment.situation.velocity
-            moving = complex(speed / limits.max_speed, turn / limits.max_turn)
-            self._smoothing = [Smoothing(moving), Smoothing(self._sideways.order)]
+            self._smoothing = [Smoothing(self._share(moment.situation.velocity)), Smoothing(self._sideways.order)]
         # The first few rounds can throw the weights far out.
         unlearnt = self.model.detector.burning_in or "learning" in self._without
         belief, envelope = self._prior if unlearnt else self.model.belief, stick.envelope()
@@ -125,9 +122,16 @@ class Steering:
         if speed >= command.speed:
             return command
         self.standing_off = True
+        return self._resume_from(command._replace(speed=speed))
+
+    def _resume_from(self, allowed: Motion) -> Motion:
         if self._smoothing:
-            self._smoothing[0].slow_to(speed / limits.max_speed)
-        return command._replace(speed=speed)
+            self._smoothing[0].resume_from(self._share(allowed))
+        return allowed
+
+    def _share(self, motion: Motion) -> complex:
+        """As a stick position."""
+        return complex(motion.speed / self._settings.max_speed, motion.turn / self._settings.max_turn)
 
     def _steadying(self, stick: OrderHistory) -> float:
         """The share of the steadying that applies: it fades once an order is held, and may then only ease its turn."""
@@ -146,10 +150,7 @@ class Steering:
             share = math.copysign(command.speed / limits.max_speed, command.turn)
             turns = (stick.envelope().clip(1j * turn).imag for turn in (-share, share))
             swerves = [turn * limits.max_turn for turn in turns if not self._counter.forbids(stick.time, turn)]
-        allowed = evade(self._guard, self.base, command, situation, swerves)
-        if self._smoothing:
-            self._smoothing[0].slow_to(allowed.speed / limits.max_speed)
-        return allowed
+        return self._resume_from(evade(self._guard, self.base, command, situation, swerves))
 
     def reflect(self) -> None:
         """Learn from the last order."""
