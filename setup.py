@@ -32,6 +32,7 @@ setup(
     package_data={
         f"{NAME}.console": ["page/*"],
         f"{NAME}.gazebo": ["*.sdf"],
+        f"{NAME}.ros": ["*.xml"],
         f"{NAME}.studies.report": ["*.css", "*.html"],
     },
     data_files=[

@@ -20,7 +20,6 @@ import numpy as np
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Trigger
@@ -29,6 +28,7 @@ from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.processes import Processes
 from obedience_ros.ros.loop import Loop, WithInfo
 from obedience_ros.ros.runtime import ros
+from obedience_ros.ros.transport import udp_only
 from obedience_ros.ros.twists import TwistOutput, lag
 from obedience_ros.sim.lidar import ScanSettings, SimulatedLidar
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
@@ -36,18 +36,6 @@ from obedience_ros.switch.status import Status
 from obedience_ros.teleop.base.kinematics import STILL, Motion
 
 BODY = {"footprint": [0.21, 0.165, -0.21, 0.165, -0.21, -0.165, 0.21, -0.165], "max_speed": 0.5}
-UDP_PROFILE = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
-<transport_descriptors><transport_descriptor>
-  <transport_id>udp</transport_id><type>UDPv4</type><maxInitialPeersRange>8</maxInitialPeersRange>
-  <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
-</transport_descriptor></transport_descriptors>
-<participant profile_name="udp" is_default_profile="true"><rtps>
-  <userTransports><transport_id>udp</transport_id></userTransports><useBuiltinTransports>false</useBuiltinTransports>
-  <builtin>
-    <metatrafficUnicastLocatorList><locator/></metatrafficUnicastLocatorList>
-    <initialPeersList><locator><udpv4><address>127.0.0.1</address></udpv4></locator></initialPeersList>
-  </builtin>
-</rtps></participant></profiles>"""
 
 
 class Heard(NamedTuple):
@@ -223,15 +211,9 @@ def spread(seconds: Sequence[float]) -> str:
 
 @contextmanager
 def started_without_shared_memory(*nodes: NodeSpec) -> Iterator[Processes]:
-    """Start nodes and ROS with Fast DDS on loopback UDP. The switch does so itself, but not in the range LOCALHOST.
-
-    A node that is killed while writing to this process's shared memory can leave it deaf, which hangs a benchmark.
-    """
+    """Start nodes and ROS on UDP, as the switch does by itself, so that a kill cannot deafen this process."""
     with Processes() as processes:
-        if "fastrtps" in get_rmw_implementation_identifier():
-            (profile := processes.home / "udp.xml").write_text(UDP_PROFILE)
-            os.environ.update(FASTDDS_DEFAULT_PROFILES_FILE=str(profile), FASTRTPS_DEFAULT_PROFILES_FILE=str(profile))
-            os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="SYSTEM_DEFAULT", ROS_LOCALHOST_ONLY="0")
+        os.environ.update(udp_only(os.environ))
         for node in nodes:
             processes.start(node)
         with ros([]):

@@ -4,6 +4,7 @@ import json
 import re
 from itertools import count
 
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
@@ -46,6 +47,7 @@ class ConsoleRig:
         self.orders = probe.listen(Twist, "cmd_vel_teleop", read=_motion)
         self.velocity = probe.listen(Odometry, "odom", read=lambda odometry: _motion(odometry.twist.twist))
         self.status, self.actions = self.listen("off_switch/status"), self.listen("actions")
+        self._reports = probe.listen(DiagnosticArray, "/diagnostics", read=lambda array: array.status[0])
         self._ids = count()
         self.summary, self.supervisor = (
             self.listen(f"{node}/summary", LATCHED) for node in ("assistant", "supervisor")
@@ -63,18 +65,19 @@ class ConsoleRig:
         assert self.probe.call(f"{node}/set_parameters", request, SetParameters).results[0].successful
 
     def release(self):
-        """The console repeats the last test's stop until it has seen it reported."""
+        """The console repeats the last test's stop until it has seen it reported, so wait for that first."""
 
-        def stays_released():
-            self.probe.call("off_switch/resume")
-            since = len(self.status)
-            self.probe.wait(lambda: len(self.status) > since + 1)
-            return not self.status[-1]["engaged"]
+        def settled(report):
+            pages = {one.key: one.value for one in report.values}.get("pages")
+            return report.name == "/console" and pages == "0" and "not confirmed" not in report.message
 
         since = len(self.status)
         self.probe.wait(lambda: len(self.status) > since, "a fresh status")
         if self.status[-1]["engaged"]:
-            self.probe.wait(stays_released, "a resume")
+            self._reports.clear()
+            self.probe.wait(lambda: any(map(settled, self._reports)), "the console to have no stop on its way")
+            self.probe.wait(lambda: self.probe.call("off_switch/resume").success, "a resume")
+            self.probe.wait(lambda: not self.status[-1]["engaged"], "the release")
         if any(process.name == "simulator" for process in self.processes.started):
             self.probe.call("simulator/reset")
             self.probe.wait(lambda: self.velocity[-1:] == [(0, 0)] and self.summary, "rest")

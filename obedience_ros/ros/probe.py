@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Event, Thread
 from typing import Any, TypeVar
 
 import rclpy
+from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
@@ -15,7 +17,7 @@ from obedience_ros.errors import ObedienceError
 
 T = TypeVar("T")
 PATIENCE = 60.0
-_ASK_AGAIN = 10.0
+_ASK_AGAIN = 4.0  # s, by when Fast DDS has announced this node again.
 
 
 class Stream:
@@ -59,7 +61,8 @@ class Probe:
 
     def _spin(self) -> None:
         while not self._done.is_set():
-            self._executor.spin_once(timeout_sec=0.1)
+            with suppress(InvalidHandle):  # Another thread has just destroyed a subscription or the like.
+                self._executor.spin_once(timeout_sec=0.1)
 
     def wait(self, condition: Callable[[], T | None], what: str = "a condition", timeout: float = PATIENCE) -> T:
         """Return the first true value of `condition`."""

@@ -14,9 +14,9 @@ from typing import Any
 from rclpy.node import Node
 
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health, full_name
+from obedience_ros.ros.transport import PROFILE_VARIABLES
 
 CLOCK_TOLERANCE = 0.5  # s: diff_drive_controller's default cmd_vel_timeout.
-_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 
 
 def rivals(node: Node, topic: str, owner: str) -> list[Health]:
@@ -86,7 +86,7 @@ def _name(endpoint: Any) -> str:
 
 def _client_profile() -> str | None:
     """The Fast DDS profile, if any, that makes this node a plain client, which is told only of its own topics."""
-    for path in filter(None, map(os.environ.get, _PROFILE_VARIABLES)):
+    for path in filter(None, map(os.environ.get, PROFILE_VARIABLES)):
         with suppress(OSError):
             if re.search(rb"<discoveryProtocol>\s*CLIENT", Path(path).read_bytes()):
                 return path

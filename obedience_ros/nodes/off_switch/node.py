@@ -22,6 +22,7 @@ from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.parameters import declare, resolve
 from obedience_ros.ros.qos import NEWEST
 from obedience_ros.ros.runtime import run
+from obedience_ros.ros.transport import udp_only
 from obedience_ros.ros.twists import TwistInput, Velocity, lag
 from obedience_ros.storage import state_folder
 from obedience_ros.switch import local
@@ -180,7 +181,5 @@ def _start() -> OffSwitch:
 
 def main() -> int:
     """Run the node."""
-    # A process that dies or freezes while writing to Fast DDS's shared memory can leave the reader deaf for good.
-    if not os.environ.get("ROS2_EASY_MODE"):  # That chooses its own transports.
-        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+    os.environ.update(udp_only(os.environ))
     return run(_start)

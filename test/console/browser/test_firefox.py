@@ -42,6 +42,7 @@ class Page:
 
 @pytest.fixture
 def page(firefox, probe, robot):
+    firefox.get("about:blank")
     robot.release()
     firefox.get(robot.address)
     (page := Page(firefox, probe)).shows("title", "Ready")

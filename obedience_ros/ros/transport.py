@@ -1,0 +1,31 @@
+"""Keep Fast DDS off shared memory, where a kill can leave a peer or the respawned process deaf for good."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from rclpy.utilities import get_rmw_implementation_identifier
+
+PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+
+
+def udp_only(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables to add to this environment before ROS starts. The user's own choice of transports stands."""
+    if environment.get("ROS2_EASY_MODE") or environment.get("FASTDDS_BUILTIN_TRANSPORTS"):
+        return {}
+    if not _plain_localhost(environment):
+        return {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
+    # Jazzy reads only the second variable, and Kilted warns of it.
+    names = PROFILE_VARIABLES[:1] if environment.get("ROS_DISTRO", "") >= "kilted" else PROFILE_VARIABLES
+    return {_RANGE: "SYSTEM_DEFAULT", **dict.fromkeys(names, str(Path(__file__).with_name("localhost_udp.xml")))}
+
+
+def _plain_localhost(environment: Mapping[str, str]) -> bool:
+    """Whether Fast DDS is in the range LOCALHOST, with no settings that our profile would undo. Humble has no range."""
+    return (
+        environment.get(_RANGE) == "LOCALHOST"
+        and environment.get("ROS_DISTRO") != "humble"
+        and environment.get("ROS_LOCALHOST_ONLY") != "1"
+        and not any(map(environment.get, (*PROFILE_VARIABLES, "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")))
+        and "fastrtps" in get_rmw_implementation_identifier()
+    )
