@@ -174,5 +174,7 @@ def test_a_lidar_is_placed_by_the_transforms_of_its_namespace(probe, check):
     transforms.publish(messages.TFMessage(transforms=[link]))
     probe.stream("/r1/scan", lambda: scan(next(ticks), time.time(), frame="laser"))
     probe.publisher(PointCloud2, "/r1/camera/points", listeners=0)
+    probe.publisher(LaserScan, "/r1/unfiltered", listeners=0)
     report = check("-n", "r1")
     assert "at x 0.25" in report["ok"] and "/r1/camera/points: to use it, list it in cloud_topics" in report["warning"]
+    assert "/r1/unfiltered" in report["ok"]

@@ -140,9 +140,11 @@ class _Inspector:
         for name, kind in survey.sensors.topics.items():
             found += wiring.source_faults(node, topics[name], [kind], "the assistant's input", required=False)
         for message in dict.fromkeys(kind.message for kind in SensorSettings.kinds()):
-            if unused := sorted({*published(node, message)} - names.keys()):
+            topics_of_type = {*published(node, message)}
+            if unused := sorted(topics_of_type - names.keys()):
                 settings = " or ".join(kind.topics for kind in SensorSettings.kinds() if kind.message == message)
-                found.append(Health(WARN, f"nothing guards by {', '.join(unused)}: to use it, list it in {settings}"))
+                level = OK if topics_of_type & names.keys() else WARN  # Often a raw form of one that is used.
+                found.append(Health(level, f"nothing guards by {', '.join(unused)}: to use it, list it in {settings}"))
         return found, survey
 
     def _assistant_findings(self, setup: Setup) -> list[Health]:
