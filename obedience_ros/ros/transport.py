@@ -15,13 +15,16 @@ def udp_only(environment: Mapping[str, str]) -> dict[str, str]:
         return {}
     if not _plain_localhost(environment):
         return {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
-    # Jazzy reads only the second variable, and Kilted warns of it.
-    names = PROFILE_VARIABLES[:1] if environment.get("ROS_DISTRO", "") >= "kilted" else PROFILE_VARIABLES
+    # Fast DDS 2, whose library has another name, reads only the second variable. Beside version 3, ROS warns of it.
+    names = PROFILE_VARIABLES[:1] if "/libfastdds.so" in Path("/proc/self/maps").read_text() else PROFILE_VARIABLES
     return {_RANGE: "SYSTEM_DEFAULT", **dict.fromkeys(names, str(Path(__file__).with_name("localhost_udp.xml")))}
 
 
 def _plain_localhost(environment: Mapping[str, str]) -> bool:
-    """Whether Fast DDS is in the range LOCALHOST, with no settings that our profile would undo. Humble has no range."""
+    """Whether Fast DDS is in the range LOCALHOST, with no settings that our profile would undo.
+
+    Humble has no range. Asking for the middleware's name also loads its libraries.
+    """
     return (
         environment.get(_RANGE) == "LOCALHOST"
         and environment.get("ROS_DISTRO") != "humble"
