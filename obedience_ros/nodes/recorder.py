@@ -1,6 +1,7 @@
 """The `recorder` node. It hears our nodes best effort, so it can hold up neither an order nor a stop."""
 
 import json
+import os
 from functools import partial
 from typing import Any
 
@@ -137,6 +138,7 @@ class RecorderNode(Node):
 
 
 def main() -> int:
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Its share stays, but it pre-empts no other node.
     keep_freed_memory()
     return run(RecorderNode)
 
