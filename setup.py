@@ -33,7 +33,7 @@ setup(
         f"{NAME}.console": ["page/*"],
         f"{NAME}.gazebo": ["*.sdf"],
         f"{NAME}.ros": ["*.xml"],
-        f"{NAME}.studies.report": ["*.css", "*.html"],
+        f"{NAME}.records.report": ["*.css", "*.html"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.bags import recording
-from obedience_ros.studies.calibration.calibration import UNITS, calibrate
+from obedience_ros.commissioning.calibration.calibration import UNITS, calibrate
 from obedience_ros.teleop import Assistant
 
 STEP = 0.005

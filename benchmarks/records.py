@@ -18,9 +18,9 @@ from obedience_ros.records.days import add_to_day
 from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import RawMessage, write_incident
+from obedience_ros.records.report.history import read_history
+from obedience_ros.records.report.page import render
 from obedience_ros.records.scene import SceneHistory
-from obedience_ros.studies.report.history import read_history
-from obedience_ros.studies.report.page import render
 
 SNAPSHOT = {"operator": "simulated", "changed": False, "settings": {"max_speed": 0.8, "max_accel": 0.8}}
 SCAN = "sensor_msgs/msg/LaserScan"

@@ -12,9 +12,9 @@ import numpy as np
 from rich.console import Console
 from rich.table import Table
 
+from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
-from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 CHAIR = {"footprint": [0.7, 0.32, -0.35, 0.32, -0.35, -0.32, 0.7, -0.32], "max_speed": 1.0, "max_accel": 0.8}
 CAMERA, POLE, WALL = (0.3, 0.0, 1.0, 0.0, 0.35, 0.0), (2.3, 0.1, 0.03), 4.5

@@ -9,10 +9,10 @@ from types import SimpleNamespace as Message
 import numpy as np
 from scan_shapes import header, odometry, scan
 
+from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
-from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 TICK, EPOCH = 0.05, 1.7e9
 CHAIR = {

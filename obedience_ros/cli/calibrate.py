@@ -7,8 +7,8 @@ from pathlib import Path
 
 from obedience_ros.bringup.parameter_files import read_values
 from obedience_ros.cli.output import default_picture, picture_path
+from obedience_ros.commissioning.calibration.calibration import UNITS, Calibration, calibrate
 from obedience_ros.errors import StorageError
-from obedience_ros.studies.calibration.calibration import UNITS, Calibration, calibrate
 
 HEADING = "# Measured by obedience calibrate, on one floor and with one load.\n"
 
@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
         if not arguments.json:
             print(f"Wrote {output}. Give it after your own file, or copy its lines there.")
     if plot:
-        import_module("obedience_ros.studies.calibration.picture").draw(result, plot)
+        import_module("obedience_ros.commissioning.calibration.picture").draw(result, plot)
         if not arguments.json:
             print(f"Look at the fit in {plot}.")
     return 0

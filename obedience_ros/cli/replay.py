@@ -6,7 +6,7 @@ from pathlib import Path
 
 from obedience_ros.cli import replay_log
 from obedience_ros.cli.output import picture_path
-from obedience_ros.studies.replay import role
+from obedience_ros.records.replay import role
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 

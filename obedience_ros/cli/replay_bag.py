@@ -12,7 +12,7 @@ from rich.table import Table
 from obedience_ros.bringup.parameter_files import read_values
 from obedience_ros.cli.output import progress
 from obedience_ros.records.bag import printable
-from obedience_ros.studies.replay.playback import Replay, replay
+from obedience_ros.records.replay.playback import Replay, replay
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 SHOWN = 10
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
     named = {kind.topics: topics for kind in SensorSettings.kinds() if (topics := getattr(arguments, kind.topics))}
     values = read_values(arguments.params or []) | named
     # Imported first, so that a missing Matplotlib is reported before an hour's bag is played.
-    picture = import_module("obedience_ros.studies.replay.picture") if arguments.plot else None
+    picture = import_module("obedience_ros.records.replay.picture") if arguments.plot else None
     options = {"profile": arguments.profile, "orders": arguments.orders, "odometry": arguments.odometry}
     if arguments.json:
         result = replay(arguments.bag, values, **options)

@@ -8,8 +8,8 @@ from pathlib import Path
 from obedience_ros.cli.output import default_picture
 from obedience_ros.errors import InputError
 from obedience_ros.records.folder import RecordFolder
-from obedience_ros.studies.report.history import read_history
-from obedience_ros.studies.report.page import render
+from obedience_ros.records.report.history import read_history
+from obedience_ros.records.report.page import render
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from obedience_ros.control.transforms import StaticTransforms, frame_name
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
 from obedience_ros.reach.poses import MAX_GOALS, read_poses
 from obedience_ros.settings import Settings, setting
-from obedience_ros.teleop.sensing.transforms import StaticTransforms, frame_name
 
 ORIGIN = np.array([[0.0, 0, 0, 0, 0, 0, 1]])
 

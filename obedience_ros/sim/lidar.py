@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.settings import Settings, setting
 from obedience_ros.sim.rays import LEVEL, Rays
 from obedience_ros.sim.walkers import Walker
 from obedience_ros.sim.world import World
 from obedience_ros.teleop.base.kinematics import Pose
-from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 Make = Callable[..., Any]
 """Makes a ROS message, or a stand-in for one, from its type's name and its fields."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.sim.depth import SimulatedCamera, SimulatedRanger
 from obedience_ros.sim.lidar import Make, RaySensor, ScanSettings, SimulatedLidar
 from obedience_ros.sim.robot import Body, SimulatedRobot
@@ -17,7 +18,6 @@ from obedience_ros.sim.world import World
 from obedience_ros.teleop import BodySettings
 from obedience_ros.teleop.base.kinematics import Motion, Pose
 from obedience_ros.teleop.sensing.sensors import SensorSettings
-from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 WORLD_FRAME = "odom"
 _MODELS: dict[str, Callable[[World, ScanSettings, int, np.ndarray], RaySensor]] = {

@@ -11,7 +11,7 @@ from obedience_ros.cli import main
 pytest.importorskip("rosbags")
 from benchmarks.bags import recording
 from benchmarks.calibrate import Base, verdict, wall_gap, write_drive
-from obedience_ros.studies.calibration.calibration import UNITS
+from obedience_ros.commissioning.calibration.calibration import UNITS
 
 BASE = Base(max_accel=0.6, reaction_time=0.25, scan_latency=0.2, lag=0.3, speeding=0.7, noise=0.02, gain=1.05)
 

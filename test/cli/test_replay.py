@@ -13,7 +13,7 @@ from obedience_ros.teleop.steering.operator_model import MIGRATIONS, OperatorMod
 
 pytest.importorskip("rosbags")
 from benchmarks.bags import EPOCH, FORMATS, recording
-from obedience_ros.studies.replay import playback, tally
+from obedience_ros.records.replay import playback, tally
 
 OPEN, BLOCKED = [math.inf] * 90, wall(0.19, count=90)
 

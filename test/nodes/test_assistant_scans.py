@@ -13,9 +13,9 @@ from sensor_msgs.msg import LaserScan, PointCloud2, PointField, Range
 from sensor_rig import CameraModel, box, cast
 
 from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.ros.diagnostics import ERROR, OK
 from obedience_ros.ros.qos import LATCHED
-from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 
 def halted(speed, *_):

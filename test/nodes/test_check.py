@@ -16,8 +16,8 @@ from std_msgs.msg import Bool, UInt8
 
 from obedience_ros.bringup import graph
 from obedience_ros.bringup.parameter_files import Robot, read_robot
-from obedience_ros.cli.check.robot_setup import ODOMETRY, SCAN, Setup
-from obedience_ros.cli.check.sensors import SensorSurvey
+from obedience_ros.commissioning.check.robot_setup import ODOMETRY, SCAN, Setup
+from obedience_ros.commissioning.check.sensors import SensorSurvey
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.switch.settings import SwitchSettings
 

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.rig import Rig, full_rig
 from obedience_ros.sim.robot import Body, SimulatedRobot
@@ -11,7 +12,6 @@ from obedience_ros.sim.world import Shape, World
 from obedience_ros.teleop import BodySettings
 from obedience_ros.teleop.base.kinematics import Pose
 from obedience_ros.teleop.sensing.sensors import SensorSettings
-from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 LIMITS = BodySettings(radius=0.4)
 BODY, FULL = Body(LIMITS), SensorSettings(**full_rig(LIMITS))

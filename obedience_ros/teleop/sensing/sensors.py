@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from obedience_ros.control.transforms import StaticTransforms, frame_name, pose_from_angles
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.sensing.kinds import Mounting, Reader
@@ -14,7 +15,6 @@ from obedience_ros.teleop.sensing.odometry_input import ODOM, OdometryInput
 from obedience_ros.teleop.sensing.perception import Perception
 from obedience_ros.teleop.sensing.stamps import StampClock
 from obedience_ros.teleop.sensing.status import SensorStatus
-from obedience_ros.teleop.sensing.transforms import StaticTransforms, frame_name, pose_from_angles
 from obedience_ros.teleop.sensing.wiring import MAX_SENSORS, SensorSettings
 
 __all__ = ["ODOM", "TF_STATIC", "SensorSettings", "SensorStatus", "Sensors"]

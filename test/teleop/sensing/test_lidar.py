@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scan_shapes import BOX, bearings, scan
 
+from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.errors import InputError
 from obedience_ros.teleop import AssistantSettings, Footprint
 from obedience_ros.teleop.sensing.kinds import Mounting
 from obedience_ros.teleop.sensing.kinds.lidar import MAX_BEAMS, Lidar
-from obedience_ros.teleop.sensing.transforms import pose_from_angles
 
 BODY = Footprint(AssistantSettings(footprint=BOX))
 

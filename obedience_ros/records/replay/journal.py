@@ -12,9 +12,9 @@ from obedience_ros.errors import InputError, ObedienceError
 from obedience_ros.records.bag import Bag, printable
 from obedience_ros.records.incident import TEXT
 from obedience_ros.records.journal import WARM_UP, stamp_of, state_of
-from obedience_ros.studies.replay.orders import make_inputs
-from obedience_ros.studies.replay.tally import Tally
-from obedience_ros.studies.replay.topics import ODOMETRY, SENSORS, Topics, place_sensors
+from obedience_ros.records.replay.orders import make_inputs
+from obedience_ros.records.replay.tally import Tally
+from obedience_ros.records.replay.topics import ODOMETRY, SENSORS, Topics, place_sensors
 from obedience_ros.teleop.base.kinematics import STILL, Motion
 from obedience_ros.teleop.inputs import InputCache
 

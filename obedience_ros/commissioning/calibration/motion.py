@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from obedience_ros.commissioning.calibration.windows import Series
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag
 from obedience_ros.records.journal import stamp_of
-from obedience_ros.studies.calibration.windows import Series
-from obedience_ros.studies.replay.topics import ODOMETRY, ORDERS
+from obedience_ros.records.replay.topics import ODOMETRY, ORDERS
 from obedience_ros.teleop.base.kinematics import read_twist
 from obedience_ros.teleop.sensing.stamps import LATEST
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from obedience_ros.control.transforms import read_link
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.records.bag import TRANSFORMS, Bag
-from obedience_ros.studies.replay import role
+from obedience_ros.records.replay import role
 from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorSettings
-from obedience_ros.teleop.sensing.transforms import read_link
 
 ORDERS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
 SCANS, ODOMETRY, INSIST = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry", "std_msgs/msg/Bool"

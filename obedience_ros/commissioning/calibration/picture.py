@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from obedience_ros.studies.calibration.calibration import UNITS, Calibration
-from obedience_ros.studies.calibration.latency import DELAYS
+from obedience_ros.commissioning.calibration.calibration import UNITS, Calibration
+from obedience_ros.commissioning.calibration.latency import DELAYS
 
 SHOWN = 30.0
 """Seconds of each axis that are drawn: those in which it changed most."""

@@ -7,7 +7,7 @@ from html import escape
 
 import numpy as np
 
-from obedience_ros.studies.report.history import Incident
+from obedience_ros.records.report.history import Incident
 
 WIDTH, HEIGHT, LEFT, TOP = 400, 110, 38, 10
 """The plot of a chart, and its margins, in the SVG's own units."""

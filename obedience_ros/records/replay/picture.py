@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from obedience_ros.studies.replay.playback import Replay
+from obedience_ros.records.replay.playback import Replay
 from obedience_ros.teleop import Mode
 
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

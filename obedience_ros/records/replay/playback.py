@@ -11,11 +11,11 @@ from obedience_ros.errors import InputError
 from obedience_ros.profiles import read_state
 from obedience_ros.records.bag import Bag
 from obedience_ros.records.incident import TEXT, read_description
+from obedience_ros.records.replay.journal import JournalPlayer
+from obedience_ros.records.replay.orders import OrderPlayer
+from obedience_ros.records.replay.tally import Tally
+from obedience_ros.records.replay.topics import ORDERS, SCANS, SENSORS, Topics, find_topics
 from obedience_ros.settings import specs
-from obedience_ros.studies.replay.journal import JournalPlayer
-from obedience_ros.studies.replay.orders import OrderPlayer
-from obedience_ros.studies.replay.tally import Tally
-from obedience_ros.studies.replay.topics import ORDERS, SCANS, SENSORS, Topics, find_topics
 from obedience_ros.teleop import Summary
 from obedience_ros.teleop.base.kinematics import read_twist
 from obedience_ros.teleop.sensing.sensors import SensorSettings

@@ -5,8 +5,8 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from obedience_ros.studies.report import charts
-from obedience_ros.studies.report.history import History, Incident
+from obedience_ros.records.report import charts
+from obedience_ros.records.report.history import History, Incident
 
 HELP = {
     "obstacle": "Slowed or stopped for an obstacle",

@@ -9,8 +9,8 @@ from obedience_ros.teleop.base.kinematics import Motion
 
 pytest.importorskip("rosbags")
 from benchmarks.bags import EPOCH, recording
-from obedience_ros.studies.replay.orders import make_inputs
-from obedience_ros.studies.replay.playback import replay
+from obedience_ros.records.replay.orders import make_inputs
+from obedience_ros.records.replay.playback import replay
 
 TOPICS = {name: f"/{name}" for name in ("scan", "odom", "cmd_vel_teleop")}
 

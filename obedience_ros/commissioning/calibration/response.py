@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import least_squares
 
-from obedience_ros.studies.calibration.windows import Series, Windows
+from obedience_ros.commissioning.calibration.windows import Series, Windows
 
 MAX_DELAY, NUDGE = 1.5, 0.01
 HARD = 0.15

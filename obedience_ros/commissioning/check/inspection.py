@@ -12,9 +12,17 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from obedience_ros.bringup.parameter_files import Robot
-from obedience_ros.cli.check.commands import switch_findings
-from obedience_ros.cli.check.robot_setup import ODOMETRY, TWISTS, Setup, first_file, guess, published, read_files
-from obedience_ros.cli.check.sensors import SensorSurvey
+from obedience_ros.commissioning.check.commands import switch_findings
+from obedience_ros.commissioning.check.robot_setup import (
+    ODOMETRY,
+    TWISTS,
+    Setup,
+    first_file,
+    guess,
+    published,
+    read_files,
+)
+from obedience_ros.commissioning.check.sensors import SensorSurvey
 from obedience_ros.errors import InputError
 from obedience_ros.ros import wiring
 from obedience_ros.ros.clock import onward_clock

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.spatial import KDTree
 
-from obedience_ros.studies.calibration.windows import Series
+from obedience_ros.commissioning.calibration.windows import Series
 
 DELAYS = np.arange(-0.2, 1.0, 0.01)
 PAIRS, MIN_PAIRS, MAX_POINTS = 150, 10, 400

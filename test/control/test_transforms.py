@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scan_shapes import transform, yawed
 from scipy.spatial.transform import Rotation
 
+from obedience_ros.control.transforms import compose, pose_from_angles, read_link
 from obedience_ros.errors import InputError
-from obedience_ros.teleop.sensing.transforms import compose, pose_from_angles, read_link
 
 
 @given(st.tuples(*[st.floats(-3, 3)] * 3))

@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from obedience_ros.cli.check.inspection import inspect
+    from obedience_ros.commissioning.check.inspection import inspect
 
     findings, first_file = inspect(arguments.namespace, arguments.params, arguments.seconds, arguments.timeout)
     lines = [(LABELS[one.level], one.message) for one in sorted(findings, key=lambda one: one.level)]

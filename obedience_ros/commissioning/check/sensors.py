@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from obedience_ros.cli.check.beams import beam_findings
-from obedience_ros.cli.check.robot_setup import ODOMETRY, SCAN, Setup
+from obedience_ros.commissioning.check.beams import beam_findings
+from obedience_ros.commissioning.check.robot_setup import ODOMETRY, SCAN, Setup
+from obedience_ros.control.transforms import frame_name
 from obedience_ros.errors import InputError
 from obedience_ros.records.journal import stamp_of
 from obedience_ros.ros.diagnostics import ERROR, OK, WARN, Health
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorStatus
 from obedience_ros.teleop.sensing.stamps import LATEST
-from obedience_ros.teleop.sensing.transforms import frame_name
 
 KEPT = 200
 LATE, NEAR = 0.08, 0.3

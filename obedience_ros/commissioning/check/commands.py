@@ -5,7 +5,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from obedience_ros.cli.check.robot_setup import ODOMETRY, TWISTS, Setup
+from obedience_ros.commissioning.check.robot_setup import ODOMETRY, TWISTS, Setup
 from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import ERROR, OK, WARN, Health, full_name
 from obedience_ros.switch.settings import SwitchSettings

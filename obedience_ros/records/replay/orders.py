@@ -9,8 +9,8 @@ from typing import Any
 from obedience_ros.bringup.parameter_files import Robot
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag
-from obedience_ros.studies.replay.tally import Tally
-from obedience_ros.studies.replay.topics import INSIST, ODOMETRY, ORDERS, SENSORS, Topics, place_sensors
+from obedience_ros.records.replay.tally import Tally
+from obedience_ros.records.replay.topics import INSIST, ODOMETRY, ORDERS, SENSORS, Topics, place_sensors
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import STILL, read_twist
 from obedience_ros.teleop.inputs import TICK, InputCache, Outcome

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from obedience_ros.commissioning.calibration.latency import MIN_PAIRS, Latency, choose_pairs, fit_latency, match
+from obedience_ros.commissioning.calibration.motion import RecordedMotion, read_motion
+from obedience_ros.commissioning.calibration.response import Response, fit_response
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag
+from obedience_ros.records.replay.topics import ODOMETRY, ORDERS, SCANS, choose_topic, find_lidars, find_odometry
 from obedience_ros.settings import specs
-from obedience_ros.studies.calibration.latency import MIN_PAIRS, Latency, choose_pairs, fit_latency, match
-from obedience_ros.studies.calibration.motion import RecordedMotion, read_motion
-from obedience_ros.studies.calibration.response import Response, fit_response
-from obedience_ros.studies.replay.topics import ODOMETRY, ORDERS, SCANS, choose_topic, find_lidars, find_odometry
 from obedience_ros.teleop import AssistantSettings
 
 UNITS = {"max_accel": "m/s²", "max_turn_accel": "rad/s²", "reaction_time": "s", "scan_latency": "s"}

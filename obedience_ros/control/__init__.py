@@ -1,0 +1,1 @@
+"""What driving and reaching share: orders, modes, causes, preferences and frames."""
