@@ -9,16 +9,20 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
+from obedience_ros.ros.loop import Polled
 from obedience_ros.ros.qos import latched
 
 TYPES = (
     *("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped", "nav_msgs/msg/Odometry"),
     *("sensor_msgs/msg/LaserScan", "sensor_msgs/msg/PointCloud2", "sensor_msgs/msg/Range", "sensor_msgs/msg/Joy"),
+    *("sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"),
     *("std_msgs/msg/Bool", "std_msgs/msg/String", "diagnostic_msgs/msg/DiagnosticArray"),
 )
 QUEUE = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Hears every publisher, and never makes one wait."""
 LARGE_QUEUE = QoSProfile(depth=3)
+TF_MESSAGE = "tf2_msgs/msg/TFMessage"
+TF_QUEUE = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 def message_class(kind: str) -> Any:
@@ -27,11 +31,36 @@ def message_class(kind: str) -> Any:
     return getattr(import_module(module), name)
 
 
+def tf_topics(node: Node, name: str) -> list[str]:
+    """The topic of this name in the node's namespace, and the global one if that differs."""
+    return list({node.resolve_topic_name(topic): topic for topic in (name, f"/{name}")}.values())
+
+
 def hear_static_transforms(node: Node, callback: Callable[[Any], None], raw: bool = False) -> None:
     """Subscribe to `/tf_static`, and to that of the node's namespace."""
     with suppress(ModuleNotFoundError):  # Every ROS installation has tf2_msgs, but the wheels do not.
-        for topic in {node.resolve_topic_name(name): name for name in ("tf_static", "/tf_static")}.values():
-            node.create_subscription(message_class("tf2_msgs/msg/TFMessage"), topic, callback, latched(100), raw=raw)
+        for topic in tf_topics(node, "tf_static"):
+            node.create_subscription(message_class(TF_MESSAGE), topic, callback, latched(100), raw=raw)
+
+
+class MovingTransforms:
+    """Hears `/tf`, and that of the node's namespace, at no cost to a robot whose frames are all static.
+
+    It subscribes at the first `take`, and never wakes the node's loop: messages wait in the middleware until taken.
+    """
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._subscriptions: list[Polled] | None = None
+
+    def take(self) -> list[Any]:
+        """The `TFMessage`s that have come since the last call, up to the newest hundred on each topic."""
+        if self._subscriptions is None:
+            self._subscriptions = []
+            with suppress(ModuleNotFoundError):
+                kind = message_class(TF_MESSAGE)
+                self._subscriptions = [Polled(self._node, kind, one, TF_QUEUE) for one in tf_topics(self._node, "tf")]
+        return [message for subscription in self._subscriptions for message in iter(subscription.take, None)]
 
 
 class Listener:
@@ -63,4 +92,4 @@ class Listener:
 def _needs_reliable(kind: str, publishers: list[Any]) -> bool:
     """Best effort loses a fragment of nearly every large cloud, but it alone hears a best-effort publisher."""
     offered = {one.qos_profile.reliability for one in publishers}
-    return kind.endswith("PointCloud2") and offered == {ReliabilityPolicy.RELIABLE}
+    return kind.endswith(("PointCloud2", "Image")) and offered == {ReliabilityPolicy.RELIABLE}

@@ -19,6 +19,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidHandle
 from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.timer import Timer
 
 from obedience_ros.errors import ObedienceError
@@ -40,14 +41,14 @@ class WithInfo:
 class Polled:
     """A subscription that never wakes the loop, for a fast topic that is seldom needed."""
 
-    def __init__(self, node: Node, kind: Any, topic: str) -> None:
-        self._subscription: Any = node.create_subscription(kind, topic, self, NEWEST)
+    def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile = NEWEST) -> None:
+        self._subscription: Any = node.create_subscription(kind, topic, self, qos)
 
     def __call__(self, message: Any) -> None:
         raise TypeError("this subscription must be polled")
 
     def take(self) -> Any:
-        """The newest message, or None if there has been none since the last call."""
+        """The next message in the queue, which by default holds only the newest; None if it is empty."""
         with self._subscription.handle:
             taken = self._subscription.handle.take_message(self._subscription.msg_type, False)
         return taken and taken[0]
