@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>obedience_ros</name>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <description>A robot that learns what you want from your orders, obeys when in doubt, and can always be switched off.</description>
   <maintainer email="maintainers@users.noreply.obedienceros.example">Obedienceros maintainers</maintainer>
   <license>Apache-2.0</license>

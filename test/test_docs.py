@@ -26,7 +26,8 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    pages = [page for page in PAGES + RELEASED if blocks(page, language)]
+    """The pages that have such blocks. Of pages whose blocks are all the same, only the newest is run."""
+    pages = {tuple(found): page for page in RELEASED + PAGES if (found := blocks(page, language))}.values()
     return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
