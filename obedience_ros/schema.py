@@ -70,6 +70,8 @@ class Length:
 Chance = Annotated[float, Within(0, 1)]
 Count = Annotated[int, Within(0)]
 NonNegative = Annotated[float, Within(0)]
+Text = Annotated[str, lambda text: text[:2000]]
+"""Words to show to a person. A reader keeps the first 2,000 characters."""
 
 
 def read(kind: type[T], value: Any, source: str, *, closed: bool = False) -> T:
@@ -116,7 +118,11 @@ def dumps(value: Any, *, compact: bool = False) -> str:
 
 def plain(value: Any) -> Any:
     """What `dumps` writes, as dicts and lists: the inverse of `read`."""
-    return json.loads(dumps(value))
+    if isinstance(value, dict) or is_dataclass(value):
+        return {key: plain(item) for key, item in (value if isinstance(value, dict) else vars(value)).items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value if type(value) in _NOUNS else _simplify(value)
 
 
 def _simplify(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """Turn what callers pass into arrays that the maths can trust, or say what is wrong with it."""
 
 from numbers import Integral
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,10 @@ def as_numbers(values: Any, name: str) -> Array:
         where = f" at {faults[0]}" if faults[0] else ""
         raise InputError(f"{name} must be finite and within ±{LARGEST:g}, not {array[tuple(faults[0])]}{where}")
     return array
+
+
+Numbers = Annotated[Any, lambda values: as_numbers(values, "the values")]
+"""A field that `schema.read` turns into an array of finite floats."""
 
 
 def as_round(table: Any, order: Any, n_features: int | None = None) -> tuple[Array, int]:

@@ -2,16 +2,26 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from obedience_ros.irl.checks import Array, as_gaussian
+from obedience_ros.irl.checks import Array, Numbers, as_gaussian
 from obedience_ros.irl.choice import log_softmax
+from obedience_ros.schema import plain, read
 
 _LINEAR = 1.0  # A Newton step that moves no score by more than this needs no second look.
 _MAX_STEPS = 30
+
+
+@dataclass(frozen=True)
+class GaussianState:
+    """The stored form of a `Laplace`."""
+
+    mean: Numbers
+    covariance: Numbers
 
 
 class Laplace:
@@ -71,10 +81,10 @@ class Laplace:
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
-        return {"mean": self.mean.tolist(), "covariance": self.covariance.tolist()}
+        return plain(GaussianState(self.mean, self.covariance))
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        found = state if isinstance(state, Mapping) else {}
-        self.mean, self.covariance = as_gaussian(found.get("mean"), found.get("covariance"), len(self.mean))
+        stored = read(GaussianState, state, "the stored belief")
+        self.mean, self.covariance = as_gaussian(stored.mean, stored.covariance, len(self.mean))
         self._precision = np.linalg.inv(self.covariance)

@@ -1,22 +1,32 @@
 """The same estimators, one order at a time, at a cost that does not grow with history."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
-from obedience_ros.irl.checks import Array, as_numbers, as_round
+from obedience_ros.irl.checks import Array, Numbers, as_round
 from obedience_ros.irl.choice import Rounds
 from obedience_ros.irl.estimators import make_prior
 from obedience_ros.irl.newton import Quadratic, covariance_of, expand, find_mode
 from obedience_ros.irl.posterior import noisy_moments, rational_moments
+from obedience_ros.schema import plain, read
 
 _MAX_NUMBERS = 2**21
 _ROUGH = 1e-2  # Once there are many orders, one step of up to a tenth of a standard error is as good as exact.
 _FLOOR = 1e-20  # A share of the squared contrasts.
 _SURPRISE = 12.0  # After an order this far behind, Newton's method is quicker from scratch.
+
+
+@dataclass(frozen=True)
+class LearnerState:
+    """The stored form of a `Learner`. Each of the `rounds` has a row for each rival: its features less the order's."""
+
+    rounds: list[Numbers]
+    folded: Quadratic | None
 
 
 class Learner:
@@ -75,26 +85,25 @@ class Learner:
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON. It holds only evidence, so it suits any estimator, prior and β."""
         contrasts = self._kept.contrasts[0].T
-        rounds = [
-            rivals[: len(rivals) - spare].tolist() for rivals, spare in zip(contrasts, self._kept.padding, strict=True)
-        ]
-        folded = self._folded and {name: part.tolist() for name, part in vars(self._folded).items()}
-        return {"rounds": rounds, "folded": folded}
+        rounds = [rivals[: len(rivals) - spare] for rivals, spare in zip(contrasts, self._kept.padding, strict=True)]
+        return plain(LearnerState(rounds, self._folded))
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        size = self.n_features
-        try:
-            rounds = [as_numbers(rivals, "a round").reshape(len(rivals), size) for rivals in state["rounds"]]
-            shapes = {"centre": (size,), "slope": (size,), "precision": (size, size)}
-            parts = state["folded"] and {n: as_numbers(state["folded"][n], n).reshape(s) for n, s in shapes.items()}
-        except (KeyError, TypeError, ValueError):
-            raise InputError(f"this is not the state of a learner with {size} features") from None
-        most = max(map(len, rounds), default=0)
-        self._kept = Rounds(np.zeros((1, size, most, len(rounds))), most - np.fromiter(map(len, rounds), int))
-        for index, rivals in enumerate(rounds):
+        stored, size = read(LearnerState, state, "the stored learner"), self.n_features
+        folded_fits = not stored.folded or [*map(np.shape, vars(stored.folded).values())] == [
+            (size,),
+            (size,),
+            (size, size),
+        ]
+        if not folded_fits or any(rivals.shape[1:] != (size,) and rivals.shape != (0,) for rivals in stored.rounds):
+            raise InputError(f"this is not the state of a learner with {size} features")
+        lengths = np.fromiter(map(len, stored.rounds), int)
+        most = lengths.max(initial=0)
+        self._kept = Rounds(np.zeros((1, size, most, len(lengths))), most - lengths)
+        for index, rivals in enumerate(stored.rounds):
             self._kept.contrasts[0, :, : len(rivals), index] = rivals.T
-        self._folded = Quadratic(**parts) if parts else None
+        self._folded = stored.folded
         self._mode, self._curvature = self._solve(self._origin())
         self._skew = self._kept.uncertainty(self._kept.likelihood(self._mode)[1], covariance_of(self._curvature))[1]
 

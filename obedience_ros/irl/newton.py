@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from obedience_ros.irl.checks import Array
+from obedience_ros.irl.checks import Array, Numbers
 from obedience_ros.irl.choice import Rounds
 
 _DAMPING = 1e-12  # A share of the diagonal: it keeps collinear features solvable, and does not move the mode.
@@ -19,9 +19,9 @@ _MAX_STEPS = 300
 class Quadratic:
     """The log-density slope·x − ½ x·precision·x, at x = weights − centre: a Gaussian prior, or folded rounds."""
 
-    centre: Array
-    slope: Array
-    precision: Array
+    centre: Numbers
+    slope: Numbers
+    precision: Numbers
 
     def at(self, weights: Array) -> tuple[Array, Array]:
         """The value and the gradient."""

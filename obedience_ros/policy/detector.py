@@ -2,11 +2,22 @@
 
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from obedience_ros.errors import InputError
+from obedience_ros.schema import Count, plain, read
 
 _ROUNDING = 1e-9  # A share of exactly 1 − ε passes.
+
+
+@dataclass(frozen=True)
+class DetectorState:
+    """The stored form of a `Detector`."""
+
+    seen: Count
+    tripped: bool
+    checks: list[bool]
 
 
 class Detector:
@@ -52,13 +63,12 @@ class Detector:
 
     def state(self) -> dict[str, Any]:
         """What was counted, ready for JSON."""
-        return {"seen": self.seen, "tripped": self.tripped, "checks": list(self._checks)}
+        return plain(DetectorState(self.seen, self.tripped, list(self._checks)))
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        found = state if isinstance(state, Mapping) else {}
-        seen, tripped, checks = (found.get(key) for key in ("seen", "tripped", "checks"))
-        if not (isinstance(seen, int) and isinstance(tripped, bool) and isinstance(checks, list)) or seen < len(checks):
-            raise InputError("a detector's state needs seen, tripped and checks")
-        self.seen, self.tripped = seen, tripped
-        self._checks = deque(map(bool, checks), maxlen=self._checks.maxlen)
+        stored = read(DetectorState, state, "the stored detector")
+        if stored.seen < len(stored.checks):
+            raise InputError("the stored detector has more checks than it has seen")
+        self.seen, self.tripped = stored.seen, stored.tripped
+        self._checks = deque(stored.checks, maxlen=self._checks.maxlen)

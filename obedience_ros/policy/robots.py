@@ -13,6 +13,7 @@ from obedience_ros.irl.checks import Array
 from obedience_ros.irl.dominance import are_undominated
 from obedience_ros.policy.decision import Decision, Policy
 from obedience_ros.policy.detector import Detector
+from obedience_ros.schema import Count, read
 
 _TIE = 1e-9
 _DOMINATED = "No wishes would make the order the best option."
@@ -85,10 +86,11 @@ class Irl(Policy):
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        if state.keys() != self.state().keys() or not isinstance(state["orders_seen"], int):
+        if state.keys() != self.state().keys():
             raise InputError("this state was learnt by another policy")
+        orders_seen = read(Count, state["orders_seen"], "the stored orders_seen")
         self.learner.restore(state["learner"])
-        self.orders_seen = state["orders_seen"]
+        self.orders_seen = orders_seen
 
     def _new_learner(self) -> Learner:
         estimator, (means, stds) = self.settings.estimator, self.prior(self.names)

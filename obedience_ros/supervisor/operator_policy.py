@@ -2,16 +2,34 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from obedience_ros.errors import InputError
 from obedience_ros.policy import Decision, Policy, PolicySettings, make_policy
 from obedience_ros.policy.wording import Wording
+from obedience_ros.schema import Count, Length, read
 from obedience_ros.supervisor.features import MAX_CATEGORIES, Columns, find_columns, tabulate
 from obedience_ros.supervisor.messages import Order
 from obedience_ros.supervisor.options import MAX_FEATURES
 
 _EXPECTED_FOR = 20  # Orders for which a feature that has gone counts as unknown, and not as dropped from the task.
+
+
+@dataclass(frozen=True)
+class _Learnt:
+    """One policy's own `state`, and the names of its columns."""
+
+    features: Annotated[list[str], Length(1, MAX_FEATURES)]
+    state: dict
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """The stored form of an `OperatorPolicy`. `policies` has a `_Learnt` for each name, read only when it is used."""
+
+    policies: dict[str, Any]
+    absences: dict[str, Count]
+    may_act_unasked: bool | None
 
 
 def _features_by_policy(state: dict[str, Any]) -> dict[str, Any]:
@@ -73,25 +91,21 @@ class OperatorPolicy:
 
     def state(self) -> dict[str, Any]:
         """What was learnt and granted, ready for JSON."""
-        learnt = {self.name: {"features": list(self.features), "state": self.policy.state()}} if self.policy else {}
-        return {"policies": self._stored | learnt, "absences": {**self._absences}, "may_act_unasked": self.granted}
+        learnt = {self.name: vars(_Learnt(list(self.features), self.policy.state()))} if self.policy else {}
+        return vars(_Profile(self._stored | learnt, {**self._absences}, self.granted))
 
     def restore(self, state: dict[str, Any]) -> None:
-        """Take up a `state()`, or raise."""
-        self._stored, self.granted = {**state["policies"]}, state["may_act_unasked"]
-        self._absences = {name: int(count) for name, count in state["absences"].items()}
-        if not isinstance(self.granted, bool | None):
-            raise InputError("the stored may_act_unasked must be true, false or null")
-        if learnt := self._stored.get(self.name):
-            names = learnt["features"]
-            if not (isinstance(names, list) and len(names) <= MAX_FEATURES and set(map(type, names)) == {str}):
-                raise InputError(f"the stored features must be 1 to {MAX_FEATURES} names")
+        """Take up a `state()`, or raise `InputError`."""
+        profile = read(_Profile, state, "the stored profile")
+        self._stored, self._absences, self.granted = profile.policies, profile.absences, profile.may_act_unasked
+        if self._stored.get(self.name):
+            learnt = read(_Learnt, self._stored[self.name], f"what {self.name} has learnt")
             # A prior that is a list covers only the features of the first order.
             listed = max(len(self.settings.prior_mean), len(self.settings.prior_std or ()))
-            policy = self._begin(names[:listed] if listed > 1 else names)
-            if later := names[len(policy.names) :]:
+            policy = self._begin(learnt.features[:listed] if listed > 1 else learnt.features)
+            if later := learnt.features[len(policy.names) :]:
                 policy.add_features(later)
-            policy.restore(learnt["state"])
+            policy.restore(learnt.state)
 
     def _begin(self, names: Sequence[str]) -> Policy:
         settings = {**vars(self.settings), "may_act_unasked": self.may_act_unasked}

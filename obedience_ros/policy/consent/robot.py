@@ -111,10 +111,7 @@ class Consent(Policy):
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
         fresh = ConsentModel(self.settings, *self._scaled_prior(self.names))
-        try:
-            stored.fill(fresh, state)
-        except (KeyError, TypeError) as error:
-            raise InputError(f"this state is damaged, or was learnt by another policy ({error!r:.80})") from None
+        stored.fill(fresh, state)
         self.model, self._proposed, self._made = fresh, None, None
 
     def _scaled_prior(self, names: Sequence[str]) -> Array:
