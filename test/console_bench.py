@@ -19,8 +19,14 @@ SUMMARY = {
     **{"footprint": [[1, 0], [0, 1], [0, -1]], "shadow": False, "max_speed": 2.0, "max_reverse": 0.5, "max_turn": 3.0},
 }
 DECISION = {"order": [1, 0], "command": [0.5, 0.1], "mode": "assisting", "obeyed": False, "reason": "a wall is near"}
-SUPERVISOR = {"operator": "ada", "standing": "asking", "obeyed": 0, "overridden": 0, "asked": 1, "refused": 0}
-PROPOSAL = {"id": 1, "order": "left", "proposal": "right", "reason": "less risk", "timeout": 5}
+SUPERVISOR = {
+    **{"ready": True, "halted": None, "policy": "consent", "operator": "ada", "standing": "asking", "earned": False},
+    **{"may_act_unasked": False, "obeyed": 0, "overridden": 0, "asked": 1, "refused": 0, "features": ["risk"]},
+}
+REPLY = {"id": 1, "operator": "ada", "policy": "consent", "reason": "less risk"}
+PROPOSAL = REPLY | {"order": "left", "proposal": "right", "differences": {}, "timeout": 5, "deadline": 0}
+ACTION = REPLY | {"order": "left", "action": "left", "proposed": "right", "answer": None}
+ACTION |= {"obeyed": True, "outcome": "obeyed"}
 RUN = {
     **{"run": 0, "pose": [0, 0, 0], "seconds": 0, "arrived": False, "contacts": 0, "falls": 0, "touching": False},
     **{"last_contact": None, "walkers": []},

@@ -1,6 +1,5 @@
 """The console's rules: what a page's request does to the robot. Times are of one monotonic clock."""
 
-import json
 from collections.abc import Hashable
 from typing import Protocol
 
@@ -10,7 +9,9 @@ from obedience_ros.console.runs import RunLog
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import ObedienceChart, RobotState
 from obedience_ros.console.stopping import SwitchRequests
+from obedience_ros.schema import dumps
 from obedience_ros.sim.hands import Hand, HandSettings
+from obedience_ros.supervisor.messages import Answer
 
 ZEROS = 3
 """How often the zero that ends an order is sent. Then there is silence, which leaves the topic to a joystick."""
@@ -111,7 +112,7 @@ class Controller:
         allow, proposal = request.do == "allow", self.state.orders.proposal(now)
         self.answers[page] = (request.proposal, allow)
         if proposal and proposal.key == request.proposal and (fresh or not allow):
-            self._robot.answer(json.dumps({"id": proposal.message.id, "allow": allow}))
+            self._robot.answer(dumps(Answer(proposal.message.id, allow)))
 
     def _restart(self, *, everything: bool) -> None:
         self.lease.end()

@@ -78,38 +78,6 @@ class SurroundingsMessage:
 
 
 @dataclass(frozen=True)
-class SupervisorMessage:
-    operator: str
-    standing: str
-    obeyed: int
-    overridden: int
-    asked: int
-    refused: int
-    halted: str | None = None
-    may_act_unasked: bool = False
-    earned: bool = False
-
-
-@dataclass(frozen=True)
-class ProposalMessage:
-    id: object
-    order: str
-    proposal: str
-    reason: str
-    timeout: float = 60.0
-
-
-@dataclass(frozen=True)
-class ActionMessage:
-    id: object
-    action: str | None
-    reason: str
-    outcome: str = "obeyed"
-    order: str | None = None
-    proposed: str | None = None
-
-
-@dataclass(frozen=True)
 class ReacherMessage:
     steering: str
     shadow: bool
@@ -127,36 +95,3 @@ class ReachDecisionMessage:
     reason: str
     belief: tuple[float, ...]
     unlisted: float
-
-
-@dataclass(frozen=True)
-class SceneMessage:
-    bounds: tuple[float, float, float, float]
-    walls: tuple[tuple[float, float, float, float], ...]
-    solids: tuple[Polygon, ...]
-    drops: tuple[Polygon, ...]
-    tables: tuple[Polygon, ...]
-    ramps: tuple[Polygon, ...]
-    route: Polygon
-    goal: Point | None
-    goal_radius: float
-    walker_radius: float
-
-
-@dataclass(frozen=True)
-class ContactMessage:
-    kind: str
-    at: Point
-
-
-@dataclass(frozen=True)
-class RunMessage:
-    run: int
-    pose: tuple[float, float, float]
-    seconds: float
-    arrived: bool
-    contacts: int
-    falls: int
-    touching: bool
-    last_contact: ContactMessage | None
-    walkers: Polygon

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
-from obedience_ros.console.messages import ActionMessage, ProposalMessage
+from obedience_ros.supervisor.replies import Action, Proposal, Refusal, Reply
 
 MAX_OUTCOMES = 30
 _OUTCOMES = {
@@ -23,7 +23,7 @@ _OUTCOMES = {
 class OpenProposal:
     key: int
     """Random, so that an answer to an old proposal cannot reach a new one of the same id, even after a restart."""
-    message: ProposalMessage
+    message: Proposal
     deadline: float
 
 
@@ -53,37 +53,35 @@ class OrderLog:
     def __init__(self) -> None:
         self.open: OpenProposal | None = None
         self.rows: tuple[OutcomeRow, ...] = ()
-        self._last: tuple[float, ActionMessage] | None = None
+        self._last: tuple[float, Action | Refusal] | None = None
 
     def proposal(self, now: float) -> OpenProposal | None:
         proposal = self.open
         return proposal if proposal and now < proposal.deadline else None
 
-    def put_proposal(self, proposal: ProposalMessage, now: float) -> None:
+    def put_proposal(self, proposal: Proposal, now: float) -> None:
         # Topics keep no order between them, so the action that a stop forced may come before its proposal.
         if self._last and self._last[1].id == proposal.id and now - self._last[0] < 0.5:
             return
         self.open = OpenProposal(_new_key(), proposal, now + proposal.timeout) if proposal.timeout > 0 else None
 
-    def put_action(self, action: ActionMessage, now: float) -> None:
+    def put_action(self, action: Action | Refusal, now: float) -> None:
         self._last = (now, action)
-        self._add(action)
+        self._add(action, action.outcome, action.reason)
 
     def abandon(self) -> None:
         """Close the proposal of a supervisor that has gone."""
         if proposal := self.open:
-            self._add(
-                ActionMessage(proposal.message.id, None, "the supervisor fell silent while it was asking", "lost")
-            )
+            self._add(proposal.message, "lost", "the supervisor fell silent while it was asking")
 
-    def _add(self, action: ActionMessage) -> None:
+    def _add(self, action: Reply, outcome: str, reason: str) -> None:
         earlier, key = next((row.name for row in reversed(self.rows) if row.id == action.id), "An order"), None
         if (proposal := self.open) and proposal.message.id == action.id:
             self.open, earlier, key = None, f"“{proposal.message.order}”", proposal.key
-        names = {name: f"“{getattr(action, name)}”" for name in ("order", "action", "proposed")}
-        tone, title, text = _OUTCOMES.get(action.outcome, _OUTCOMES["refused" if action.action is None else "obeyed"])
-        name, text = earlier if action.action is None else names["action"], text.format(earlier=earlier, **names)
-        row = OutcomeRow(_new_key(), action.id, name, key, action.outcome, tone, title, text, action.reason)
+        names = {name: f"“{getattr(action, name, None)}”" for name in ("order", "action", "proposed")}
+        tone, title, text = _OUTCOMES[outcome]
+        name, text = names["action"] if isinstance(action, Action) else earlier, text.format(earlier=earlier, **names)
+        row = OutcomeRow(_new_key(), action.id, name, key, outcome, tone, title, text, reason)
         self.rows = (*self.rows[1 - MAX_OUTCOMES :], row)
 
 

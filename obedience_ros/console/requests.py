@@ -2,7 +2,8 @@
 
 from dataclasses import MISSING, dataclass
 
-from obedience_ros.console.parsing import reading
+from obedience_ros.errors import InputError, SettingError
+from obedience_ros.schema import loads
 from obedience_ros.settings import Settings, setting
 
 ACTS = ("order", "leave", "stop", "resume", "allow", "veto", "steer", "grant", "help", "restart", "reset")
@@ -24,5 +25,8 @@ class PageRequest(Settings):
 
 
 def read_request(text: str) -> PageRequest:
-    with reading(text, "a page") as content:
-        return PageRequest.parse(content)
+    """Raises `InputError` for anything but a valid request."""
+    try:
+        return PageRequest.parse(loads(dict, text, "a message from a page"))
+    except SettingError as error:
+        raise InputError(f"cannot use a message from a page: {error}") from None

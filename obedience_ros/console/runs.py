@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from obedience_ros.console.messages import RunMessage
 from obedience_ros.sim.hands import HandSettings
+from obedience_ros.sim.messages import RunMessage
 
 CONTACT_TIME = 2.0  # s for which a contact is shown after it ends.
 _CONTACTS = {"person": "You drove into a person.", "drop": "You drove over the drop."}

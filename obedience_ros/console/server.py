@@ -1,7 +1,6 @@
 """The web server: the page's files, and one WebSocket for each open page. It runs in a thread of its own."""
 
 import asyncio
-import json
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -19,6 +18,7 @@ from obedience_ros.console.controller import Controller
 from obedience_ros.console.frame import frame
 from obedience_ros.console.requests import PageRequest, read_request
 from obedience_ros.errors import InputError, SettingError
+from obedience_ros.schema import dumps
 
 PERIOD = 0.05
 MAX_PAGES = 32
@@ -136,7 +136,7 @@ class Server:
                     unseen.append(now := time.monotonic())
                     latest = frame(self._controller, page, now)
                     changes = {name: part for name, part in latest.items() if shown.get(name, ...) != part}
-                    await link.send_str(json.dumps({"time": now, **changes}, separators=(",", ":"), default=vars))
+                    await link.send_str(dumps({"time": now, **changes}, compact=True))
                     shown = latest
                 await asyncio.sleep(PERIOD)
 

@@ -12,7 +12,9 @@ import numpy as np
 
 from obedience_ros.console import messages
 from obedience_ros.console.orders import OrderLog
-from obedience_ros.console.parsing import parse
+from obedience_ros.schema import loads
+from obedience_ros.sim.messages import RunMessage, SceneMessage
+from obedience_ros.supervisor.replies import Action, Proposal, Refusal, SupervisorSummary
 from obedience_ros.switch.status import Status
 
 T = TypeVar("T")
@@ -72,30 +74,30 @@ class RobotState:
         """When a correction last left its side of the order."""
         self.surroundings = Expiring[dict[str, Any]](1.5)
         self.chart = ObedienceChart()
-        self.supervisor = Expiring[messages.SupervisorMessage](3.0)
+        self.supervisor = Expiring[SupervisorSummary](3.0)
         self.orders = OrderLog()
         self.reacher = Expiring[messages.ReacherMessage](3.0)
         self.reach_decision = Expiring[messages.ReachDecisionMessage](0.6)
-        self.scene = Expiring[messages.SceneMessage](math.inf)
-        self.run = Expiring[messages.RunMessage](1.5)
-        self.topics: dict[str, tuple[type, Callable[[Any, float], None]]] = {
+        self.scene = Expiring[SceneMessage](math.inf)
+        self.run = Expiring[RunMessage](1.5)
+        self.topics: dict[str, tuple[Any, Callable[[Any, float], None]]] = {
             "off_switch/status": (Status, self.status.put),
             "assistant/summary": (messages.SummaryMessage, self.summary.put),
             "assistant/decisions": (messages.DecisionMessage, self._put_decision),
             "assistant/surroundings": (messages.SurroundingsMessage, self._put_surroundings),
-            "supervisor/summary": (messages.SupervisorMessage, self._put_supervisor),
-            "proposals": (messages.ProposalMessage, self.orders.put_proposal),
-            "actions": (messages.ActionMessage, self.orders.put_action),
+            "supervisor/summary": (SupervisorSummary, self._put_supervisor),
+            "proposals": (Proposal, self.orders.put_proposal),
+            "actions": (Action | Refusal, self.orders.put_action),
             "reacher/summary": (messages.ReacherMessage, self.reacher.put),
             "reacher/decisions": (messages.ReachDecisionMessage, self.reach_decision.put),
-            "simulator/scene": (messages.SceneMessage, self.scene.put),
-            "simulator/state": (messages.RunMessage, self.run.put),
+            "simulator/scene": (SceneMessage, self.scene.put),
+            "simulator/state": (RunMessage, self.run.put),
         }
 
     def receive(self, topic: str, text: str, now: float) -> None:
         """Keep a message of one of the `topics`, or raise an `InputError`."""
         kind, keep = self.topics[topic]
-        keep(parse(kind, text, topic), now)
+        keep(loads(kind, text, f"a message from {topic}"), now)
 
     def is_awaited(self, value: Expiring[Any], now: float) -> bool:
         """Whether it is too early to call a node that has never been heard absent."""
@@ -122,7 +124,7 @@ class RobotState:
         points = {"scan": _thin(seen.points), "drops": _thin(seen.drops)}
         self.surroundings.put({**points, "people": seen.people, "distrusted": seen.distrusted}, now)
 
-    def _put_supervisor(self, summary: messages.SupervisorMessage, now: float) -> None:
+    def _put_supervisor(self, summary: SupervisorSummary, now: float) -> None:
         if (last := self.supervisor.get(now)) and summary.asked < last.asked:
             self.orders.abandon()  # It has restarted.
         self.supervisor.put(summary, now)

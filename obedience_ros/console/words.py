@@ -1,6 +1,7 @@
 """What the assistant has learnt, and what the supervisor may do, in plain words."""
 
-from obedience_ros.console.messages import SummaryMessage, SupervisorMessage
+from obedience_ros.console.messages import SummaryMessage
+from obedience_ros.supervisor.replies import SupervisorSummary
 
 
 def describe_learning(summary: SummaryMessage) -> str:
@@ -26,7 +27,7 @@ def _describe_steering(summary: SummaryMessage) -> str:
     return "you have not needed me to steer round anything"
 
 
-def describe_authority(supervisor: SupervisorMessage) -> str:
+def describe_authority(supervisor: SupervisorSummary) -> str:
     if supervisor.may_act_unasked:
         return "You let it change an order without asking. You can take that back at any time."
     if supervisor.earned:

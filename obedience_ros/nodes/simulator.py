@@ -1,6 +1,5 @@
 """The `simulator` node: a robot with sensors that, like many real bases, holds its last command for ever."""
 
-import json
 import math
 import time
 from array import array
@@ -24,6 +23,7 @@ from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
+from obedience_ros.schema import dumps
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.rig import WORLD_FRAME, header, odometry, pose_message
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
@@ -88,7 +88,7 @@ class Simulator(Node):
         self._publish_sensors()
         if self._orders:
             self._orders.publish(*(self._time > self._drive_from and self._simulation.order()) or STILL)
-        self._state.publish(String(data=json.dumps(self._simulation.state())))
+        self._state.publish(String(data=dumps(self._simulation.state())))
         for name, count in self._counts().items() - self._counted.items():
             self._counters[name].publish(UInt32(data=count))
             self._counted[name] = count
@@ -119,7 +119,7 @@ class Simulator(Node):
         latched: dict[str, Any] = {
             "map": OccupancyGrid(header=frame, info=info, data=cells),
             "~/route": Path(header=frame, poses=poses),
-            "~/scene": String(data=json.dumps(self._simulation.scene())),
+            "~/scene": String(data=dumps(self._simulation.scene())),
         }
         for topic, message in latched.items():
             self.create_publisher(type(message), topic, LATCHED).publish(message)

@@ -1,10 +1,7 @@
 """The supervisor of discrete tasks. The rules are in `obedience_ros.supervisor`; this only connects them."""
 
-import ctypes
-import json
 import secrets
 import time
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,6 +13,7 @@ from std_msgs.msg import Bool, String
 from obedience_ros.irl import Laplace, is_undominated
 from obedience_ros.policy import PolicySettings
 from obedience_ros.policy.registry import find_policy
+from obedience_ros.ros.allocator import share_one_arena
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.operators import OperatorSettings, keep_profiles, parameter_mirror, profile_health
@@ -23,10 +21,11 @@ from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.qos import LATCHED, latched
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.twists import lag
+from obedience_ros.schema import dumps
 from obedience_ros.supervisor.liveness import NO_SWITCH, STOPPED
 from obedience_ros.supervisor.operator_policy import MIGRATIONS, OperatorPolicy
 from obedience_ros.supervisor.prior import read_prior
-from obedience_ros.supervisor.replies import Proposal, Reply
+from obedience_ros.supervisor.replies import Proposal, Reply, SupervisorSummary
 from obedience_ros.supervisor.rules import Supervisor
 from obedience_ros.supervisor.settings import SupervisorSettings
 from obedience_ros.supervisor.study_log import StudyLog
@@ -34,7 +33,6 @@ from obedience_ros.supervisor.study_log import StudyLog
 SETTINGS = (SupervisorSettings, PolicySettings, OperatorSettings)
 QUEUE = 2000  # Messages that may wait, each way.
 TICK = 0.05  # s
-_M_ARENA_MAX = -8  # From glibc.
 _HALTS = {
     STOPPED: Health(WARN, "stopped: orders are refused until a resume"),
     NO_SWITCH: Health(ERROR, f"{NO_SWITCH}, so orders are refused: start off_switch in this namespace"),
@@ -98,24 +96,24 @@ class SupervisorNode(Node):
 
     def _send(self, reply: Reply) -> None:
         publisher = self._proposals if isinstance(reply, Proposal) else self._actions
-        publisher.publish(String(data=json.dumps(vars(reply))))
+        publisher.publish(String(data=dumps(reply)))
 
     def _announce(self) -> None:
-        features = self._profiles.learner.features
-        self._summary.publish(String(data=json.dumps({**self._describe(), "features": features})))
+        self._summary.publish(String(data=dumps(self._summarise())))
 
-    def _describe(self) -> dict[str, object]:
+    def _summarise(self) -> SupervisorSummary:
         learner = self._profiles.learner
-        return {
-            "ready": self._rules.halted is None,
-            "halted": self._rules.halted,
-            "policy": self._rules.settings.policy,
-            "operator": self._profiles.operator,
-            "standing": learner.policy.standing if learner.policy else "",
-            "earned": bool(learner.policy and learner.policy.earned),
-            "may_act_unasked": learner.may_act_unasked,
+        return SupervisorSummary(
+            ready=self._rules.halted is None,
+            halted=self._rules.halted,
+            policy=self._rules.settings.policy,
+            operator=self._profiles.operator,
+            standing=learner.policy.standing if learner.policy else "",
+            earned=bool(learner.policy and learner.policy.earned),
+            may_act_unasked=learner.may_act_unasked,
+            features=tuple(learner.features),
             **self._rules.counts,
-        }
+        )
 
     def _health(self) -> Health:
         rules, findings = self._rules, [_HALTS.get(self._rules.halted or ""), profile_health(self._profiles)]
@@ -125,15 +123,13 @@ class SupervisorNode(Node):
             findings.append(Health(WARN, "no answer came in time to the last proposal, so the order was obeyed"))
         if rules.log and rules.log.problem:
             findings.append(Health(WARN, rules.log.problem))
-        return worst(findings, "taking orders", self._describe())
+        values = {name: value for name, value in vars(self._summarise()).items() if name != "features"}
+        return worst(findings, "taking orders", values)
 
 
 def main() -> int:
     """Run the node."""
-    # The middleware holds a flood of huge orders until each is refused. An arena for each of its threads would waste a
-    # third of a gigabyte of address space on top of that.
-    with suppress(AttributeError):
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    share_one_arena()
     return run(SupervisorNode)
 
 

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 from rclpy.node import Node
 
 from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import ERROR, Health
+from obedience_ros.ros.listening import message_class
 from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.parameters import resolve
 from obedience_ros.ros.qos import NEWEST
@@ -42,11 +42,9 @@ class Heartbeat:
             return
         self._type = min(types)
         self._node.destroy_subscription(self._subscription)
-        module, _, name = self._type.replace("/", ".").rpartition(".")
         try:
-            kind = getattr(import_module(module), name)
             self._subscription = self._node.create_subscription(
-                kind, self._name, WithInfo(self._receive), NEWEST, raw=True
+                message_class(self._type), self._name, WithInfo(self._receive), NEWEST, raw=True
             )
             self._fault = None
         except (ImportError, AttributeError, ValueError, RuntimeError):

@@ -13,6 +13,7 @@ from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
+from obedience_ros.sim.messages import ContactMessage, RunMessage, SceneMessage
 from obedience_ros.sim.operators import Operator
 from obedience_ros.sim.rig import Rig
 from obedience_ros.sim.robot import Body, SimulatedRobot
@@ -92,43 +93,48 @@ class Simulation:
         self._operator.feel(self.robot.command)
         return self._operator.order(self.robot.time, self.robot.pose)
 
-    def scene(self) -> dict[str, Any]:
-        """What never moves, ready for JSON. Of a large map it gives only the walls nearest the route."""
+    def scene(self) -> SceneMessage:
+        """What never moves. Of a large map it gives only the walls nearest the route."""
         world, route = self.course.world, self.course.route.points
         walls = world.walls[np.abs(nearest_on(world.walls, route.mean()) - route.mean()).argsort()[:_MAX_SCENE_WALLS]]
-        return {
-            "walls": np.reshape(_xy(walls), (-1, 4)).tolist(),
-            **{
-                f"{kind}s": [_xy(one.corners) for one in world.all(kind)] for kind in ("solid", "drop", "table", "ramp")
-            },
-            "route": _xy(route[::5]),
-            "start": _xy_yaw(self.course.start),
-            "goal": _xy(route[-1]),
-            "goal_radius": _GOAL_RADIUS * self.course.body.size,
-            "walker_radius": RADIUS,
-            "bounds": [walls.real.min(), walls.imag.min(), walls.real.max(), walls.imag.max()],
-        }
+        return SceneMessage(
+            walls=np.reshape(_xy(walls), (-1, 4)).tolist(),
+            solids=_outlines(world.all("solid")),
+            drops=_outlines(world.all("drop")),
+            tables=_outlines(world.all("table")),
+            ramps=_outlines(world.all("ramp")),
+            route=_xy(route[::5]),
+            start=_xy_yaw(self.course.start),
+            goal=_xy(route[-1]),
+            goal_radius=_GOAL_RADIUS * self.course.body.size,
+            walker_radius=RADIUS,
+            bounds=(walls.real.min(), walls.imag.min(), walls.real.max(), walls.imag.max()),
+        )
 
-    def state(self) -> dict[str, Any]:
-        """The run so far, ready for JSON. `seconds` run from the first motion to the arrival."""
+    def state(self) -> RunMessage:
+        """The run so far."""
         robot, contacts = self.robot, self.robot.contacts
         falls = sum(contact.kind == "drop" for contact in contacts)
-        return {
-            "run": self._resets,
-            "pose": _xy_yaw(robot.pose),
-            "seconds": round(self._seconds, 2),
-            "arrived": bool(self._arrived),
-            "contacts": len(contacts) - falls,
-            "falls": falls,
-            "touching": robot.touching,
-            "last_contact": {"kind": contacts[-1].kind, "at": _xy(contacts[-1].position)} if contacts else None,
-            "walkers": _xy([walker.position for walker in robot.walkers]),
-        }
+        return RunMessage(
+            run=self._resets,
+            pose=_xy_yaw(robot.pose),
+            seconds=round(self._seconds, 2),
+            arrived=self._arrived,
+            contacts=len(contacts) - falls,
+            falls=falls,
+            touching=robot.touching,
+            last_contact=ContactMessage(contacts[-1].kind, _xy(contacts[-1].position)) if contacts else None,
+            walkers=_xy([walker.position for walker in robot.walkers]),
+        )
 
 
-def _xy(points: Any) -> list[Any]:
+def _xy(points: Any) -> Any:
     return np.stack([np.real(points), np.imag(points)], axis=-1).round(3).tolist()
 
 
-def _xy_yaw(pose: Pose) -> list[float]:
+def _xy_yaw(pose: Pose) -> Any:
     return [*_xy(pose.position), round(cmath.phase(pose.facing), 4)]
+
+
+def _outlines(shapes: Any) -> Any:
+    return [_xy(shape.corners) for shape in shapes]

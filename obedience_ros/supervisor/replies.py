@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from obedience_ros.schema import Count, Text
 from obedience_ros.supervisor.messages import Id
 
 ActionOutcome = Literal["obeyed", "allowed", "vetoed", "timed_out", "unanswered", "overridden"]
@@ -14,7 +15,7 @@ class Reply:
     """`confidence` is the chance that the best other option is better than the order."""
 
     id: Id | None
-    reason: str
+    reason: Text
     operator: str
     policy: str
     confidence: float | None = None
@@ -25,8 +26,9 @@ class Reply:
 class Proposal(Reply):
     """A question. `differences` are the proposal's numeric features less the order's."""
 
-    order: str
-    proposal: str
+    id: Id
+    order: Text
+    proposal: Text
     differences: dict[str, float]
     timeout: float
     deadline: float
@@ -36,11 +38,11 @@ class Proposal(Reply):
 class Action(Reply):
     """The option to carry out, and the one that was `proposed`. Clients tell a question by the key `proposal`."""
 
-    order: str
-    action: str
+    order: Text
+    action: Text
     obeyed: bool
     outcome: ActionOutcome
-    proposed: str | None
+    proposed: Text | None
     answer: bool | None
 
 
@@ -50,5 +52,25 @@ class Refusal(Reply):
 
     outcome: Literal["refused", "withdrawn"]
     action: None = None
-    proposed: str | None = None
+    proposed: Text | None = None
     answer: None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SupervisorSummary:
+    """`supervisor/summary`. The four counts run from the node's start."""
+
+    ready: bool
+    halted: Text | None
+    """Why orders are refused, if they are."""
+    policy: Text
+    operator: Text
+    standing: Text
+    """What the policy may do at present, in words."""
+    earned: bool
+    may_act_unasked: bool
+    obeyed: Count
+    overridden: Count
+    asked: Count
+    refused: Count
+    features: tuple[str, ...]

@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import pytest
-from console_bench import DECISION, ENGAGED, PROPOSAL, RUN, SUMMARY, SUPERVISOR, Bench
+from console_bench import ACTION, DECISION, ENGAGED, PROPOSAL, RUN, SUMMARY, SUPERVISOR, Bench
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -21,7 +21,7 @@ MESSAGES = {
     "assistant/surroundings": SEEN,
     "supervisor/summary": SUPERVISOR,
     "proposals": PROPOSAL,
-    "actions": {"id": 1, "order": "left", "action": "left", "reason": "", "outcome": "obeyed"},
+    "actions": ACTION,
     "reacher/summary": {"steering": "auto", "shadow": False, "goals": [[0] * 7], "tool": None, **BELIEF},
     "simulator/state": RUN,
 }

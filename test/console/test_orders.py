@@ -1,11 +1,9 @@
 import json
 
 import pytest
-from console_bench import PROPOSAL, SUPERVISOR, Bench
+from console_bench import ACTION, PROPOSAL, REPLY, SUPERVISOR, Bench
 
 from obedience_ros.console.orders import MAX_OUTCOMES
-
-ACTION = {"id": 1, "order": "left", "action": "left", "proposed": "right", "reason": "because"}
 
 
 @pytest.fixture
@@ -47,12 +45,12 @@ def test_only_the_page_whose_answer_lost_is_told_so(bench):
 def test_a_withdrawal_names_what_was_called_off_and_the_log_is_bounded(bench):
     for id in range(100):
         bench.publish("actions", ACTION, id=id, action="{right}", outcome="overridden")
-    bench.publish("actions", {"id": 99, "action": None, "reason": "stopped", "outcome": "withdrawn"})
+    bench.publish("actions", REPLY, id=99, outcome="withdrawn")
     assert outcomes(bench)[MAX_OUTCOMES - 1 :] == ["Withdrawn: “{right}” is called off."]
 
 
 def test_a_proposal_that_comes_after_its_own_action_is_not_opened(bench):
-    bench.publish("actions", {"id": 2, "action": None, "reason": "stopped", "outcome": "withdrawn"})
+    bench.publish("actions", REPLY, id=2, outcome="withdrawn")
     bench.publish("proposals", PROPOSAL, id=2, order="late")
     assert "late" not in bench.frame()["proposal"]["question"]
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -18,8 +19,10 @@ from obedience_ros.bringup.processes import Processes
 from obedience_ros.errors import ObedienceError
 from obedience_ros.ros.probe import PATIENCE, Probe
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.schema import loads
 from obedience_ros.studies.demo import Episode, Veto
 from obedience_ros.studies.repeated_game import Episodes
+from obedience_ros.supervisor.replies import Action, Proposal, Refusal, SupervisorSummary
 
 ROUNDS = 300
 CASES = (("burn_in", 10), ("burn_in", 1), ("burn_in", 4), ("consent", 4))
@@ -48,12 +51,18 @@ def give_orders(seed: int, progress: Callable[[float], None]) -> list[Episode]:
 class _Person:
     def __init__(self, probe: Probe, policy: str, game: Episodes, random: np.random.Generator) -> None:
         self._probe, self._policy, self._game, self._random = probe, policy, game, random
-        self._ids, self._replies = count(), SimpleQueue[dict[str, Any]]()
-        summaries = probe.listen(String, f"{policy}/supervisor/summary", LATCHED, read=_read)
+        self._ids, self._replies = count(), SimpleQueue[Any]()
+        summaries = probe.listen(
+            String, f"{policy}/supervisor/summary", LATCHED, read=partial(_read, SupervisorSummary)
+        )
         for topic in ("proposals", "actions"):
-            probe.listen(String, f"{policy}/{topic}", read=lambda message: self._replies.put(_read(message)))
+            probe.listen(
+                String,
+                f"{policy}/{topic}",
+                read=lambda message: self._replies.put(_read(Proposal | Action | Refusal, message)),
+            )
         # A summary sent a second later shows that the supervisor has had time to find our subscriptions too.
-        probe.wait(lambda: sum(summary["ready"] for summary in summaries) > 1, "the supervisor")
+        probe.wait(lambda: sum(summary.ready for summary in summaries) > 1, "the supervisor")
 
     def play(self, seen: int) -> Episode:
         """Give every order to a robot that has learnt nothing yet, and is told only `seen` features."""
@@ -62,15 +71,13 @@ class _Person:
         actions, asked, vetoes = np.empty_like(orders), 0, []
         for round, order in enumerate(orders):
             reply = self._order(self._game.features[0, round, :, :seen], order)
-            if "proposal" in reply:
-                pair = values[round, [order, _OPTIONS.index(reply["proposal"])]]
+            if isinstance(reply, Proposal):
+                pair = values[round, [order, _OPTIONS.index(reply.proposal)]]
                 allow, asked = bool(self._game.person(pair, self._random)), asked + 1
                 if not allow:
-                    vetoes.append(
-                        Veto(round + 1, reply["order"], reply["proposal"], reply["reason"], pair[1] - pair[0])
-                    )
-                reply = self._say("answers", id=reply["id"], allow=allow)
-            actions[round] = _OPTIONS.index(reply["action"])
+                    vetoes.append(Veto(round + 1, reply.order, reply.proposal, reply.reason, pair[1] - pair[0]))
+                reply = self._say("answers", id=reply.id, allow=allow)
+            actions[round] = _OPTIONS.index(reply.action)
         outcome = self._game.outcome(actions[None])
         return Episode(self._policy, seen, outcome.advantage[0], outcome.obedience.mean(), asked / ROUNDS, vetoes)
 
@@ -80,23 +87,23 @@ class _Person:
         if not result.successful:
             raise ObedienceError(f"the supervisor refused a new operator: {result.reason}")
 
-    def _order(self, table: np.ndarray, order: int) -> dict[str, Any]:
+    def _order(self, table: np.ndarray, order: int) -> Any:
         rows = [dict(zip(_FEATURES, row, strict=False)) for row in table.tolist()]
         options = dict(zip(_OPTIONS, rows, strict=True))
         return self._say("orders", id=next(self._ids), order=_OPTIONS[order], options=options)
 
-    def _say(self, topic: str, **content: Any) -> dict[str, Any]:
-        def reply() -> dict[str, Any] | None:
+    def _say(self, topic: str, **content: Any) -> Action | Proposal:
+        def reply() -> Any:
             with suppress(Empty):
-                if (heard := self._replies.get(timeout=0.1))["id"] == content["id"]:
+                if (heard := self._replies.get(timeout=0.1)).id == content["id"]:
                     return heard
             return None
 
         self._probe.publish(f"{self._policy}/{topic}", String(data=json.dumps(content)))
-        if "order" not in (heard := self._probe.wait(reply, "the supervisor's reply")):
-            raise ObedienceError(f"the supervisor refused an order: {heard['reason']}")
+        if isinstance(heard := self._probe.wait(reply, "the supervisor's reply"), Refusal):
+            raise ObedienceError(f"the supervisor refused an order: {heard.reason}")
         return heard
 
 
-def _read(message: String) -> Any:
-    return json.loads(message.data)
+def _read(kind: Any, message: String) -> Any:
+    return loads(kind, message.data, "a message from the supervisor")

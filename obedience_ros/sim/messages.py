@@ -1,0 +1,50 @@
+"""The simulator's JSON topics. Lengths are metres in the world's frame, and a pose is x, y and yaw."""
+
+from dataclasses import dataclass
+
+from obedience_ros.schema import Count, Text
+
+Point = tuple[float, float]
+Polygon = tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class SceneMessage:
+    """`simulator/scene`: what never moves."""
+
+    walls: tuple[tuple[float, float, float, float], ...]
+    """The two ends of each."""
+    solids: tuple[Polygon, ...]
+    drops: tuple[Polygon, ...]
+    tables: tuple[Polygon, ...]
+    ramps: tuple[Polygon, ...]
+    route: Polygon
+    start: tuple[float, float, float]
+    goal: Point
+    goal_radius: float
+    walker_radius: float
+    bounds: tuple[float, float, float, float]
+    """The least x and y of the walls, and then the greatest."""
+
+
+@dataclass(frozen=True)
+class ContactMessage:
+    kind: Text
+    at: Point
+
+
+@dataclass(frozen=True)
+class RunMessage:
+    """`simulator/state`: the run so far."""
+
+    run: Count
+    """How often the simulator has been reset."""
+    pose: tuple[float, float, float]
+    seconds: float
+    """From the first motion to the arrival."""
+    arrived: bool
+    contacts: Count
+    falls: Count
+    touching: bool
+    last_contact: ContactMessage | None
+    walkers: tuple[Point, ...]
