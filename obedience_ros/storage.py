@@ -25,18 +25,22 @@ def state_folder(namespace: str = "/") -> Path:
 
 
 def save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
-    """Replace the file all at once, and return only when it is on the disk."""
-    draft = path.with_name(path.name + ".part")
+    """Write a JSON file that names its format and version. Raises `StorageError`."""
     try:
-        text = json.dumps({"format": kind, "version": version, **content}, allow_nan=False)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(mode=0o600)  # A profile says how steady a named person's hand is.
-        draft.write_text(text, encoding="utf-8")
-        sync(draft)
-        draft.replace(path)
-        sync(path.parent)
+        replace_file(path, json.dumps({"format": kind, "version": version, **content}, allow_nan=False).encode())
     except (OSError, ValueError) as error:
         raise StorageError(f"cannot write {path}: {error}") from error
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Replace the file all at once, and return only when it is on the disk. Raises `OSError`."""
+    draft = path.with_name(path.name + ".part")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft.touch(mode=0o600)  # A profile says how steady a named person's hand is.
+    draft.write_bytes(content)
+    sync(draft)
+    draft.replace(path)
+    sync(path.parent)
 
 
 def load(path: Path, kind: str, version: int, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:

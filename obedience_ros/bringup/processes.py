@@ -91,16 +91,18 @@ class Processes:
     """A private ROS domain on loopback with a private ROS_HOME, and the processes in it.
 
     Inside the `with` block, `os.environ` points there, so that this process's own nodes and children join it too.
+    If it is not `private`, the processes join the caller's own domain, and so can reach a real robot.
     """
 
-    def __init__(self, *nodes: NodeSpec) -> None:
-        self._first, self.started = nodes, list[Process]()
+    def __init__(self, *nodes: NodeSpec, private: bool = True) -> None:
+        self._first, self._private, self.started = nodes, private, list[Process]()
 
     def __enter__(self) -> "Processes":
         with ExitStack() as stack:
-            self.domain = stack.enter_context(_free_domain())
             self.home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="obedience_")))
-            stack.enter_context(_private_environment(self.domain, self.home))
+            if self._private:
+                self.domain = stack.enter_context(_free_domain())
+                stack.enter_context(_private_environment(self.domain, self.home))
             self._stack = stack.enter_context(ExitStack())
             for node in self._first:
                 self.start(node)
