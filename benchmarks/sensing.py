@@ -14,7 +14,6 @@ from rich.table import Table
 
 from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.teleop import Assistant
-from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
 
 CHAIR = {"footprint": [0.7, 0.32, -0.35, 0.32, -0.35, -0.32, 0.7, -0.32], "max_speed": 1.0, "max_accel": 0.8}
 CAMERA, POLE, WALL = (0.3, 0.0, 1.0, 0.0, 0.35, 0.0), (2.3, 0.1, 0.03), 4.5
@@ -50,17 +49,17 @@ def milliseconds(work: Callable[..., object], *arguments: object) -> float:
 
 def time_clouds(width: int, height: int, repeats: int) -> tuple[float, float, bool]:
     """The mean CPU time of the plain way and of ours, and whether ours found the pole."""
-    rng, perception = np.random.default_rng(0), Assistant(**CHAIR).perception
-    sensors = Sensors(SensorSettings(scan_topics=(), cloud_topics=("points",), cloud_pose=CAMERA), perception)
+    rng = np.random.default_rng(0)
+    assistant = Assistant(**CHAIR, scan_topics=(), cloud_topics=("points",), cloud_pose=CAMERA)
     clouds, pose = [room(width, height, rng) for _ in range(3)], pose_from_angles(*CAMERA).astype(np.float32)
     times = [
         (
             milliseconds(plain_numpy, clouds[n % 3], pose),
-            milliseconds(sensors.receive, n / 15, "points", clouds[n % 3 - 1]),
+            milliseconds(assistant.receive, n / 15, "points", clouds[n % 3 - 1]),
         )
         for n in range(repeats)
     ]
-    return *np.mean(times[3:], 0), abs(perception.gap() - (POLE[0] - 0.7)) < 0.06
+    return *np.mean(times[3:], 0), abs(assistant.perception.gap() - (POLE[0] - 0.7)) < 0.06
 
 
 def scan_among(legs: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -12,7 +12,6 @@ from scan_shapes import header, odometry, scan
 from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import Motion
-from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
 
 TICK, EPOCH = 0.05, 1.7e9
 CHAIR = {
@@ -94,12 +93,13 @@ class World:
 
     def __init__(self, boxes=(), sensors=None, robot=CHAIR, floor=((0, 0),), noise=0.003, seed=0, **settings):
         self.boxes, self.models, self.floor, self.noise = list(boxes), sensors or {"scan": LidarModel()}, floor, noise
-        self.assistant, self.rng = Assistant(**robot, steering="never"), np.random.default_rng(seed)
+        self.rng = np.random.default_rng(seed)
         wiring = {"scan_topics": []}
         for topic, model in self.models.items():
             wiring.setdefault(model.settings[0], []).append(topic)
             wiring.setdefault(model.settings[1], []).extend(model.pose)
-        self.sensors = Sensors(SensorSettings(**wiring, **settings), self.assistant.perception)
+        self.assistant = Assistant(**robot, steering="never", **wiring, **settings)
+        self.sensors = self.assistant.sensors
         self.ticks, self.position, self.heading, self.velocity, self.least_gap = 0, 0j, 0.0, np.zeros(2), np.inf
         self.spoil, self.delay, self.frozen, self.clock_error = {}, {}, set(), 0.0
         self._paving, self._bed = [], None
@@ -167,8 +167,8 @@ class World:
                 self._send(topic, ranges, lambda ranges, model=model: model.message(ranges, stamp))
         for topic in sorted(self._sent, key=lambda topic: topic != "odom"):
             while self._sent[topic] and self._sent[topic][0][0] <= self.time + 1e-9:
-                self.sensors.receive(self.time, topic, self._sent[topic].popleft()[1], EPOCH + self.time)
-        self.sensors.update(self.time)
+                self.assistant.receive(self.time, topic, self._sent[topic].popleft()[1], EPOCH + self.time)
+        self.sensors.advance(self.time)
 
     def _send(self, topic, measured, make):
         if (measured := self.spoil.get(topic, lambda same: same)(measured)) is not None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from obedience_ros.bringup.presets import preset_paths
 from obedience_ros.bringup.sections import Section, load, sections
+from obedience_ros.control.orders import InputSettings
 from obedience_ros.errors import SettingError, UnknownNameError
 from obedience_ros.settings import specs
-from obedience_ros.teleop.inputs import InputSettings
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 from obedience_ros.teleop.settings import AssistantSettings
 

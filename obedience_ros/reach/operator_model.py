@@ -14,7 +14,7 @@ from obedience_ros.irl.checks import Array
 from obedience_ros.policy.detector import Detector
 from obedience_ros.reach.history import ReachHistory
 from obedience_ros.reach.poses import twists_to
-from obedience_ros.teleop.preferences import read_preferences
+from obedience_ros.reach.settings import ReacherSettings
 
 DISTANCES = np.array([0.05, 0.1, 0.18, 0.28, 0.42, 0.62, 0.9, 1.3, 1.9, 2.8])
 """The knots of the response: seconds at full speed to the wanted pose, on the farthest of the axes being worked."""
@@ -119,10 +119,10 @@ class ArmOperatorModel:
                     raise ValueError(f"its {name} is of the wrong size, or not finite")
                 setattr(model, name, value if name in _SUMS else float(value))
             counts, spreads = (model.reaches, model.wariness, *model.squares.flat), (model.noise, model.slack)
-            if min(counts) < 0 or min(*spreads, model.total) < 0.01 or set(state["preferences"]) - {"steering"}:
-                raise ValueError("one of its figures is too small, or it has a preference that is not an arm's")
+            if min(counts) < 0 or min(*spreads, model.total) < 0.01:
+                raise ValueError("one of its figures is too small")
             model.detector.restore(state["detector"])
-            model.preferences = read_preferences(dict(state["preferences"]))
+            model.preferences = ReacherSettings.read_preferences(dict(state["preferences"]))
         except (KeyError, TypeError, ValueError, OverflowError, ObedienceError) as error:
             raise InputError(f"not a reaching profile: {error!r:.200}") from None
         if model.reaches:

@@ -1,29 +1,27 @@
 """The reacher: an order, the tool's pose and the goals go in, and a command comes out."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from obedience_ros.control.controller import Controller
+from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.errors import InputError
 from obedience_ros.reach.correction import correct
 from obedience_ros.reach.limits import AxisLimits, read_order
 from obedience_ros.reach.operator_model import ArmOperatorModel
 from obedience_ros.reach.poses import OrderAxes, read_pose
 from obedience_ros.reach.reach import Reach
-from obedience_ros.reach.report import ReachMode, ReachStep, ReachSummary
+from obedience_ros.reach.report import ReachStep, ReachSummary
 from obedience_ros.reach.settings import ReacherSettings
-from obedience_ros.teleop.preferences import with_preferences
 
 NEUTRAL = 0.01
 """An order within this share of the limits on every axis is a stick at rest. It is passed on, and draws no help."""
-VETO_WINDOW = 1.0  # s
 
 
-class Reacher:
+class Reacher(Controller[ReacherSettings, ArmOperatorModel]):
     """Assisted reaching for one operator. The keywords are the fields of `ReacherSettings`.
 
     Raises:
@@ -31,13 +29,11 @@ class Reacher:
     """
 
     _reach: Reach
-    _in_force: ReacherSettings
 
     def __init__(self, **settings: Any) -> None:
-        self.settings = ReacherSettings.parse(settings)
+        super().__init__(ReacherSettings.parse(settings), ArmOperatorModel())
         self._limits = AxisLimits(self.settings.max_speed, self.settings.max_turn)
-        self._base_axes, self._time = OrderAxes.of(self._limits.array), -math.inf
-        self.use(ArmOperatorModel())
+        self._base_axes = OrderAxes.of(self._limits.array)
 
     def step(
         self,
@@ -67,84 +63,70 @@ class Reacher:
         asked = read_order(order)
         if self._reach.is_over(time):
             self._reach.finish()
-            self._reach = Reach(self._operator, self.settings.reaction_time)
+            self._reach = Reach(self.operator, self.settings.reaction_time)
         self._time, reach, limits = time, self._reach, self._limits
         if not all(map(math.isfinite, asked)):
-            return ReachStep((0.0,) * 6, ReachMode.BAD_ORDER, False, "stopping, because the order is not finite")
+            return ReachStep(
+                (0.0,) * 6, Mode.BAD_ORDER, False, "stopping, because the order is not finite", Cause.BAD_ORDER
+            )
         if insist:
             self.veto()
         sent = limits.limit(asked)
+        cause = None if sent == tuple(asked) else Cause.LIMIT
         shares = command = np.array(sent) / limits.array
         moving = max(map(abs, shares.tolist())) > NEUTRAL
         reach.tracked &= not moving
         try:
             reach.observe(time, shares * moving, read_pose("tool's pose", tool), goals, self._axes(order_frame))
         except InputError as error:
-            return ReachStep(sent, ReachMode.NO_GOALS, limits.alike(sent, asked), f"obeying, because {error}")
+            return ReachStep(sent, Mode.NO_GOALS, limits.alike(sent, asked), f"obeying, because {error}", cause)
         if not (standing := self._reason_to_obey(moving, insist)):
-            command = correct(shares, reach, self.settings.floor_height, self._in_force.steering != "never")
+            command = correct(shares, reach, self.settings.floor_height, self.in_force.steering != "never")
         reach.history.record_command(command, reach.axes.to_base)
-        (mode, reason), goal = standing or (ReachMode.OBEYING, "obeying"), None
+        (mode, reason), goal = standing or (Mode.OBEYING, "obeying"), None
         if command.tolist() != shares.tolist():
             sent = tuple(np.where(command == shares, sent, command * limits.array).tolist())
-            self._helped, mode, goal = time, ReachMode.ASSISTING, reach.goal()
+            self._corrected, mode, cause, goal = time, Mode.ASSISTING, Cause.GOAL, reach.goal()
             reason = f"helping towards goal {goal} ({min(reach.chances[goal], 0.99):.0%} sure)"
-        return ReachStep(sent, mode, limits.alike(sent, asked), reason, goal, reach.chances, reach.belief.unlisted)
-
-    def veto(self) -> None:
-        """Count a stop or `insist` against help just given. The rest of that reach is obeyed."""
-        if 0 <= self._time - self._helped <= VETO_WINDOW:
-            self._reach.vetoed = True
+        return ReachStep(
+            sent, mode, limits.alike(sent, asked), reason, cause, goal, reach.chances, reach.belief.unlisted
+        )
 
     def summary(self) -> ReachSummary:
         """What has been learnt about this operator."""
-        model, detector = self._operator, self._operator.detector
+        model, detector = self.operator, self.operator.detector
         burn_in = min(detector.seen / detector.burn_in, 1.0)
         steering = self.preference("steering")
         return ReachSummary(burn_in, detector.tripped, steering, int(model.reaches), model.noise, model.delay)
 
-    def state(self) -> dict[str, Any]:
-        """What was learnt, ready for JSON."""
-        return self._operator.state()
-
-    def restore(self, state: Mapping[str, Any]) -> None:
-        """Take up a `state()`, or raise InputError and change nothing."""
-        self._operator.restore(state)
-        self.use(self._operator)
-
-    def adjust(self, *, steering: str) -> None:
-        """Set `steering` for this operator, which `state()` keeps. Raises SettingError for a bad value."""
-        self._in_force = replace(self._in_force, steering=steering)
-        self._operator.preferences["steering"] = self._in_force.steering
-
-    def preference(self, name: str) -> Any:
-        """The value in force of a setting that `adjust` takes."""
-        return getattr(self._in_force, name)
-
     def use(self, operator: ArmOperatorModel) -> None:
         """Serve this operator from now on, starting with a new reach."""
-        self._operator, self._in_force = operator, with_preferences(self.settings, operator.preferences)
-        self._reach, self._helped = Reach(operator, self.settings.reaction_time), -math.inf
+        super().use(operator)
+        self._reach = Reach(operator, self.settings.reaction_time)
+
+    def _count_veto(self) -> None:
+        """The rest of this reach is obeyed."""
+        self._reach.vetoed = True
 
     def _axes(self, frame: ArrayLike | None) -> OrderAxes:
         if frame is None:
             return self._base_axes
         return OrderAxes.of(self._limits.array, read_pose("order's frame", frame)[3:])
 
-    def _reason_to_obey(self, moving: bool, insist: bool) -> tuple[ReachMode, str] | None:
-        detector, checked = self._operator.detector, self._in_force.steering != "always"
+    def _reason_to_obey(self, moving: bool, insist: bool) -> tuple[Mode, str] | None:
+        detector, checked = self.operator.detector, self.in_force.steering != "always"
         if not moving:
-            return ReachMode.IDLE, "no order"
+            return Mode.IDLE, "no order"
         if insist:
-            return ReachMode.INSISTING, "obeying because you insist"
+            return Mode.INSISTING, "obeying because you insist"
         if checked and detector.burning_in:
-            return ReachMode.BURN_IN, "obeying while I learn how you reach"
+            return Mode.BURN_IN, "obeying while I learn how you reach"
         if checked and detector.tripped:
-            return ReachMode.IN_DOUBT, "obeying, because the goals explain few of your reaches"
+            return Mode.IN_DOUBT, "obeying, because the goals explain few of your reaches"
         if self._reach.vetoed:
-            return ReachMode.IN_DOUBT, "obeying, because you refused my help on this reach"
+            return Mode.IN_DOUBT, "obeying, because you refused my help on this reach"
         if self._reach.history.stalled:
-            return ReachMode.IN_DOUBT, "obeying, because the tool's pose does not follow the commands"
+            return Mode.IN_DOUBT, "obeying, because the tool's pose does not follow the commands"
         if self._reach.belief.unlisted > 0.5:
-            return ReachMode.OBEYING, "obeying, because you seem to want none of the goals"
+            return Mode.OBEYING, "obeying, because you seem to want none of the goals"
         return None

@@ -1,34 +1,25 @@
 """What the reacher did with an order and why, and what it has learnt."""
 
 from dataclasses import dataclass
-from enum import Enum
 
-
-class ReachMode(str, Enum):
-    IDLE = "idle"
-    BURN_IN = "burn_in"
-    OBEYING = "obeying"
-    ASSISTING = "assisting"
-    IN_DOUBT = "in_doubt"
-    INSISTING = "insisting"
-    NO_GOALS = "no_goals"
-    BAD_ORDER = "bad_order"
+from obedience_ros.control.outcome import BaseStep
 
 
 @dataclass(frozen=True)
-class ReachStep:
-    command: tuple[float, ...]
-    """Linear in m/s, then angular in rad/s, in the order's frame."""
-    mode: ReachMode
-    obeyed: bool
-    """Whether the command is within 5% of the limits of the order."""
-    reason: str
+class ReachStep(BaseStep[tuple[float, ...]]):
+    """What the reacher made of one order."""
+
     goal: int | None = None
     """The index of the goal that help is heading for."""
     belief: tuple[float, ...] = ()
     """For each goal, the probability that it is the one wanted."""
     unlisted: float = 1.0
     """The probability that the wanted pose is none of them."""
+
+    @property
+    def command(self) -> tuple[float, ...]:
+        """Linear in m/s, then angular in rad/s, in the order's frame."""
+        return self.motion
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from obedience_ros.control.preferences import SteeringSettings
 from obedience_ros.settings import setting
-from obedience_ros.teleop.settings import SteeringSettings
 
 
 @dataclass(frozen=True, kw_only=True)

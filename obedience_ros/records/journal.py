@@ -14,7 +14,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from obedience_ros.teleop.inputs import InputCache, Outcome
+from obedience_ros.control.orders import OrderCache
+from obedience_ros.control.outcome import Outcome
+from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS
 
 SNAPSHOT_PERIOD = 1.0
@@ -40,28 +42,28 @@ def state_of(snapshot: Mapping[str, Any]) -> dict[str, Any]:
 class Journal:
     """`topics` gives the full name of each of the assistant's topics, by its own name for it."""
 
-    def __init__(self, inputs: InputCache, topics: Mapping[str, str]) -> None:
-        self._inputs, self._topics = inputs, topics
+    def __init__(self, assistant: Assistant, inputs: OrderCache, topics: Mapping[str, str]) -> None:
+        self._assistant, self._inputs, self._topics = assistant, inputs, topics
         self._entries: list[tuple[Any, ...]] = []
         self._number, self._snapshot_time = 0, -math.inf
 
     def take(self, time: float, topic: str, message: Any, clock: float) -> None:
-        """Note the arguments of a `Sensors.receive`."""
+        """Note the arguments of a `Assistant.receive`."""
         self._entries.append(("take", time, topic, stamp_of(message), clock))
 
     def decide(self, made: Outcome) -> None:
-        inputs = (made.time, made.order, made.insist, made.latched, made.blocked, made.instructive)
-        self._entries.append(("decide", *inputs, (*made.step.command, made.step.sideways)))
+        asked = made.request
+        inputs = (asked.time, asked.order, asked.insist, asked.latched, asked.blocked, asked.instructive)
+        self._entries.append(("decide", *inputs, made.step.motion))
 
     def veto(self) -> None:
         self._entries.append(("veto",))
 
     def snapshot(self, operator: str, changed: bool = False) -> None:
         """Note where a replay can start. If `changed`, somebody has just set a parameter, or the profile."""
-        inputs = self._inputs
-        settings = asdict(inputs.assistant.settings) | asdict(inputs.sensors.settings) | asdict(inputs.settings)
+        settings = asdict(self._assistant.settings) | asdict(self._inputs.settings)
         content = {"settings": settings, "topics": self._topics, "operator": operator, "changed": changed}
-        state = {"state": inputs.assistant.state(), "state_version": len(MIGRATIONS) + 1}
+        state = {"state": self._assistant.state(), "state_version": len(MIGRATIONS) + 1}
         self._entries.append(("snapshot", content | state))
 
     def turn_page(self, time: float, operator: str) -> str:

@@ -1,7 +1,7 @@
 """What the nodes that help an operator share: orders and insist in, commands out, and a profile for each operator."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 
+from obedience_ros.control.orders import TICK, OrderCache, Request
+from obedience_ros.control.outcome import Outcome, answer, halt
 from obedience_ros.profiles import Profiles
 from obedience_ros.ros.clock import onward_clock
 from obedience_ros.ros.diagnostics import WARN, Health
@@ -20,7 +22,6 @@ from obedience_ros.ros.qos import NEWEST
 from obedience_ros.ros.resumption import NOT_NEUTRAL, STOPPED, Resumption
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
 from obedience_ros.settings import Settings, setting
-from obedience_ros.teleop.inputs import TICK, OrderCache, Outcome
 
 FROZEN = 0.25
 """Seconds over one decision that mean the process was suspended, and that the command is out of date."""
@@ -33,10 +34,9 @@ class WiringSettings(Settings):
 
 
 class SharedControlNode(Node):
-    """A subclass declares its parameters with `live=self.live`, builds an `OrderCache`, and then calls `serve`.
+    """A subclass declares its parameters with `live=self.live`, builds a controller, and then calls `serve`.
 
-    `preferences` name the parameters that are kept for each operator. The cache's assistant takes them by
-    `adjust(name=value)`, and gives the one in force by `preference(name)`.
+    `preferences` name the parameters that are kept for each operator.
     """
 
     def __init__(self, name: str, preferences: Iterable[str]) -> None:
@@ -46,15 +46,23 @@ class SharedControlNode(Node):
         self.live = {name: partial(self._set, name) for name in ("shadow", "operator", *self._preferences)}
 
     def serve(
-        self, inputs: OrderCache, profiles: Profiles[Any], wiring: WiringSettings, frame: str, tick: float = TICK
+        self, controller: Any, inputs: OrderCache, profiles: Profiles[Any], wiring: WiringSettings, frame: str
     ) -> None:
-        """Start to act on orders. Subscriptions are served in the order they are made, so add sensors afterwards."""
-        self.inputs, self.profiles, now = inputs, profiles, self.now
+        """Start to act on orders. Subscriptions are served in the order they are made, so add sensors afterwards.
+
+        Args:
+            controller: A `Controller` that is also a `Decider`.
+            inputs: Holds its orders.
+            profiles: Holds what it has learnt.
+            wiring: The insist button, and the type of the commands.
+            frame: The commands' frame.
+        """
+        self.controller, self.inputs, self.profiles, now = controller, inputs, profiles, self.now
         self._mirroring = {
-            name: parameter_mirror(self, name, partial(inputs.assistant.preference, name)) for name in self._preferences
+            name: parameter_mirror(self, name, partial(controller.preference, name)) for name in self._preferences
         }
         self.output = TwistOutput(self, "cmd_vel_assisted", stamped=wiring.stamp_commands, frame=frame)
-        self._timer = every(self, tick, self._tick)
+        self._timer = every(self, TICK, self._tick)
         self.create_subscription(Bool, "insist", lambda held: inputs.insist(now(), held.data), NEWEST)
         if (button := wiring.insist_button) >= 0:
             self.create_subscription(
@@ -88,7 +96,7 @@ class SharedControlNode(Node):
     def keep_up(self) -> None:
         """Call this on each measurement, since a simulator may run faster than the timer."""
         if self.now() - self._decided > TICK:
-            self._act(self.inputs.tick)
+            self._act(self.inputs.tick(self.now()))
 
     def findings(self) -> list[Health | None]:
         """What is wrong with the orders, the output or the profile."""
@@ -106,23 +114,26 @@ class SharedControlNode(Node):
         self.profiles.flush()
 
     def _on_order(self, velocity: Velocity) -> None:
-        self._act(self.inputs.order, self.read_order(velocity), self.orders.age)
+        self._act(self.inputs.order(self.now(), self.read_order(velocity), self.orders.age))
 
     def _tick(self) -> None:
         self.resumption.watch()
-        self._act(self.inputs.tick)
+        self._act(self.inputs.tick(self.now()))
 
-    def _act(self, decide: Callable[..., Outcome | None], *order: Any) -> None:
-        began, now = time.monotonic(), self.now()
-        if decision := decide(now, *order):
-            self.send(decision.output if time.monotonic() - began < FROZEN else self.inputs.still)
-            self._timer.reset()
-            self._decided = now
-            self.inputs.reflect()
-            self.on_decision(decision)
+    def _act(self, request: Request | None) -> None:
+        if request is None:
+            return
+        began = time.monotonic()
+        decision = answer(self.controller, request, self.inputs.settings.shadow)
+        self.send(decision.output if time.monotonic() - began < FROZEN else self.inputs.still)
+        self._timer.reset()
+        self._decided = request.time
+        if decision.teaches:
+            self.controller.reflect()
+        self.on_decision(decision)
 
     def _on_stop(self) -> None:
-        self.inputs.veto(STOPPED)
+        halt(self.controller, self.inputs, STOPPED)
         self.on_change("veto")
         self._tick()
 
@@ -130,7 +141,15 @@ class SharedControlNode(Node):
         if name == "shadow":
             self.inputs.settings = replace(self.inputs.settings, shadow=value)
         elif name == "operator":
-            self.profiles.switch(value)
+            self._change_operator(value)
         elif not self._mirroring[name]():
-            self.inputs.assistant.adjust(**{name: value})
+            self.controller.adjust(**{name: value})
         self.on_change(name)
+
+    def _change_operator(self, name: str) -> None:
+        """Another rider may have higher limits, so an order that is being held does not carry over to them."""
+        before = self.profiles.learner
+        self.profiles.switch(name)
+        if self.profiles.learner is not before:
+            self.resumption.require_neutral()
+            self.inputs.block(NOT_NEUTRAL)

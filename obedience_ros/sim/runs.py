@@ -11,8 +11,9 @@ from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.operators import HandKind, Operator
 from obedience_ros.sim.rig import Measurement, Rig, odometry, placed
 from obedience_ros.sim.robot import Contact, SimulatedRobot
+from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import Motion, Pose
-from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
+from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
 
 Order = Sequence[float]
 """Speed in m/s and turn in rad/s; on a holonomic base, then m/s to the left."""
@@ -27,7 +28,7 @@ _NO_POINTS = np.empty((0, 2))
 class ReadsMessages(Protocol):
     """A helper that takes the sensors' messages, as the node does, instead of points."""
 
-    def connect(self, settings: SensorSettings) -> Sensors: ...
+    def connect(self, sensors: SensorSettings) -> Assistant: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,17 +115,18 @@ class _Loop:
         self._body, self._helper, self._settings = course.body, helper, placed(sensors, course.body)
         quality = replace(quality, range_max=min(100, max(quality.range_max, 4 * course.body.size)))
         self._rig = Rig(course.world, course.body, self._settings, quality, seed)
-        self._sensors = helper.connect(self._settings) if isinstance(helper, ReadsMessages) else None
+        self._assistant = helper.connect(self._settings) if isinstance(helper, ReadsMessages) else None
         self._seen: dict[str, np.ndarray] = {}
 
     def command(self, robot: SimulatedRobot, order: Motion) -> Motion:
         time, arrived, points = robot.time, self._rig.poll(robot), _NO_POINTS
-        if self._sensors:
+        if self._assistant:
             now = _EPOCH + time
-            self._sensors.odometry(time, odometry(robot.pose, robot.velocity, now, self._settings.base_frame), now)
+            self._assistant.receive(
+                time, ODOM, odometry(robot.pose, robot.velocity, now, self._settings.base_frame), now
+            )
             for one in arrived:
-                self._sensors.receive(time, one.topic, one.message(_EPOCH + one.time), now)
-            self._sensors.update(time)
+                self._assistant.receive(time, one.topic, one.message(_EPOCH + one.time), now)
         else:
             points = self._points(arrived, robot.pose)
         axes = 3 if self._body.limits.holonomic else 2

@@ -22,7 +22,7 @@ from obedience_ros.studies.intervals import Interval, event_interval, interval
 from obedience_ros.studies.workers import workers
 from obedience_ros.teleop import PARTS, Assistant, AssistantSettings
 from obedience_ros.teleop.base.kinematics import Motion
-from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 EXAMPLE_ROBOT: dict[str, Any] = {
     "footprint": [[0.3, 0.22], [-0.25, 0.22], [-0.25, -0.22], [0.3, -0.22]],
@@ -39,20 +39,28 @@ class Assisting:
     """An `Assistant` as a helper. `changes` override its settings, and may name parts to go `without`."""
 
     def __init__(self, settings: AssistantSettings, **changes: Any) -> None:
-        self.assistant, self._connected = Assistant(**asdict(settings) | changes), False
-        self.state, self.restore = self.assistant.state, self.assistant.restore
+        self._keywords = asdict(settings) | changes
+        self.assistant, self._connected = Assistant(**self._keywords), False
 
-    def connect(self, settings: SensorSettings) -> Sensors:
-        """From now on, perceive through the sensors' messages, as the node does."""
-        self._connected = True
-        return Sensors(settings, self.assistant.perception)
+    def state(self) -> dict[str, Any]:
+        return self.assistant.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.assistant.restore(state)
+
+    def connect(self, sensors: SensorSettings) -> Assistant:
+        """Start a run in which the assistant receives these sensors' messages, as the node's does."""
+        operator = self.assistant.operator
+        self.assistant, self._connected = Assistant(**self._keywords, **asdict(sensors)), True
+        self.assistant.use(operator)
+        return self.assistant
 
     def __call__(self, time: float, order: Order, velocity: Order, points: np.ndarray) -> Order:
-        if not self._connected:
-            self.assistant.perception.update(time, Motion(*velocity), None, points, 0.0, None)
-        step = self.assistant.decide(time, Motion(*order), False)
-        self.assistant.reflect()
-        return (*step.command, step.sideways)[: len(order)]
+        measured = Motion(*velocity)
+        given = (
+            {} if self._connected else {"velocity": measured[:2], "sideways_velocity": measured[2], "points": points}
+        )
+        return self.assistant.step(time, order[:2], sideways=Motion(*order).sideways, **given).motion[: len(order)]
 
 
 Policy = Callable[[AssistantSettings], Helper | None]

@@ -1,58 +1,78 @@
-"""The assistant: an order and a scan go in, and a command comes out."""
+"""The assistant: sensors' messages and an order go in, and a command comes out."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
+from obedience_ros.control.controller import Controller
+from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Motion
-from obedience_ros.teleop.guard import OBSTACLE, Guard, Verdict
-from obedience_ros.teleop.preferences import check_changes, with_preferences
-from obedience_ros.teleop.report import Mode, Step, Summary, explain, summarise
+from obedience_ros.teleop.candidates import Candidates
+from obedience_ros.teleop.guard import Guard, Verdict
+from obedience_ros.teleop.report import Step, Summary, explain, summarise
 from obedience_ros.teleop.sensing.memory import Sees
-from obedience_ros.teleop.sensing.perception import PAUSE, Perception
-from obedience_ros.teleop.settings import AssistantSettings
+from obedience_ros.teleop.sensing.perception import PAUSE, Perception, Situation
+from obedience_ros.teleop.sensing.sensors import RECEIVED, Received, Sensors
+from obedience_ros.teleop.settings import AssistantKeywords
 from obedience_ros.teleop.steering.operator_model import OperatorModel
 from obedience_ros.teleop.steering.steering import PARTS, Steering
 
 ABSURD = 100.0
 """An order of this many times the limit is a fault: it is limited and guarded, but teaches nothing."""
 OBEDIENCE_MEMORY = 30.0
+"""Seconds of driving over which `Summary.obedience` is averaged."""
 FIRST_PERIOD = 0.2
 """Seconds for which a command is taken to stand, until the rate of orders is known."""
 
 
-class Assistant:
-    """Assisted driving for one operator.
+class Assistant(Controller[AssistantKeywords, OperatorModel]):
+    """Assisted driving for one operator. Give it each sensor's message by `receive`, and each order by `step`.
 
     Args:
         without: Names in `PARTS` to leave out, for an ablation.
-        settings: The fields of `AssistantSettings`. Either `footprint` or `radius` is required.
+        settings: The fields of `AssistantSettings` and `SensorSettings`. Either `footprint` or `radius` is required.
 
     Raises:
         SettingError: For an unknown name, or a value out of range.
     """
 
+    still = STILL
+
     def __init__(self, *, without: Collection[str] = (), **settings: Any) -> None:
         for part in without:
             if part not in PARTS:
                 raise UnknownNameError("part", part, PARTS)
-        self.settings = limits = AssistantSettings.parse(settings)
+        limits = AssistantKeywords.parse(settings)
         self.footprint = Footprint(limits)
         self.kinematics = kinematics_for(limits)
         self._guard = Guard(limits, self.footprint, self.kinematics)
         self._steering = Steering(limits, self.kinematics, self._guard, without)
         self.perception = Perception(limits, self.footprint, self.kinematics, self._steering.paths.range)
-        self._time, self._period = -math.inf, FIRST_PERIOD
-        self.use(OperatorModel())
+        self.sensors = Sensors(limits, self.perception)
+        self._period = FIRST_PERIOD
+        super().__init__(limits, OperatorModel())
+
+    def receive(self, time: float, topic: str, message: Any, clock: float | None = None) -> None:
+        """Take in a sensor's message, odometry or transforms. The work is done here, so that no order waits for it.
+
+        Args:
+            time: The message's arrival, in seconds on the steady clock of `step`.
+            topic: A sensor's topic as the settings name it, or "odom" or "tf_static".
+            message: One of rclpy or of rosbags, or any object with the fields of that ROS message.
+            clock: The arrival on the clock that the stamps follow, if that is another one.
+
+        Raises:
+            InputError: If the topic is unknown, the message is malformed, or nothing tells where its sensor is.
+        """
+        self.sensors.receive(time, topic, message, clock)
 
     def step(self, *args: Any, **keywords: Any) -> Step:
-        """`respond`, then `reflect`."""
+        """Choose the command for an order, and learn from it. This is `respond`, with its arguments, and `reflect`."""
         step = self.respond(*args, **keywords)
         self.reflect()
         return step
@@ -61,8 +81,8 @@ class Assistant:
         self,
         time: float,
         order: Sequence[float],
-        velocity: Sequence[float] | None,
-        points: ArrayLike | None,
+        velocity: Sequence[float] | Received | None = RECEIVED,
+        points: ArrayLike | Received | None = RECEIVED,
         insist: bool = False,
         *,
         scan_age: float = 0.0,
@@ -76,108 +96,122 @@ class Assistant:
         Args:
             time: Seconds on a steady clock.
             order: Speed in m/s and turn in rad/s; `sideways` adds m/s to the left.
-            velocity: The same as measured, with `sideways_velocity`. If None, the robot moves as commanded.
-            points: Rows of x, y in the base frame as it was `scan_age` seconds ago. None if there is no scan.
+            velocity: The same as measured, with `sideways_velocity`. If left out, it is that of the received
+                odometry. If None, the robot is taken to move as commanded.
+            points: Rows of x, y in metres, in the base frame as it was `scan_age` seconds ago. If left out, only the
+                received messages count. None means that there is no scan.
             insist: Whether the operator is holding `insist`.
-            pose: The odometry's x, y and yaw. If None, the velocity is integrated.
-            sees: The lidars' field of view. If None, it is inferred from the points.
+            pose: The odometry's x, y and yaw, to go with `velocity`. If None, the velocity is integrated.
+            sees: The field of view of the lidars that gave the `points`. If None, it is inferred from them.
 
         Raises:
             InputError: If the time is not finite, or an argument has the wrong shape.
         """
         if not math.isfinite(time):
             raise InputError(f"time must be finite, not {time}")
-        asked = Motion.of("order", order, sideways)
-        measured = None if velocity is None else Motion.of("velocity", velocity, sideways_velocity)
-        self.perception.update(float(time), measured, pose, points, scan_age, sees)
-        return self.decide(float(time), asked, insist)
+        time, asked = float(time), Motion.of("order", order, sideways)
+        if velocity is RECEIVED:
+            self.sensors.advance(time)
+        else:
+            measured = None if velocity is None else Motion.of("velocity", velocity, sideways_velocity)
+            self.sensors.advance_by(time, measured, pose)
+        if points is not RECEIVED:
+            self.sensors.receive_points(time, points, scan_age, sees)
+        return self._decide(time, asked, insist, latched=False)
 
-    def decide(self, time: float, asked: Motion, insist: bool, latched: bool = False) -> Step:
-        """`respond`, for a caller that has brought `perception` up to this time. A `latched` insist is not held."""
-        seconds, self._time = time - self._time, time
-        if not 0 <= seconds < PAUSE:
-            seconds, self._period = 0.0, max(self._period, FIRST_PERIOD)
-            self._steering.release()
-        self._period = max(seconds, self._period * math.exp(-seconds))
-        vetoed = insist and self._steering.veto(time)
-        (command, reason), mode = self._choose(seconds, asked, insist, latched)
-        self.perception.command, obeyed = command, self.kinematics.alike(command, asked)
-        if any(asked):
-            self._obedience += (obeyed - self._obedience) * seconds / OBEDIENCE_MEMORY
-        reason = reason or explain(mode, command, self._steering.room.change)
-        return Step(command[:2], command.sideways, mode, obeyed, reason, vetoed or self._steering.room.vetoed)
+    def decide(self, time: float, order: Motion, insist: bool = False, latched: bool = False) -> Step:
+        """`respond`, for a node: the order is a `Motion`, and everything else was received.
+
+        Args:
+            time: Seconds on a steady clock.
+            order: What the operator asks for.
+            insist: Whether the operator insists.
+            latched: Whether they do so only by `insist_latch`, and are not holding the button.
+        """
+        self.sensors.advance(time)
+        return self._decide(time, order, insist, latched)
+
+    def follow(self, output: Motion) -> None:
+        """Take note that the base was sent this, which need not be the command that was chosen."""
+        self.perception.follow(output)
 
     def reflect(self) -> None:
         """Learn from the last order. It is apart from `respond` so that the command need not wait for it."""
         self._steering.reflect()
 
-    def veto(self) -> None:
-        """Count a stop against a correction just made."""
-        self._steering.veto(self._time)
-
     def summary(self) -> Summary:
+        """What has been learnt about this operator."""
         return summarise(self._steering, self._obedience, self.in_force)
 
-    def state(self) -> dict[str, Any]:
-        """What was learnt, ready for JSON."""
-        return self._steering.model.state()
-
-    def restore(self, state: Mapping[str, Any], keep_recent: bool = False) -> None:
-        """Take up a `state()`, or raise InputError and change nothing. `keep_recent` carries on with the same push."""
-        self._steering.model.restore(state)
-        if not keep_recent:
-            self.use(self._steering.model)
-
     def adjust(self, **preferences: Any) -> None:
-        """Set `steering`, or lower `max_speed`, `max_reverse` or `max_turn`, for this operator. `state()` keeps them.
-
-        Raises:
-            SettingError: For any other name, a bad value, or a limit above the one that the assistant started with.
-        """
-        changes = check_changes(self.settings, preferences)
-        self._steering.model.preferences.update(changes)
-        self._enforce(replace(self.in_force, **changes))
-
-    def preference(self, name: str) -> Any:
-        """The value in force of a setting that `adjust` takes."""
-        return getattr(self.in_force, "reverse_speed" if name == "max_reverse" else name)
+        super().adjust(**preferences)
+        self._apply_preferences()
 
     def use(self, operator: OperatorModel) -> None:
-        """Serve this operator from now on. What is known of the world stays."""
+        super().use(operator)
         self._steering.release()
         self._steering.model, self._obedience = operator, 1.0
-        self._enforce(with_preferences(self.settings, operator.preferences))
+        self._apply_preferences()
 
-    def _enforce(self, settings: AssistantSettings) -> None:
-        self.in_force, self._permitted = settings, kinematics_for(settings)
-        self._steering.mode, self._steering.base = settings.steering, self._permitted
+    def _apply_preferences(self) -> None:
+        self._permitted = kinematics_for(self.in_force)
+        self._steering.mode, self._steering.base = self.in_force.steering, self._permitted
         self._steering.release()
 
-    def _choose(self, seconds: float, asked: Motion, insist: bool, latched: bool) -> tuple[Verdict, Mode]:
-        limits, steering, guard = self.settings, self._steering, self._guard
-        if not all(map(math.isfinite, asked)):
-            steering.release()
-            return Verdict(STILL), Mode.BAD_ORDER
-        order, situation = self._permitted.limit(asked), self.perception.situation(self._period)
-        absurd = abs(asked.speed) / limits.max_speed + abs(asked.turn) / limits.max_turn > ABSURD
-        if insist or absurd or order == STILL or situation.blind:
-            steering.release(let_go=order == STILL and not insist)
-            verdict = guard.enforce(order, situation, insist, guard.slow, latched)
-        else:
-            steered = self._permitted.limit(steering.steer(self._time, seconds, order, situation))
-            verdict = guard.enforce(steered, situation, insist, steering.evade)
-            if steering.standing_off and not verdict.reason:
-                verdict = verdict._replace(reason=OBSTACLE[0])
-        if situation.blind:
-            return verdict, Mode.NO_SCAN
-        if order == STILL or insist:
-            return verdict, Mode.IDLE if order == STILL else Mode.INSISTING
-        if verdict.reason:
-            return verdict, Mode.BRAKING
-        return verdict, self._standing() if verdict.command == order else Mode.ASSISTING
+    def _count_veto(self) -> None:
+        self._steering.count_veto()
 
-    def _standing(self) -> Mode:
-        """Why an order is being obeyed."""
-        if self._steering.model.detector.burning_in and not self._steering.may_steady and self._steering.mode == "auto":
+    def _decide(self, time: float, asked: Motion, insist: bool, latched: bool) -> Step:
+        """The order's one way through: it is limited, steering gives candidates, and the guard picks."""
+        seconds = self._advance(time)
+        vetoed = insist and self.veto()
+        if all(map(math.isfinite, asked)):
+            order, situation = self._permitted.limit(asked), self.sensors.situation(self._period)
+            candidates = self._candidates(seconds, asked, order, situation, insist)
+            verdict = self._guard.pick(candidates, situation, insist, latched)
+            self._steering.follow(verdict)
+            mode = self._mode(order, verdict, insist, situation.blind)
+            cause = verdict.cause or candidates.cause or (Cause.LIMIT if order != asked else None)
+        else:
+            self._steering.release()
+            verdict, mode, cause = Verdict(STILL), Mode.BAD_ORDER, Cause.BAD_ORDER
+        self.follow(command := verdict.command)
+        obeyed = self.kinematics.alike(command, asked)
+        if any(asked):
+            self._obedience += (obeyed - self._obedience) * seconds / OBEDIENCE_MEMORY
+        reason = explain(mode, cause, command, self._steering.room.change)
+        return Step(command, mode, obeyed, reason, cause, vetoed or self._steering.room.vetoed)
+
+    def _advance(self, time: float) -> float:
+        """The seconds since the last order; zero after a pause, from which steering starts afresh."""
+        seconds, self._time = time - self._time, time
+        if not 0 <= seconds < PAUSE:
+            seconds, self._period = 0.0, max(self._period, FIRST_PERIOD)
+            self._steering.release()
+        self._period = max(seconds, self._period * math.exp(-seconds))
+        return seconds
+
+    def _candidates(
+        self, seconds: float, asked: Motion, order: Motion, situation: Situation, insist: bool
+    ) -> Candidates:
+        absurd = abs(asked.speed) / self.settings.max_speed + abs(asked.turn) / self.settings.max_turn > ABSURD
+        if insist or absurd or order == STILL or situation.blind:
+            self._steering.release(let_go=order == STILL and not insist)
+            return Candidates(order)
+        candidates = self._steering.steer(self._time, seconds, order, situation)
+        if self._steering.corrected:
+            self._corrected = self._time
+        return candidates
+
+    def _mode(self, order: Motion, verdict: Verdict, insist: bool, blind: bool) -> Mode:
+        if blind:
+            return Mode.NO_SCAN
+        if order == STILL or insist:
+            return Mode.IDLE if order == STILL else Mode.INSISTING
+        if verdict.cause or self._steering.standing_off:
+            return Mode.BRAKING
+        if verdict.command != order:
+            return Mode.ASSISTING
+        if self.operator.detector.burning_in and not self._steering.may_steady and self._steering.mode == "auto":
             return Mode.BURN_IN
         return Mode.IN_DOUBT if self._steering.in_doubt else Mode.OBEYING

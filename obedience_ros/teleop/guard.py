@@ -1,11 +1,12 @@
 """The guard: a command is safe if the robot can follow it for a moment, then brake, and still be clear."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
+from obedience_ros.control.modes import Cause
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
+from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.clearance import LATENESS, Sweep
 from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, least
 from obedience_ros.teleop.sensing.own_body import NOISE, PADDING
@@ -18,17 +19,14 @@ SLOWEST = 1 / 16
 """The share of a command that is worth trying, to see whether any of it is allowed."""
 DROP_OVERRIDE = 3.0
 """Seconds for which `insist` must be held against a drop."""
-
-OBSTACLE = ("slowing to stop clear of an obstacle", "blocked by an obstacle: back off, or insist")
-DROP = ("slowing to stop short of a drop", f"blocked by a drop: back off, or hold insist for {DROP_OVERRIDE:g} s")
-WALKER = ("slowing for someone nearby", "waiting for someone to pass")
-BLIND = ("no scan: creeping", "no scan: stopped; let go, and then drive at a creep")
+BETTER = 1.5
+"""An alternative is taken in place of the wanted command only if it is this many times as fast."""
 
 
 class Verdict(NamedTuple):
     command: Motion
-    reason: str = ""
-    """Why the guard stepped in; empty if it did not."""
+    cause: Cause | None = None
+    """Why the guard stepped in; None if it did not."""
 
 
 class Guard:
@@ -38,39 +36,36 @@ class Guard:
         self._insisted = (-math.inf, -math.inf)
         """When `insist` began to be held against a drop, and when it last was."""
 
-    def enforce(
-        self,
-        command: Motion,
-        situation: Situation,
-        insist: bool,
-        brake: Callable[[Motion, Situation], Motion],
-        latched: bool = False,
-    ) -> Verdict:
+    def pick(self, candidates: Candidates, situation: Situation, insist: bool, latched: bool = False) -> Verdict:
         """The last word on every command.
 
-        `brake` finds a command that `allows` accepts, in place of one that it refuses; it is not shown the people.
-        An `insist` that is only `latched` is no exception to a drop.
+        Args:
+            candidates: What the operator may have meant.
+            situation: The robot's velocity and surroundings.
+            insist: Whether the operator insists, which lets the robot creep on where it would stop.
+            latched: Whether `insist` is only latched, and so is no exception to a drop.
         """
+        command, lost = candidates.wanted, Cause.SENSOR_LOST if situation.blind else None
         self._may_creep = situation.blind and (self._may_creep or self._kinematics.alike(command, STILL))
         insisted, self._insisted = self._insisted, (-math.inf, -math.inf)
         if situation.blind:
             command = self._creep(command) if self._may_creep or insist else STILL
+            candidates = Candidates(command)
         if insist and command.speed:
             situation = situation._replace(obstacles=self._unyielding(situation.obstacles, command.speed))
         if command == STILL or self.allows(command, situation):
-            return Verdict(command, BLIND[command == STILL] if situation.blind else "")
-        slowed, cause, static = command, WALKER, situation.static()
+            return Verdict(command, lost)
+        slowed, cause, static = command, Cause.PERSON, situation.static()
         if not (situation.people and self.allows(command, static)):
-            slowed, cause = brake(command, static), DROP if self._drop_comes_first(command, static) else OBSTACLE
-        if situation.people and any(slowed) and (cause is WALKER or not self.allows(slowed, situation)):
-            slowed, cause = self.slow(slowed, situation), WALKER
+            slowed = self._farthest(candidates, static)
+            cause = Cause.DROP if self._drop_comes_first(command, static) else Cause.OBSTACLE
+        if situation.people and any(slowed) and (cause is Cause.PERSON or not self.allows(slowed, situation)):
+            slowed, cause = self.slow(slowed, situation), Cause.PERSON
         if not insist:
-            return Verdict(slowed, cause[not any(slowed)])
+            return Verdict(slowed, cause)
         creep, hazard = self._insist(self._creep(command), situation, None if latched else insisted)
         slowed = max(slowed, creep, key=lambda motion: math.hypot(*motion))
-        if hazard:
-            return Verdict(slowed, hazard[not any(slowed)])
-        return Verdict(slowed, BLIND[0] if situation.blind else "")
+        return Verdict(slowed, hazard or lost)
 
     def allows(self, command: Motion, situation: Situation) -> bool:
         """Whether the robot can take this command, and still stop clear of obstacles, drops and people."""
@@ -107,6 +102,20 @@ class Guard:
             safe, unsafe = (share, unsafe) if self.allows(at(share), situation) else (safe, share)
         return at(safe) if safe else towards
 
+    def _farthest(self, candidates: Candidates, situation: Situation) -> Motion:
+        """For a wanted command that is refused: that command slowed, unless an alternative gets much farther."""
+        command, slowest = candidates.wanted, candidates.slowest
+        best = self.slow(command, situation, towards=slowest if self.allows(slowest, situation) else STILL)
+        travel = math.hypot(command.speed, command.sideways)
+        for way in candidates.alternatives:
+            if way != command and (length := math.hypot(way.speed, way.sideways)):
+                share = (BETTER * math.hypot(best.speed, best.sideways) + SLOWEST * travel) / length
+                if share < 1 and self.allows(way.scaled(share), situation):
+                    best = way if self.allows(way, situation) else self.slow(way, situation, towards=way.scaled(share))
+        if command.turn and candidates.alternatives and best == command._replace(turn=0.0):
+            return self.slow(command, situation, towards=best)
+        return best
+
     def _drop_comes_first(self, command: Motion, situation: Situation) -> bool:
         """For a command that is refused. The far side of a kerb is a drop too, but its face is what is in the way."""
         drops, obstacles = situation._replace(obstacles=NO_OBSTACLES), situation._replace(drops=NO_OBSTACLES)
@@ -118,19 +127,19 @@ class Guard:
 
     def _insist(
         self, creep: Motion, situation: Situation, insisted: tuple[float, float] | None
-    ) -> tuple[Motion, tuple[str, ...]]:
+    ) -> tuple[Motion, Cause | None]:
         """A creep may push an obstacle, but not someone who walks, and goes over a drop only after `DROP_OVERRIDE`."""
         walkers = [one for one in situation.people if abs(one.velocity) > WALKING]
         hazards, time = situation._replace(obstacles=NO_OBSTACLES, people=walkers), situation.time
         if self.allows(creep, hazards):
-            return creep, ()
+            return creep, None
         if not self.allows(creep, hazards._replace(drops=NO_OBSTACLES)):
-            return self.slow(creep, hazards), WALKER
+            return self.slow(creep, hazards), Cause.PERSON
         if insisted and self._creep(gentle := situation.velocity.scaled(0.5)) == gentle:
             self._insisted = (insisted[0] if 0 <= time - insisted[1] < PAUSE else time, time)
             if time - self._insisted[0] >= DROP_OVERRIDE:
-                return creep, ()
-        return self.slow(creep, hazards), DROP
+                return creep, None
+        return self.slow(creep, hazards), Cause.DROP
 
     def _unyielding(self, obstacles: Obstacles, speed: float) -> Obstacles:
         """Leave out a curtain that is brushing past: it has come farther into the outline than anything solid could."""

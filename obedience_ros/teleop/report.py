@@ -1,37 +1,32 @@
 """What the assistant did with an order and why, and what it has learnt."""
 
 from dataclasses import dataclass
-from enum import Enum
 
+from obedience_ros.control.modes import Cause, Mode
+from obedience_ros.control.outcome import BaseStep
 from obedience_ros.teleop.base.kinematics import Motion
+from obedience_ros.teleop.guard import DROP_OVERRIDE
 from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering.features import names
 from obedience_ros.teleop.steering.steering import Steering
 
 
-class Mode(str, Enum):
-    IDLE = "idle"
-    BURN_IN = "burn_in"
-    OBEYING = "obeying"
-    ASSISTING = "assisting"
-    IN_DOUBT = "in_doubt"
-    BRAKING = "braking"
-    INSISTING = "insisting"
-    NO_SCAN = "no_scan"
-    BAD_ORDER = "bad_order"
-
-
 @dataclass(frozen=True)
-class Step:
-    command: tuple[float, float]
-    """Speed in m/s and turn in rad/s."""
-    sideways: float
-    mode: Mode
-    obeyed: bool
-    """Whether the command is within 5% of the limits of the order."""
-    reason: str
+class Step(BaseStep[Motion]):
+    """What the assistant made of one order."""
+
     vetoed: bool = False
     """Whether the operator has just vetoed a correction."""
+
+    @property
+    def command(self) -> tuple[float, float]:
+        """Speed in m/s and turn in rad/s."""
+        return self.motion[:2]
+
+    @property
+    def sideways(self) -> float:
+        """Speed to the left, in m/s."""
+        return self.motion.sideways
 
 
 @dataclass(frozen=True)
@@ -68,12 +63,29 @@ _REASONS = {
     Mode.INSISTING: "obeying because you insist, at a creep near obstacles",
     Mode.BAD_ORDER: "stopping, because the order is not a finite number",
 }
+_GUARDED: dict[Cause | None, tuple[str, str]] = {
+    Cause.OBSTACLE: ("slowing to stop clear of an obstacle", "blocked by an obstacle: back off, or insist"),
+    Cause.DROP: (
+        "slowing to stop short of a drop",
+        f"blocked by a drop: back off, or hold insist for {DROP_OVERRIDE:g} s",
+    ),
+    Cause.PERSON: ("slowing for someone nearby", "waiting for someone to pass"),
+    Cause.SENSOR_LOST: ("no scan: creeping", "no scan: stopped; let go, and then drive at a creep"),
+}
+"""The guard's reasons for each cause: while the robot still moves, and once it is at rest."""
 
 
-def explain(mode: Mode, command: Motion, for_room: complex) -> str:
-    """`for_room` is the correction for an obstacle, as speed + i·turn. A side is named only if the arc goes to it."""
+def explain(mode: Mode, cause: Cause | None, command: Motion, for_room: complex) -> str:
+    """A sentence for the operator.
+
+    Args:
+        mode: What was done with the order.
+        cause: Why it was changed.
+        command: What it became.
+        for_room: The correction for an obstacle, as speed + i·turn. A side is named only if the arc goes to it.
+    """
     if mode is not Mode.ASSISTING:
-        return _REASONS[mode]
+        return _GUARDED[cause][not any(command)] if cause in _GUARDED else _REASONS[mode]
     if not for_room:
         return "steadying your orders"
     if abs(for_room.imag) < abs(for_room.real):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reaching import GOALS, START, drive, policy_of, practised, towards
 from scipy.spatial.transform import Rotation
 
-from obedience_ros.reach import ReachMode
+from obedience_ros.reach import Mode
 from obedience_ros.reach.poses import twists_to
 from obedience_ros.sim.arm_operators import ARM_HANDS, simulate_reach
 from obedience_ros.sim.arm_tasks import KINDS, LIMITS, make_task, moved
@@ -60,7 +60,7 @@ def test_every_command_keeps_the_promises(seed, steering, in_tool_frame):
 def test_those_reaches_are_helped_in_both_frames():
     for in_tool_frame in False, True:
         steps = [step for seed in range(4) for *_, step in erratic_reach(seed, "always", in_tool_frame)]
-        assert sum(step.mode is ReachMode.ASSISTING for step in steps) > 20
+        assert sum(step.mode is Mode.ASSISTING for step in steps) > 20
 
 
 @pytest.mark.parametrize("lateness", [0, 2, 4])
@@ -87,7 +87,7 @@ def test_help_stays_above_the_floor_though_a_goal_is_under_it(floor_height):
 def test_a_frozen_pose_ends_help_within_ten_centimetres(tapping):
     reacher = practised()
     steps, tool = drive(reacher, GOALS[0], 0.8)
-    assert steps[-1].mode is ReachMode.ASSISTING
+    assert steps[-1].mode is Mode.ASSISTING
     orders = [towards(GOALS[0], tool) * (not tapping or tick % 8 < 4) for tick in range(60)]
     frozen = [reacher.step(0.8 + tick / 20, order, tool, GOALS) for tick, order in enumerate(orders)]
     assert sum(np.abs(step.command[:3]).max() / 20 for step in frozen if step.goal is not None) <= 0.11

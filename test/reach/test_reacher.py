@@ -8,7 +8,7 @@ from reaching import GOALS, START, drive, policy_of, practised, towards
 from scipy.spatial.transform import Rotation
 
 from obedience_ros.errors import InputError, SettingError
-from obedience_ros.reach import Reacher, ReachMode
+from obedience_ros.reach import Mode, Reacher
 from obedience_ros.reach.poses import twists_to
 from obedience_ros.sim.arm_operators import ARM_HANDS, simulate_reach
 from obedience_ros.sim.arm_tasks import make_task, moved
@@ -18,7 +18,7 @@ ELSEWHERE = moved(START, np.array([-0.1, 0.3, 0.1, 0.6, -0.2, 0.0]))
 
 
 def modes(steps):
-    return {step.mode for step in steps} - {ReachMode.IDLE}
+    return {step.mode for step in steps} - {Mode.IDLE}
 
 
 def test_twists_agree_with_scipy_and_lead_to_the_goal():
@@ -35,7 +35,7 @@ def test_twists_agree_with_scipy_and_lead_to_the_goal():
 @pytest.mark.parametrize("period", [0.005, 0.05, 0.2])
 def test_it_reports_its_belief_and_a_reason_at_any_rate(period):
     steps, tool = drive(practised(), GOALS[1], 3.5, period=period)
-    helping = next(step for step in steps if step.mode is ReachMode.ASSISTING)
+    helping = next(step for step in steps if step.mode is Mode.ASSISTING)
     assert helping.goal == 1 == np.argmax(helping.belief) and "goal 1" in helping.reason
     assert sum(helping.belief) + helping.unlisted == pytest.approx(1)
     assert tool == pytest.approx(GOALS[1], abs=0.015)
@@ -43,7 +43,7 @@ def test_it_reports_its_belief_and_a_reason_at_any_rate(period):
 
 def test_an_unlisted_pose_is_obeyed_exactly():
     steps, _ = drive(practised(), ELSEWHERE, 3)
-    assert modes(steps) == {ReachMode.OBEYING}
+    assert modes(steps) == {Mode.OBEYING}
     assert steps[20].unlisted > 0.99 and "none of the goals" in steps[20].reason
 
 
@@ -53,12 +53,12 @@ def test_the_burn_in_is_obeyed_and_the_detector_trips_and_recovers():
     def reach(wanted):
         return modes(drive(reacher, wanted, 2.5, began=next(clock), period=0.1)[0])
 
-    assert reach(GOALS[0]) == reach(GOALS[1]) == {ReachMode.BURN_IN}
-    assert ReachMode.ASSISTING in reach(GOALS[2])
+    assert reach(GOALS[0]) == reach(GOALS[1]) == {Mode.BURN_IN}
+    assert Mode.ASSISTING in reach(GOALS[2])
     for _ in range(8):
         reach(ELSEWHERE)
-    assert reach(GOALS[0]) == {ReachMode.IN_DOUBT} and reacher.summary().in_doubt
-    assert ReachMode.ASSISTING in [reach(GOALS[0]) for _ in range(6)][-1]
+    assert reach(GOALS[0]) == {Mode.IN_DOUBT} and reacher.summary().in_doubt
+    assert Mode.ASSISTING in [reach(GOALS[0]) for _ in range(6)][-1]
 
 
 def test_noise_and_delay_are_learnt_from_unlisted_reaches_too():
@@ -125,10 +125,10 @@ def test_a_goal_that_appears_is_judged_by_the_orders_before_it():
 def test_insisting_is_obeyed_and_ends_help_for_that_reach():
     reacher = practised()
     steps, tool = drive(reacher, GOALS[0], 0.8)
-    assert steps[-1].mode is ReachMode.ASSISTING
+    assert steps[-1].mode is Mode.ASSISTING
     assert reacher.step(0.8, ORDER, tool, GOALS, insist=True).command == ORDER
-    assert modes(drive(reacher, GOALS[0], 1, tool=tool, began=0.85)[0]) == {ReachMode.IN_DOUBT}
-    assert ReachMode.ASSISTING in modes(drive(reacher, GOALS[0], 1, began=10)[0])
+    assert modes(drive(reacher, GOALS[0], 1, tool=tool, began=0.85)[0]) == {Mode.IN_DOUBT}
+    assert Mode.ASSISTING in modes(drive(reacher, GOALS[0], 1, began=10)[0])
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_bad_input_gets_one_line_and_is_obeyed(tool, goals, words):
     reacher = practised()
     drive(reacher, GOALS[0], 0.8)
     step = reacher.step(0.8, ORDER, tool, goals)
-    assert (step.command, step.mode, step.obeyed) == (ORDER, ReachMode.NO_GOALS, True)
+    assert (step.command, step.mode, step.obeyed) == (ORDER, Mode.NO_GOALS, True)
     assert words in step.reason and "\n" not in step.reason
 
 
@@ -176,7 +176,7 @@ def test_steering_is_kept_in_the_profile():
     reacher, other = Reacher(), Reacher()
     reacher.adjust(steering="always")
     other.restore(json.loads(json.dumps(reacher.state())))
-    assert ReachMode.ASSISTING in modes(drive(other, GOALS[0], 2)[0])
+    assert Mode.ASSISTING in modes(drive(other, GOALS[0], 2)[0])
     with pytest.raises(SettingError):
         reacher.adjust(steering="sometimes")
 

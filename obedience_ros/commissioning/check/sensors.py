@@ -15,7 +15,7 @@ from obedience_ros.errors import InputError
 from obedience_ros.records.journal import stamp_of
 from obedience_ros.ros.diagnostics import ERROR, OK, WARN, Health
 from obedience_ros.teleop import Assistant
-from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorStatus
+from obedience_ros.teleop.sensing.sensors import ODOM, SensorStatus
 from obedience_ros.teleop.sensing.stamps import LATEST
 
 KEPT = 200
@@ -30,7 +30,7 @@ class SensorSurvey:
 
     def __init__(self, setup: Setup, topics: Mapping[str, str]) -> None:
         self._setup, self._topics = setup, topics
-        self.sensors = Sensors(setup.robot.sensors, Assistant(**asdict(setup.robot.assistant)).perception)
+        self.sensors = Assistant(**asdict(setup.robot.assistant), **asdict(setup.robot.sensors)).sensors
         self.counts, self.frames = Counter[str](), defaultdict[str, set[str]](set)
         self._kept = defaultdict[str, deque[tuple[float, Any]]](lambda: deque(maxlen=KEPT))
         self._arrivals = defaultdict[tuple[str, str], list[tuple[float, float]]](list)

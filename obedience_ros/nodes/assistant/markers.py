@@ -5,9 +5,9 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from obedience_ros.control.outcome import Outcome
 from obedience_ros.teleop import Footprint
 from obedience_ros.teleop.base.kinematics import Motion, Pose
-from obedience_ros.teleop.inputs import Outcome
 
 ARC_SECONDS, ARC_SEGMENTS = 2.0, 20
 PERIOD = 0.09
@@ -34,11 +34,10 @@ class Markers:
             label = self._marker("reason", Marker.TEXT_VIEW_FACING, colour)
             label.text, label.scale.z = step.reason, self._footprint.reach / 3
             label.pose.position.x = -2 * self._footprint.reach
-            order = decision.order if all(abs(axis) < 100 for axis in decision.order) else Motion()
-            command = Motion(step.command[0], step.command[1], step.sideways)
+            order = decision.request.order if all(abs(axis) < 100 for axis in decision.request.order) else Motion()
             markers += [
                 self._line("order", _arc(order), GREY, 3),
-                self._line("command", _arc(command), colour, 1.5, 0.01),
+                self._line("command", _arc(step.motion), colour, 1.5, 0.01),
             ]
             markers.append(label)
         self._publisher.publish(MarkerArray(markers=markers))

@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from obedience_ros.control.orders import InputSettings, OrderCache
+from obedience_ros.control.outcome import Outcome
 from obedience_ros.nodes.assistant.reports import Reports
 from obedience_ros.nodes.assistant.sensors import SensorInput
 from obedience_ros.ros.allocator import keep_freed_memory
@@ -12,10 +14,8 @@ from obedience_ros.ros.runtime import run
 from obedience_ros.ros.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.twists import Velocity
 from obedience_ros.teleop import Assistant, AssistantSettings
-from obedience_ros.teleop.base.kinematics import Motion
-from obedience_ros.teleop.inputs import InputCache, InputSettings, Outcome
-from obedience_ros.teleop.preferences import PREFERENCES
-from obedience_ros.teleop.sensing.sensors import Sensors, SensorSettings
+from obedience_ros.teleop.base.kinematics import STILL, Motion
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS, OperatorModel
 
 SETTINGS = (AssistantSettings, SensorSettings, InputSettings, WiringSettings, OperatorSettings)
@@ -23,17 +23,17 @@ SETTINGS = (AssistantSettings, SensorSettings, InputSettings, WiringSettings, Op
 
 class AssistantNode(SharedControlNode):
     def __init__(self) -> None:
-        super().__init__("assistant", PREFERENCES)
+        super().__init__("assistant", AssistantSettings.preferences)
         limits, mounts, input_settings, wiring, operator = declare(self, *SETTINGS, live=self.live)
-        assistant = Assistant(**asdict(limits))
+        assistant = Assistant(**asdict(limits), **asdict(mounts))
         profiles = keep_profiles(
             self, operator, OperatorModel, assistant.use, MIGRATIONS, lambda name: self._reports.forget(name)
         )
-        self._senses = Sensors(mounts, assistant.perception)
-        inputs = InputCache(assistant, self._senses, input_settings, self.resumption.block_reason)
-        self._reports = Reports(self, inputs, lambda: profiles.operator)
-        self.serve(inputs, profiles, wiring, mounts.base_frame)
-        self._sensors = SensorInput(self, self._senses, self.now, self.keep_up, self._reports.heard)
+        self._senses = assistant.sensors
+        inputs = OrderCache(STILL, input_settings, self.resumption.block_reason)
+        self._reports = Reports(self, assistant, inputs, lambda: profiles.operator)
+        self.serve(assistant, inputs, profiles, wiring, mounts.base_frame)
+        self._sensors = SensorInput(self, assistant.sensors, self.now, self.keep_up, self._reports.heard)
         Diagnostics(self, self._health)
 
     def read_order(self, velocity: Velocity) -> Motion:

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from std_msgs.msg import String
 
+from obedience_ros.control.orders import OrderCache
+from obedience_ros.control.outcome import Outcome
 from obedience_ros.nodes.assistant.markers import Markers
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.journal import Journal
@@ -18,9 +20,8 @@ from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.shared_control import SharedControlNode
-from obedience_ros.teleop import Mode
+from obedience_ros.teleop import Assistant, Mode
 from obedience_ros.teleop.base.braking import BrakingMonitor
-from obedience_ros.teleop.inputs import InputCache, Outcome
 from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC
 
 LONG_TIMEOUT = 2.0
@@ -30,18 +31,21 @@ MAX_POINTS = 360
 
 
 class Reports:
-    def __init__(self, node: SharedControlNode, inputs: InputCache, operator: Callable[[], str]) -> None:
+    def __init__(
+        self, node: SharedControlNode, assistant: Assistant, inputs: OrderCache, operator: Callable[[], str]
+    ) -> None:
         self._node, self._inputs, self._operator, self._now = node, inputs, operator, node.now
+        self._assistant = assistant
         self._decisions = node.create_publisher(String, "assistant/decisions", 10)
         self._summary = node.create_publisher(String, "assistant/summary", LATCHED)
         self._surroundings = node.create_publisher(String, "assistant/surroundings", 1)
         self._pages = node.create_publisher(String, "assistant/journal", 50)
         self._forgotten = node.create_publisher(String, "assistant/forgotten", 10)
-        self._markers = Markers(node, inputs.assistant.footprint, inputs.sensors.settings.base_frame)
-        names = (*inputs.sensors.topics, "cmd_vel_teleop", "cmd_vel_assisted", "insist")
+        self._markers = Markers(node, assistant.footprint, assistant.sensors.settings.base_frame)
+        names = (*assistant.sensors.topics, "cmd_vel_teleop", "cmd_vel_assisted", "insist")
         self._topics = {name: node.resolve_topic_name(name) for name in names}
-        self._journal = Journal(inputs, self._topics)
-        self._braking = BrakingMonitor(inputs.assistant.settings, inputs.assistant.settings.reaction_time)
+        self._journal = Journal(assistant, inputs, self._topics)
+        self._braking = BrakingMonitor(assistant.settings, assistant.settings.reaction_time)
         self.reason = "no order has come"
         if (timeout := inputs.settings.order_timeout) > LONG_TIMEOUT:
             line = f"with this order_timeout, the robot drives on for {timeout:g} s after a link dies"
@@ -65,14 +69,14 @@ class Reports:
         self._markers.show(time.monotonic(), decision)
         if step.mode is Mode.BAD_ORDER:
             self._node.get_logger().warning(f"stopped: {step.reason}", throttle_duration_sec=30.0)
-        if decision.dropped:
+        if decision.request.dropped:
             self._node.get_logger().warning(self._why_dropped(), throttle_duration_sec=30.0)
 
     def heard(self, now: float, topic: str, message: Any, clock: float) -> None:
         """Report the arguments of a `Sensors.receive`."""
         if topic != TF_STATIC:
             self._journal.take(now, topic, message, clock)
-        if topic == ODOM and (velocity := self._inputs.sensors.velocity(now)):
+        if topic == ODOM and (velocity := self._assistant.sensors.velocity(now)):
             self._braking.measure(now, velocity)
 
     def note(self, change: str) -> None:
@@ -95,7 +99,7 @@ class Reports:
 
     def summarise(self) -> None:
         """What has been learnt, and all that a display needs to know of the robot."""
-        assistant = self._inputs.assistant
+        assistant = self._assistant
         limits = assistant.settings
         content = {
             **asdict(assistant.summary()),
@@ -113,8 +117,8 @@ class Reports:
 
     def _describe(self, decision: Outcome) -> dict[str, Any]:
         """In shadow mode, `command` is what would have been sent."""
-        step, sensors = decision.step, self._inputs.sensors
-        speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.order)
+        step, sensors = decision.step, self._assistant.sensors
+        speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.request.order)
         gap = sensors.perception.gap()
         return {
             "time": self._node.get_clock().now().nanoseconds / 1e9,
@@ -124,11 +128,12 @@ class Reports:
             "mode": step.mode.value,
             "obeyed": bool(step.obeyed),
             "reason": step.reason,
-            "blocked": bool(decision.blocked),
+            "cause": step.cause,
+            "blocked": bool(decision.request.blocked),
             "shadow": self._inputs.settings.shadow,
             "vetoed": bool(step.vetoed),
-            "pose": sensors.pose(decision.time),
-            "velocity": sensors.velocity(decision.time),
+            "pose": sensors.pose(decision.request.time),
+            "velocity": sensors.velocity(decision.request.time),
             "gap": gap if math.isfinite(gap) else None,
         }
 
@@ -145,7 +150,7 @@ class Reports:
 
     def _survey(self) -> dict[str, Any]:
         """The guard keeps only what is near, so the rest of each sensor's last reading is added, for remote drivers."""
-        sensors, perception, now = self._inputs.sensors, self._inputs.sensors.perception, self._now()
+        sensors, perception, now = self._assistant.sensors, self._assistant.sensors.perception, self._now()
         seen, problems = perception.surroundings(), sensors.problems(now)
         parts = [seen.obstacles]
         for source in (source for source in perception.sources.values() if now - source.time < sensors.timeout):

@@ -5,9 +5,11 @@ from typing import Any
 
 from geometry_msgs.msg import PoseArray, PoseStamped
 
+from obedience_ros.control.orders import InputSettings, OrderCache
+from obedience_ros.control.outcome import Outcome
 from obedience_ros.nodes.reacher.reports import ReachReports
-from obedience_ros.reach import Reacher, ReacherSettings
-from obedience_ros.reach.inputs import ArmInputCache
+from obedience_ros.reach import ReacherSettings
+from obedience_ros.reach.inputs import SceneReacher
 from obedience_ros.reach.operator_model import ArmOperatorModel
 from obedience_ros.reach.scene import ArmScene, SceneSettings
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
@@ -19,7 +21,6 @@ from obedience_ros.ros.runtime import run
 from obedience_ros.ros.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.twists import Velocity
 from obedience_ros.settings import setting
-from obedience_ros.teleop.inputs import InputSettings, Outcome
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,16 +32,15 @@ SETTINGS = (ReacherSettings, SceneSettings, InputSettings, ArmWiringSettings, Op
 
 
 class ReacherNode(SharedControlNode):
-    inputs: ArmInputCache
-
     def __init__(self) -> None:
-        super().__init__("reacher", ["steering"])
+        super().__init__("reacher", ReacherSettings.preferences)
         limits, frames, input_settings, wiring, operator = declare(self, *SETTINGS, live=self.live)
-        reacher, scene, now = Reacher(**asdict(limits)), ArmScene(frames), self.now
+        scene, now = ArmScene(frames), self.now
+        reacher = self._reacher = SceneReacher(scene, **asdict(limits))
         profiles = keep_profiles(self, operator, ArmOperatorModel, reacher.use)
-        inputs = ArmInputCache(reacher, scene, input_settings, self._block_reason)
-        self._reports = ReachReports(self, inputs, lambda: profiles.operator, now)
-        self.serve(inputs, profiles, wiring, frames.base_frame)
+        inputs = OrderCache(reacher.still, input_settings, self._block_reason)
+        self._reports = ReachReports(self, reacher, inputs, lambda: profiles.operator, now)
+        self.serve(reacher, inputs, profiles, wiring, frames.base_frame)
         self.create_subscription(PoseStamped, "tool_pose", self._on_tool, NEWEST)
         for qos in NEWEST, LATCHED:  # A detector streams its goals, and a fixed list is latched.
             self.create_subscription(PoseArray, "goals", lambda goals: scene.hear_goals(now(), goals), qos)
@@ -48,11 +48,11 @@ class ReacherNode(SharedControlNode):
         Diagnostics(self, self._health)
 
     def read_order(self, velocity: Velocity) -> tuple[float, ...]:
-        self.inputs.frame = self.orders.frame
+        self._reacher.frame = self.orders.frame
         return velocity.axes
 
     def send(self, output: Any) -> None:
-        self.output.publish(*Velocity.from_axes(output), frame=self.inputs.frame)
+        self.output.publish(*Velocity.from_axes(output), frame=self._reacher.frame)
 
     def on_decision(self, decision: Outcome) -> None:
         self._reports.tell(decision)
@@ -64,18 +64,20 @@ class ReacherNode(SharedControlNode):
         return self.resumption.block_reason(order) or self._lost_frame()
 
     def _lost_frame(self) -> str:
-        if self.output.stamped or self.inputs.scene.is_base(self.inputs.frame):
+        if self.output.stamped or self._reacher.scene.is_base(self._reacher.frame):
             return ""
-        return f"a Twist cannot carry the frame {self.inputs.frame!r:.60}: set stamp_commands"
+        return f"a Twist cannot carry the frame {self._reacher.frame!r:.60}: set stamp_commands"
 
     def _on_tool(self, pose: PoseStamped) -> None:
         stamp = pose.header.stamp.sec + pose.header.stamp.nanosec * 1e-9
-        self.inputs.scene.hear_tool(self.now(), pose, self.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else 0)
+        self._reacher.scene.hear_tool(
+            self.now(), pose, self.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else 0
+        )
         self.keep_up()
 
     def _health(self) -> Health:
-        problem, lost = self.inputs.problem, self._lost_frame()
-        if not problem and self.inputs.scene.tool(self.now()) is None:
+        problem, lost = self._reacher.problem, self._lost_frame()
+        if not problem and self._reacher.scene.tool(self.now()) is None:
             problem = "tool_pose: no fresh pose is arriving"
         findings = [
             Health(WARN, f"only obeying. {problem}") if problem else None,

@@ -4,19 +4,20 @@ import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from obedience_ros.bringup.parameter_files import Robot
+from obedience_ros.control.orders import Request
+from obedience_ros.control.outcome import answer
 from obedience_ros.errors import InputError, ObedienceError
 from obedience_ros.records.bag import Bag, printable
 from obedience_ros.records.incident import TEXT
 from obedience_ros.records.journal import WARM_UP, stamp_of, state_of
-from obedience_ros.records.replay.orders import make_inputs
+from obedience_ros.records.replay.orders import make_assistant
 from obedience_ros.records.replay.tally import Tally
 from obedience_ros.records.replay.topics import ODOMETRY, SENSORS, Topics, place_sensors
+from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import STILL, Motion
-from obedience_ros.teleop.inputs import InputCache
 
 HOLD, KEEP = 2.0, 6.0
 """Seconds for which a page waits for the messages that it names, and for which a message waits for its page."""
@@ -27,7 +28,7 @@ TOLERANCE = 0.02
 class JournalPlayer:
     """`changes` are laid over the recorded settings, and a `state` replaces the recorded profile."""
 
-    inputs: InputCache
+    assistant: Assistant
     topics: Topics
 
     def __init__(self, journal: str, changes: Mapping[str, Any], state: Any) -> None:
@@ -83,29 +84,29 @@ class JournalPlayer:
                     self._take(time, *arguments)
                 elif kind == "decide":
                     self._decide(time, *arguments)
-                elif kind == "veto":
-                    self.inputs.veto("")
+                elif kind == "veto" and not self._shadow:
+                    self.assistant.veto()
         except ObedienceError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{self._journal} in {self._bag.path} is damaged: {error!r:.200}") from None
 
     def _snapshot(self, time: float, snapshot: Mapping[str, Any]) -> None:
+        self._shadow = snapshot["settings"]["shadow"]
         if self._started is not None:
-            self.inputs.settings = replace(self.inputs.settings, shadow=snapshot["settings"]["shadow"])
             if self._state is None:  # Like the robot, the profile went where it went.
-                self.inputs.assistant.restore(state_of(snapshot), keep_recent=not snapshot["changed"])
+                # Unless somebody changed it, the operator carries on with the same push.
+                (self.assistant if snapshot["changed"] else self.assistant.operator).restore(state_of(snapshot))
             return
         size = dict.fromkeys(("footprint", "radius")) if self._changes.keys() & {"footprint", "radius"} else {}
         robot = Robot.of({**snapshot["settings"], **size, **self._changes})
-        robot = replace(robot, inputs=replace(robot.inputs, shadow=snapshot["settings"]["shadow"]))
-        self.inputs = make_inputs(robot, state_of(snapshot) if self._state is None else self._state)
+        self.assistant = make_assistant(robot, state_of(snapshot) if self._state is None else self._state)
         recorded = {name: printable(topic) for name, topic in snapshot["topics"].items()}
-        for name in self.inputs.sensors.topics.keys() - recorded.keys():
+        for name in self.assistant.sensors.topics.keys() - recorded.keys():
             raise InputError(f"the recorded assistant had no sensor on {name!r}")
-        names = {name: recorded[name] for name in self.inputs.sensors.topics}
+        names = {name: recorded[name] for name in self.assistant.sensors.topics}
         self.topics = Topics(recorded["cmd_vel_teleop"], names, robot.sensors)
-        place_sensors(self._bag, self.inputs.sensors, self.topics)
+        place_sensors(self._bag, self.assistant.sensors, self.topics)
         self._started, self._warm, self._offset, self._ready = time, False, 0.0, True
 
     def _take(self, page_time: float, time: float, name: str, stamp: int, clock: float) -> None:
@@ -115,21 +116,21 @@ class JournalPlayer:
         if same_stamp := [heard for heard in self._messages[topic] if heard[1] == stamp]:
             self._found.add(topic)
             with suppress(InputError):  # The node refused it too.
-                self.inputs.sensors.receive(time, name, min(same_stamp, key=lambda m: abs(m[0] - arrival))[2], clock)
+                self.assistant.receive(time, name, min(same_stamp, key=lambda m: abs(m[0] - arrival))[2], clock)
         elif topic not in self._found and page_time < KEEP:  # The recorder had yet to find this topic.
             self._started, self.tally, self._matched = None, Tally(), Counter()
         else:
             self._lost[topic] += 1
 
     def _decide(self, page_time: float, time: float, order: list[float], *facts: Any) -> None:
-        inputs, asked, recorded = self.inputs, Motion(*order), Motion(*facts[-1])
-        made = inputs.decide(time, asked, *facts[:-1])
-        inputs.reflect()
-        if not inputs.settings.shadow:
-            inputs.assistant.perception.command = recorded  # The robot went where it went.
+        assistant, asked, recorded = self.assistant, Motion(*order), Motion(*facts[-1])
+        made = answer(assistant, Request(time, asked, *facts[:-1]), self._shadow)
+        if made.teaches:
+            assistant.reflect()
+        if not self._shadow:
+            assistant.follow(recorded)  # The robot went where it went.
         self._offset = self._offset or page_time - time
-        self.tally.add(time + self._offset, made, inputs.sensors)
+        self.tally.add(time + self._offset, made, assistant.sensors)
         self._warm = self._warm or page_time - (self._started or 0.0) >= WARM_UP
-        if asked != STILL and not made.blocked:
-            command = Motion.of("command", made.step.command, made.step.sideways)
-            self._matched[self._warm, inputs.assistant.kinematics.alike(command, recorded, TOLERANCE)] += 1
+        if asked != STILL and not made.request.blocked:
+            self._matched[self._warm, assistant.kinematics.alike(made.step.motion, recorded, TOLERANCE)] += 1

@@ -1,4 +1,4 @@
-"""Plays an ordinary bag to the node's own `InputCache`, in shadow mode: the recorded robot goes where it went."""
+"""Plays an ordinary bag to an assistant as the node would, in shadow mode: the recorded robot goes where it went."""
 
 import math
 from collections import Counter
@@ -7,14 +7,15 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from obedience_ros.bringup.parameter_files import Robot
+from obedience_ros.control.orders import TICK, OrderCache, Request
+from obedience_ros.control.outcome import answer
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag
 from obedience_ros.records.replay.tally import Tally
 from obedience_ros.records.replay.topics import INSIST, ODOMETRY, ORDERS, SENSORS, Topics, place_sensors
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import STILL, read_twist
-from obedience_ros.teleop.inputs import TICK, InputCache, Outcome
-from obedience_ros.teleop.sensing.sensors import ODOM, Sensors
+from obedience_ros.teleop.sensing.sensors import ODOM
 
 FOLLOWING = 0.1
 """The share of an order that odometry must show, for the recorded robot to count as still following it."""
@@ -23,12 +24,12 @@ FOLLOW_DELAY = 2.0
 MAX_NOTES = 10
 
 
-def make_inputs(robot: Robot, state: Any) -> InputCache:
+def make_assistant(robot: Robot, state: Any) -> Assistant:
     """What the node would build, for an operator with this stored `state`, or a new one if it is None."""
-    assistant = Assistant(**asdict(robot.assistant))
+    assistant = Assistant(**asdict(robot.assistant), **asdict(robot.sensors))
     if state is not None:
         assistant.restore(state)
-    return InputCache(assistant, Sensors(robot.sensors, assistant.perception), robot.inputs)
+    return assistant
 
 
 class OrderPlayer:
@@ -37,8 +38,8 @@ class OrderPlayer:
     matches = None
 
     def __init__(self, robot: Robot, topics: Topics, state: Any) -> None:
-        shadow = replace(robot.inputs, shadow=True)
-        self.inputs = make_inputs(replace(robot, sensors=topics.settings, inputs=shadow), state)
+        self.assistant = make_assistant(replace(robot, sensors=topics.settings), state)
+        self.inputs = OrderCache(STILL, robot.inputs)
         self.topics, self.tally, self.notes = topics, Tally(), list[str]()
         self._order = self._velocity = STILL
         self._ordered = self._followed = self._heard = self._held = 0.0
@@ -46,7 +47,7 @@ class OrderPlayer:
 
     def play(self, bag: Bag, progress: Callable[[float], object]) -> None:
         """Raises `InputError` if a sensor cannot be placed, or none has a usable reading."""
-        topics, sensors, skipped = self.topics, self.inputs.sensors, Counter[str]()
+        topics, sensors, skipped = self.topics, self.assistant.sensors, Counter[str]()
         for sensor in place_sensors(bag, sensors, topics).items():
             sensors.reader(*sensor)
         names, start = {topic: name for name, topic in topics.sensors.items()}, bag.start / 1e9
@@ -62,7 +63,7 @@ class OrderPlayer:
                 elif topic == topics.insist:
                     self.inputs.insist(time, message.data)
                 else:
-                    sensors.receive(time, names[topic], message, start + time)
+                    self.assistant.receive(time, names[topic], message, start + time)
                     if names[topic] == ODOM:
                         self._follow(time, message)
             except InputError as error:
@@ -103,8 +104,10 @@ class OrderPlayer:
         along = speed * moved.speed + turn * moved.turn + sideways * moved.sideways
         return along > FOLLOWING * (speed * speed + turn * turn + sideways * sideways)
 
-    def _record(self, time: float, decision: Outcome | None) -> None:
-        self._due = time + TICK if decision else math.inf
-        if decision:
-            self.inputs.reflect()
-            self.tally.add(time, decision, self.inputs.sensors)
+    def _record(self, time: float, request: Request | None) -> None:
+        self._due = time + TICK if request else math.inf
+        if request:
+            decision = answer(self.assistant, request, shadow=True)
+            if decision.teaches:
+                self.assistant.reflect()
+            self.tally.add(time, decision, self.assistant.sensors)

@@ -21,7 +21,7 @@ def draw(replay: Replay, path: Path) -> None:
     times = [sample.time for sample in tally.trace]
     without_scans = [sample.decision.step.mode is Mode.NO_SCAN for sample in tally.trace]
     for index, (name, unit) in enumerate((("speed", "m/s"), ("turn", "rad/s"))):
-        orders = [sample.decision.order[index] for sample in tally.trace]
+        orders = [sample.decision.request.order[index] for sample in tally.trace]
         commands = [sample.decision.step.command[index] for sample in tally.trace]
         axes[name].step(times, np.clip(orders, -20, 20), where="post", color="0.75", linewidth=3, label="order")
         axes[name].step(times, commands, where="post", color="0.1", linewidth=0.8, label="command")

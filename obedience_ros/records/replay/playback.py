@@ -83,7 +83,7 @@ def replay(
         player.play(bag, progress)
         notes += player.notes + bag.notes
     incident = description and {key: description.get(key) for key in ("time", "operator", "causes")}
-    learnt = player.inputs.assistant.summary()
+    learnt = player.assistant.summary()
     return Replay(player.topics, bag.seconds, player.tally, learnt, notes, player.matches, incident)
 
 

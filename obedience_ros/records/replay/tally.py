@@ -6,9 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from obedience_ros.control.modes import Mode
+from obedience_ros.control.orders import TICK
+from obedience_ros.control.outcome import Outcome
 from obedience_ros.teleop.base.kinematics import STILL
-from obedience_ros.teleop.inputs import TICK, Outcome
-from obedience_ros.teleop.report import Mode
 from obedience_ros.teleop.sensing.sensors import Sensors
 
 MAX_INTERVENTIONS = 200
@@ -69,7 +70,7 @@ class Tally:
         self._last, traced = Sample(time, decision), self._seen % self._stride == 0
         if traced or not (decision.step.obeyed or self._continues(time)):
             gap = sensors.perception.gap()
-            self._last = Sample(time, decision, sensors.pose(decision.time), gap if gap < math.inf else None)
+            self._last = Sample(time, decision, sensors.pose(decision.request.time), gap if gap < math.inf else None)
         if traced:
             self.trace.append(self._last)
         self._seen += 1
@@ -80,8 +81,8 @@ class Tally:
         return self._open is not None and time <= self._open.start + self._open.seconds + PAUSE
 
     def _judge(self, sample: Sample, seconds: float) -> None:
-        order, step = sample.decision.order, sample.decision.step
-        if order == STILL or step.mode is Mode.BAD_ORDER or sample.decision.blocked or not seconds:
+        order, step = sample.decision.request.order, sample.decision.step
+        if order == STILL or step.mode is Mode.BAD_ORDER or sample.decision.request.blocked or not seconds:
             return
         if step.mode is Mode.NO_SCAN:
             self.without_scans += seconds

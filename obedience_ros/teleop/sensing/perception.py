@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.base.odometry import Odometer
 from obedience_ros.teleop.sensing.crosschecks import Handover, StallCheck, forget_explained_echo
-from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, Sees, least
-from obedience_ros.teleop.sensing.points import PointReader
+from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, least
 from obedience_ros.teleop.sensing.reading import Reading
 from obedience_ros.teleop.sensing.settings import GuardSettings
 from obedience_ros.teleop.sensing.source import Source
@@ -23,7 +21,6 @@ from obedience_ros.teleop.sensing.tracking import Person
 
 PAUSE = 1.0
 """Seconds between steps after which the robot is taken to have stopped."""
-SAME_TIME = 1e-5
 
 
 class Situation(NamedTuple):
@@ -66,17 +63,19 @@ class Perception:
         self.sources: dict[Hashable, Source] = {}
         self.command = STILL
         """The last command, which the base is taken to follow where nothing measures its velocity."""
-        self.blind = True
-        self._time, self._ids, self._reader = -math.inf, itertools.count(1), PointReader(footprint)
+        self.time, self._ids = -math.inf, itertools.count(1)
         self._stall, self._handover = StallCheck(self.odometer), Handover()
         self._sent: deque[tuple[float, Motion]] = deque()
         """When each of the commands that may not have reached the wheels was sent."""
-        self._scan: ArrayLike | None = None
         self._obstacles: Obstacles | None = None
+
+    def follow(self, command: Motion) -> None:
+        """Take note of what the base was sent."""
+        self.command = command
 
     def move(self, time: float, velocity: Motion | None, pose: Sequence[float] | None) -> None:
         """Move on to `time`, with what odometry there is."""
-        seconds, self._time, before = time - self._time, time, self.odometer.pose
+        seconds, self.time, before = time - self.time, time, self.odometer.pose
         if seconds < 0:
             self.sources.clear()
         if not 0 <= seconds < PAUSE:
@@ -118,42 +117,16 @@ class Perception:
             source.forget()
         self._obstacles = None
 
-    def update(
-        self,
-        time: float,
-        velocity: Motion | None,
-        pose: Sequence[float] | None,
-        points: ArrayLike | None,
-        scan_age: float,
-        sees: Sees | None,
-    ) -> None:
-        """`move`, and `add` a scan of bare points. The arguments are those of `Assistant.respond`."""
-        if time - self._time >= PAUSE and any(self.odometer.velocity):
-            self.forget()  # Nothing tells where the robot went.
-        self.move(time, velocity, pose)
-        timeout, measured, source = self.settings.scan_timeout, time - max(scan_age, 0.0), self.sources.get(None)
-        self.blind = points is None or not scan_age <= timeout
-        if (
-            points is None
-            or self.blind
-            or (source and points is self._scan and abs(measured - source.time) < SAME_TIME)
-        ):
-            return
-        if reading := self._reader.read(points, sees):
-            self.add(None, measured, reading)
-            self._scan = points
-        self.blind = not reading or time - self.sources[None].time > timeout + SAME_TIME
-
-    def situation(self, hold: float) -> Situation:
+    def situation(self, hold: float, blind: bool = False) -> Situation:
         """The world as of the last move, for a command that will stand for `hold` seconds."""
         sources, pose = self.sources.values(), self.odometer.pose
         drops, people = [], []
         for source in sources:
-            people += source.tracker.people(self._time, pose)
+            people += source.tracker.people(self.time, pose)
             if len(source.drops.points):
                 drops.append(source.drops.obstacles(pose))
         velocity = self.odometer.velocity
-        return Situation(velocity, self.obstacles(), hold, self.blind, _join(drops), people, self._time, self._peak())
+        return Situation(velocity, self.obstacles(), hold, blind, _join(drops), people, self.time, self._peak())
 
     def obstacles(self) -> Obstacles:
         if self._obstacles is None:
@@ -173,8 +146,8 @@ class Perception:
         if not self.odometer.measured:
             return None
         peak = reached = self.odometer.velocity
-        since = self._time - self.settings.reaction_time
-        for (sent, command), (replaced, _) in itertools.pairwise([*self._sent, (self._time, STILL)]):
+        since = self.time - self.settings.reaction_time
+        for (sent, command), (replaced, _) in itertools.pairwise([*self._sent, (self.time, STILL)]):
             reached = self.kinematics.accelerate(reached, command, replaced - max(sent, since))
             peak = Motion(*map(_larger, peak, reached))
         return peak

@@ -1,18 +1,22 @@
 """A robot's sensor messages, of rclpy or of a bag, on their way to its `Perception`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from enum import Enum
+from typing import Any, Final
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from obedience_ros.control.transforms import StaticTransforms, frame_name, pose_from_angles
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.sensing.kinds import Mounting, Reader
+from obedience_ros.teleop.sensing.memory import Sees
 from obedience_ros.teleop.sensing.odometry_input import ODOM, OdometryInput
-from obedience_ros.teleop.sensing.perception import Perception
+from obedience_ros.teleop.sensing.perception import PAUSE, Perception, Situation
+from obedience_ros.teleop.sensing.points import PointReader
 from obedience_ros.teleop.sensing.stamps import StampClock
 from obedience_ros.teleop.sensing.status import SensorStatus
 from obedience_ros.teleop.sensing.wiring import MAX_SENSORS, SensorSettings
@@ -24,7 +28,19 @@ USUAL_LATENCY = 0.1
 """Seconds of delay that are assumed for a sensor whose clock is off, unless `scan_latency` is set."""
 STRAY = 3
 """A frame that has sent fewer readings, on a topic that another frame serves, is not missed when it stops."""
+POINTS = ""
+"""Stands for the topic of a scan that came as bare points."""
+SAME_TIME = 1e-5
 SILENT = "no message with a usable reading is arriving"
+
+
+class Received(Enum):
+    """The default of an argument for which None has another meaning: use what was received."""
+
+    RECEIVED = "received"
+
+
+RECEIVED: Final = Received.RECEIVED
 
 
 @dataclass
@@ -48,6 +64,9 @@ class Sensors:
         self._transforms, self._odometry = StaticTransforms(), OdometryInput(perception)
         self._sensors: dict[str, dict[str, _Sensor]] = defaultdict(dict)
         self._refused: dict[str, str] = {}
+        self._point_reader, self._points = PointReader(perception.footprint), object()
+        self._points_usable: bool | None = None
+        """Whether the bare points of this step were usable; None if there were none."""
 
     def receive(self, time: float, topic: str, message: Any, clock: float | None = None) -> None:
         """Digest a message of one of `topics`, or of `TF_STATIC`, so that the next order need not wait for that.
@@ -64,9 +83,11 @@ class Sensors:
         if topic == TF_STATIC:
             self.place(message.transforms)
             return
+        if topic not in self.topics:
+            raise InputError(f"no sensor is on {topic!r:.60}: the topics are {', '.join(self.topics)} and {TF_STATIC}")
         try:
             if topic == ODOM:
-                self.odometry(time, message, clock)
+                self._odometry.receive(time, message, time if clock is None else clock)
             else:
                 self._measure(topic, time, message, clock)
         except InputError as error:
@@ -74,9 +95,24 @@ class Sensors:
             raise
         self._refused.pop(topic, None)
 
-    def odometry(self, time: float, message: Any, clock: float | None = None) -> None:
-        """Take in an `Odometry`."""
-        self._odometry.receive(time, message, time if clock is None else clock)
+    def receive_points(self, time: float, points: ArrayLike | None, age: float, sees: Sees | None) -> None:
+        """Digest a scan that came as bare points. It stands in for each lidar that has sent no message.
+
+        Args:
+            time: That of the last `advance`.
+            points: Rows of x, y in metres, in the base frame as it was `age` seconds ago. None if there is no scan.
+            age: Seconds since they were measured.
+            sees: The lidars' field of view. If None, it is inferred from the points.
+        """
+        measured, source = time - max(age, 0.0), self.perception.sources.get((POINTS, ""))
+        self._points_usable = points is not None and age <= self.timeout
+        repeated = source and points is self._points and abs(measured - source.time) < SAME_TIME
+        if points is None or not self._points_usable or repeated:
+            return
+        if reading := self._point_reader.read(points, sees):
+            self.perception.add((POINTS, ""), measured, reading)
+            self._points = points
+        self._points_usable = reading is not None
 
     def place(self, transforms: Iterable[Any]) -> None:
         """Take in static `TransformStamped` messages. A bad one is reported once the good ones are in."""
@@ -104,10 +140,36 @@ class Sensors:
         top, nan_is_free = perception.settings.height, topic in self.settings.nan_is_free
         return kind.reader(Mounting(pose, perception.footprint, floor, top, perception.horizon, nan_is_free))
 
-    def update(self, time: float) -> None:
-        """Bring the perception up to this time."""
+    def advance(self, time: float) -> None:
+        """Move on to this time, by the odometry that was received."""
+        self._points_usable = None
         self.perception.move(time, self.velocity(time), self.pose(time))
-        self.perception.blind = any(self._lost(time, topic) for topic in self._wiring)
+
+    def advance_by(self, time: float, velocity: Motion | None, pose: Sequence[float] | None) -> None:
+        """Move on to this time, by odometry that the caller has.
+
+        Args:
+            time: Seconds on a steady clock.
+            velocity: As measured. If None, the robot is taken to move as commanded.
+            pose: The odometry's x, y and yaw. If None, the velocity is integrated.
+        """
+        self._points_usable = None
+        if time - self.perception.time >= PAUSE and any(self.perception.odometer.velocity):
+            self.perception.forget()  # Nothing tells where the robot went.
+        self.perception.move(time, velocity, pose)
+
+    def blind(self, time: float) -> bool:
+        """Whether some sensor has no fresh reading."""
+        if self._points_usable is None:
+            return any(self._lost(time, topic) for topic in self._wiring)
+        if not self._points_usable or time - self.perception.sources[POINTS, ""].time > self.timeout + SAME_TIME:
+            return True
+        others = (topic for topic, (kind, _) in self._wiring.items() if kind.name != "lidar" or self._sensors[topic])
+        return any(self._lost(time, topic) for topic in others)
+
+    def situation(self, hold: float) -> Situation:
+        """The world as of the last `advance`, for a command that will stand for `hold` seconds."""
+        return self.perception.situation(hold, self.blind(self.perception.time))
 
     def velocity(self, time: float) -> Motion | None:
         """By odometry, if that is fresh."""
@@ -146,7 +208,7 @@ class Sensors:
         if sensor.clock.delay is None:
             age += min(USUAL_LATENCY, self.timeout / 5) if latency is None and sensor.clock.stamp else latency or 0.0
         age, source = max(age, latency or 0.0), self.perception.sources.get((topic, frame))
-        self.perception.move(time, self.velocity(time), self.pose(time))
+        self.advance(time)
         if reading is None:
             sensor.fault = "its messages hold no data: if NaN means that nothing is in range, list it in nan_is_free"
         elif sensor.clock.repeated and source and np.array_equal(reading.points, source.reading.points):
@@ -156,7 +218,6 @@ class Sensors:
         else:
             self.perception.add((topic, frame), time - age, reading)
             sensor.fault = "it repeats one reading while the robot moves" if source and source.frozen else ""
-        self.perception.blind = any(self._lost(time, one) for one in self._wiring)
 
     def _lost(self, time: float, topic: str) -> str:
         """Why some sensor on this topic has no fresh reading. One that was a stray, or was renamed, is forgotten."""

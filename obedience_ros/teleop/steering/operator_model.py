@@ -9,7 +9,7 @@ import numpy as np
 
 from obedience_ros.errors import InputError, SettingError
 from obedience_ros.policy.detector import Detector
-from obedience_ros.teleop.preferences import read_preferences
+from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering import tuning
 from obedience_ros.teleop.steering.features import ORDER, belief_by_name, names, prior
 from obedience_ros.teleop.steering.need import NearMisses, Overshoot, Tremor
@@ -126,7 +126,7 @@ class OperatorModel:
         if not abs(state["foresight"]) <= tuning.MAX_SURPRISE:
             raise InputError("the profile's foresight is out of range")
         try:
-            preferences = read_preferences(state["preferences"])
+            preferences = AssistantSettings.read_preferences(state["preferences"])
         except SettingError as error:
             raise InputError(f"the profile's preferences are damaged: {error}") from None
         belief = belief_by_name(state["features"], state["belief"])

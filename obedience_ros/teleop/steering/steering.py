@@ -3,12 +3,13 @@
 import math
 from collections.abc import Collection
 
-from obedience_ros.teleop.base.kinematics import Kinematics, Motion
-from obedience_ros.teleop.guard import Guard
+from obedience_ros.control.modes import Cause
+from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
+from obedience_ros.teleop.candidates import Candidates
+from obedience_ros.teleop.guard import Guard, Verdict
 from obedience_ros.teleop.sensing.perception import Situation
 from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering import tuning
-from obedience_ros.teleop.steering.evasion import evade
 from obedience_ros.teleop.steering.features import features, prior, steadied
 from obedience_ros.teleop.steering.moment import Moment
 from obedience_ros.teleop.steering.operator_model import OperatorModel
@@ -36,7 +37,7 @@ class Steering:
         self._settings, self.base, self._guard, self._without = settings, base, guard, without
         self.paths, self._prior = paths_for(settings), prior()
         self.model, self.mode = OperatorModel(), settings.steering
-        self._corrected, self._counter, self._stick = -math.inf, CounterSteering(), OrderHistory()
+        self._counter, self._stick = CounterSteering(), OrderHistory()
         self._round = Period(tuning.ROUND)
         self.release()
 
@@ -63,8 +64,8 @@ class Steering:
         self.model.end_push(self._stick if let_go else None)
         self._stick, self._sideways = OrderHistory(), OrderHistory()
         self._moment: Moment | None = None
-        self.standing_off = False
-        """Whether the last order was slowed to leave room to turn."""
+        self.corrected = self.standing_off = False
+        """Whether the last order was steadied or steered, and whether it was slowed to leave room to turn."""
         self._obey()
 
     def _obey(self) -> None:
@@ -72,9 +73,9 @@ class Steering:
         self._smoothing: list[Smoothing] = []
         """For speed and turn, and for sideways; empty unless the operator is being helped."""
 
-    def steer(self, time: float, seconds: float, order: Motion, situation: Situation) -> Motion:
+    def steer(self, time: float, seconds: float, order: Motion, situation: Situation) -> Candidates:
         """The order itself, or the order steadied, steered clear, and slowed in good time."""
-        limits, stick, self.standing_off = self._settings, self._stick, False
+        limits, stick, self.corrected, self.standing_off = self._settings, self._stick, False, False
         stick.follow(time, seconds, self._share(order), situation.velocity.turn / limits.max_turn)
         if limits.holonomic:
             self._sideways.follow(time, seconds, order.sideways / limits.max_speed)
@@ -83,7 +84,18 @@ class Steering:
             order = self._help(moment)
         elif self._smoothing:
             self._obey()
-        return self._stand_off(order, moment)
+        wanted = self.base.limit(self._stand_off(order, moment))
+        spin = self.base.feasible(Motion(0.0, wanted.turn))
+        cause = Cause.OBSTACLE if self.standing_off or self.room.change else Cause.STEADYING
+        alternatives = self._alternatives(wanted)
+        return Candidates(
+            wanted, spin if spin.turn == wanted.turn else STILL, alternatives, None if wanted == moment.order else cause
+        )
+
+    def follow(self, verdict: Verdict) -> None:
+        """Ease back from what the guard allowed, and not from what it refused."""
+        if verdict.cause in (Cause.OBSTACLE, Cause.DROP):
+            self._resume_from(verdict.command)
 
     def _help(self, moment: Moment) -> Motion:
         limits, stick, seconds, order = self._settings, self._stick, moment.seconds, moment.order
@@ -101,7 +113,7 @@ class Steering:
         if self.may_steer and order.speed > 0 and abs(sideways) < tuning.AHEAD * meant.real * limits.max_speed:
             self.room.correct(stick, envelope.clip(meant), moment, belief, envelope)
             if self.room.vetoed:
-                self._count_veto(tuning.SLIP_VETO_CHECKS if self.room.likely_slip else tuning.VETO_CHECKS)
+                self.count_veto(tuning.SLIP_VETO_CHECKS if self.room.likely_slip else tuning.VETO_CHECKS)
         else:
             self.room.fade(seconds)
         # The speed is clipped only after smoothing, or a slow hand that shakes through zero would drag it down.
@@ -109,7 +121,7 @@ class Steering:
         steered = envelope.clip(self._smoothing[0].follow(seconds, complex(goal.real, envelope.clip(goal).imag)))
         if steered == pushed:
             return order._replace(sideways=sideways)
-        self._corrected = stick.time
+        self.corrected = True
         return Motion(steered.real * limits.max_speed, steered.imag * limits.max_turn, sideways)
 
     def _stand_off(self, command: Motion, moment: Moment) -> Motion:
@@ -143,14 +155,17 @@ class Steering:
         meant = stick.order + self._steadying(stick) * (stick.orders[0] - stick.order)
         return stick.envelope().clip(self._smoothing[1].follow(seconds, meant)).real * self._settings.max_speed
 
-    def evade(self, command: Motion, situation: Situation) -> Motion:
-        """A command that the guard allows, in place of one that it refuses."""
-        limits, stick, swerves = self._settings, self._stick, []
+    def _alternatives(self, wanted: Motion) -> tuple[Motion, ...]:
+        """The wanted command with one axis eased and, if the operator may be steered, with a swerve to either side."""
+        limits, stick, turns = self._settings, self._stick, [0.0]
         if self.room.may_swerve:
-            share = math.copysign(command.speed / limits.max_speed, command.turn)
-            turns = (stick.envelope().clip(1j * turn).imag for turn in (-share, share))
-            swerves = [turn * limits.max_turn for turn in turns if not self._counter.forbids(stick.time, turn)]
-        return self._resume_from(evade(self._guard, self.base, command, situation, swerves))
+            share = math.copysign(wanted.speed / limits.max_speed, wanted.turn)
+            swerves = (stick.envelope().clip(1j * turn).imag for turn in (-share, share))
+            turns += [turn * limits.max_turn for turn in swerves if not self._counter.forbids(stick.time, turn)]
+        ways = [Motion(wanted.speed, turn, wanted.sideways) for turn in turns]
+        if wanted.sideways:
+            ways += wanted._replace(sideways=0.0), wanted._replace(speed=0.0)
+        return tuple(dict.fromkeys(map(self.base.limit, ways)))
 
     def reflect(self) -> None:
         """Learn from the last order."""
@@ -178,14 +193,7 @@ class Steering:
             return False
         return not stick.deliberate or moment.overlap(stick.orders[0]).grazing
 
-    def veto(self, time: float) -> bool:
-        """Count a stop or `insist`, once, against a correction just made. Returns whether there was one."""
-        refused, self._corrected = 0 <= time - self._corrected <= tuning.VETO_WINDOW, -math.inf
-        if refused:
-            self._count_veto(tuning.VETO_CHECKS)
-        return refused
-
-    def _count_veto(self, checks: int) -> None:
+    def count_veto(self, checks: int = tuning.VETO_CHECKS) -> None:
         """A veto says that the model lacks a purpose of the operator's, so it fails some of the detector's checks."""
         for _ in range(checks * self._settings.learn):
             self.model.detector.observe(False)

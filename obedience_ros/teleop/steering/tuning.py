@@ -96,8 +96,6 @@ WAITING = 0.35
 """The share of the speed that is shed while a correction stands vetoed."""
 GIVE_BACK = 0.3
 """Seconds in which a correction dies away."""
-BETTER = 1.5
-"""Where the guard slows a command, another turn is taken only if it is this many times as fast."""
 
 # Room to turn
 STANDOFF = 0.08
@@ -110,5 +108,3 @@ OPPOSED, CANCELS, OPPOSED_FOR = 0.2, 0.5, 0.45
 """A steadied turn of this size vetoes a correction that has cancelled this share of it for so many seconds."""
 YIELD = 0.5
 """Seconds for which a veto outlasts that turn."""
-VETO_WINDOW = 1.0
-"""Seconds after a correction in which a stop or `insist` counts against it."""

@@ -19,7 +19,7 @@ from obedience_ros.teleop.sensing.stamps import StampClock
 
 
 def sensors(**settings):
-    return Sensors(SensorSettings(**settings), Assistant(footprint=BOX).perception)
+    return Assistant(footprint=BOX, **settings).sensors
 
 
 def test_a_new_kind_of_sensor_takes_one_class_and_one_line():
@@ -42,7 +42,8 @@ def test_a_new_kind_of_sensor_takes_one_class_and_one_line():
 
     helper = Assistant(footprint=BOX)
     settings = WithWhiskers(scan_topics=[], whisker_topics=["left"], whisker_pose=[0.26, 0.1, 0, 0, 0, 0])
-    senses, modes = Sensors(settings, helper.perception), []
+    helper.sensors = senses = Sensors(settings, helper.perception)
+    modes = []
     assert senses.topics["left"] == "std_msgs/msg/Bool"
     for time, touched in ((0.0, False), (0.1, True), (0.2, False)):
         senses.receive(time, "left", Message(data=touched))
@@ -86,7 +87,7 @@ def test_every_lidar_is_needed_whether_or_not_they_share_a_topic(topics):
         senses.receive(tick / 10, topics[0], scan([1.0], angle_min=0.0))
         if tick < 4:
             senses.receive(tick / 10, topics[1], scan([1.0], "behind", angle_min=0.0))
-        assert senses.perception.blind == (tick > 8)
+        assert senses.blind(senses.perception.time) == (tick > 8)
     assert list(senses.problems(1.1)) == [topics[1]]
     assert senses.perception.surroundings().obstacles == pytest.approx([1, -1])
 
@@ -100,7 +101,7 @@ def test_it_recovers_from_a_stray_or_renamed_frame(frames):
             senses.receive(tick / 10, "scan", scan(wall(1.0), frame))
         except InputError:
             assert frame == "x"
-        assert not senses.perception.blind
+        assert not senses.blind(senses.perception.time)
     assert [row.frame for row in senses.status(1.1)[:-1] if not row.problem] == [frames[-1]]
 
 
@@ -120,7 +121,7 @@ def test_odometry_that_stops_is_named_but_blinds_nothing():
     senses.receive(0, "odom", odometry())
     senses.receive(1, "scan", scan(wall(1.0)))
     assert list(senses.problems(1)) == ["odom"]
-    assert not senses.perception.blind
+    assert not senses.blind(senses.perception.time)
 
 
 @pytest.mark.parametrize(("jump", "late"), [(0.3, 0.3), (3, 3), (3600, 0), (-5, 0)])
