@@ -2,11 +2,13 @@
 
 import cmath
 import math
+import os
 from collections import deque
 from itertools import pairwise
 from types import SimpleNamespace as Message
 
 import numpy as np
+from message_kinds import as_kind
 from scan_shapes import header, odometry, scan
 
 from obedience_ros.control.transforms import pose_from_angles
@@ -89,9 +91,15 @@ class RangeModel:
 
 
 class World:
-    """`spoil[topic](ranges)` may change what a sensor measures, and `spoil["odom"]` its fields. None loses it."""
+    """`spoil[topic](ranges)` may change what a sensor measures, and `spoil["odom"]` its fields. None loses it.
 
-    def __init__(self, boxes=(), sensors=None, robot=CHAIR, floor=((0, 0),), noise=0.003, seed=0, **settings):
+    `messages` is one of `message_kinds.KINDS`. Set SENSOR_MESSAGES to run every test with another kind.
+    """
+
+    def __init__(
+        self, boxes=(), sensors=None, robot=CHAIR, floor=((0, 0),), noise=0.003, seed=0, messages=None, **settings
+    ):
+        self._messages = messages or os.environ.get("SENSOR_MESSAGES", "plain")
         self.boxes, self.models, self.floor, self.noise = list(boxes), sensors or {"scan": LidarModel()}, floor, noise
         self.rng = np.random.default_rng(seed)
         wiring = {"scan_topics": []}
@@ -173,5 +181,5 @@ class World:
     def _send(self, topic, measured, make):
         if (measured := self.spoil.get(topic, lambda same: same)(measured)) is not None:
             if topic not in self.frozen or topic not in self._last:
-                self._last[topic] = make(measured)
+                self._last[topic] = as_kind(self._messages, self.sensors.topics[topic], make(measured))
             self._sent[topic].append((self.time + self.delay.get(topic, 0), self._last[topic]))

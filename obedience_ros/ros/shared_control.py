@@ -1,7 +1,7 @@
 """What the nodes that help an operator share: orders and insist in, commands out, and a profile for each operator."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 
-from obedience_ros.control.orders import TICK, OrderCache, Request
+from obedience_ros.control.orders import TICK, InputSettings, OrderCache, Request
 from obedience_ros.control.outcome import Outcome, answer, halt
 from obedience_ros.profiles import Profiles
 from obedience_ros.ros.clock import onward_clock
@@ -34,7 +34,7 @@ class WiringSettings(Settings):
 
 
 class SharedControlNode(Node):
-    """A subclass declares its parameters with `live=self.live`, builds a controller, and then calls `serve`.
+    """A subclass declares its parameters with `live=self.live`, and then calls `control` and `serve`.
 
     `preferences` name the parameters that are kept for each operator.
     """
@@ -45,19 +45,32 @@ class SharedControlNode(Node):
         self._preferences, self._decided = tuple(preferences), 0.0
         self.live = {name: partial(self._set, name) for name in ("shadow", "operator", *self._preferences)}
 
-    def serve(
-        self, controller: Any, inputs: OrderCache, profiles: Profiles[Any], wiring: WiringSettings, frame: str
-    ) -> None:
-        """Start to act on orders. Subscriptions are served in the order they are made, so add sensors afterwards.
+    def control(self, controller: Any, settings: InputSettings, block_reason: Callable[[Any], str]) -> None:
+        """Put a controller behind an `OrderCache`.
 
         Args:
             controller: A `Controller` that is also a `Decider`.
-            inputs: Holds its orders.
-            profiles: Holds what it has learnt.
+            settings: The timeouts of the orders.
+            block_reason: As `OrderCache` takes it.
+        """
+        self.controller, self.inputs = controller, OrderCache(controller.still, settings, block_reason)
+
+    def use(self, operator: Any) -> None:
+        """Serve another profile. Its limits may be higher, so an order that is being held does not carry over."""
+        self.controller.use(operator)
+        if self._decided:
+            self.resumption.require_neutral()
+            self.inputs.block(NOT_NEUTRAL)
+
+    def serve(self, profiles: Profiles[Any], wiring: WiringSettings, frame: str) -> None:
+        """Start to act on orders. Subscriptions are served in the order they are made, so add sensors afterwards.
+
+        Args:
+            profiles: Holds what the controller has learnt.
             wiring: The insist button, and the type of the commands.
             frame: The commands' frame.
         """
-        self.controller, self.inputs, self.profiles, now = controller, inputs, profiles, self.now
+        self.profiles, controller, inputs, now = profiles, self.controller, self.inputs, self.now
         self._mirroring = {
             name: parameter_mirror(self, name, partial(controller.preference, name)) for name in self._preferences
         }
@@ -141,15 +154,7 @@ class SharedControlNode(Node):
         if name == "shadow":
             self.inputs.settings = replace(self.inputs.settings, shadow=value)
         elif name == "operator":
-            self._change_operator(value)
+            self.profiles.switch(value)
         elif not self._mirroring[name]():
             self.controller.adjust(**{name: value})
         self.on_change(name)
-
-    def _change_operator(self, name: str) -> None:
-        """Another rider may have higher limits, so an order that is being held does not carry over to them."""
-        before = self.profiles.learner
-        self.profiles.switch(name)
-        if self.profiles.learner is not before:
-            self.resumption.require_neutral()
-            self.inputs.block(NOT_NEUTRAL)

@@ -91,6 +91,9 @@ def test_steering_and_lowered_limits_are_set_while_running_and_kept_for_each_ope
     assert not set_parameter(probe, "steering", "sometimes")
     for operator, command, mode in ("grace", (0.4, 0.8), "auto"), ("ada", (0.2, 0.4), "never"):
         assert set_parameter(probe, "operator", operator)
+        rig.settles(ZERO)  # The stick is still held, and the last operator's limits must not lift under it.
+        rig.centre()
+        rig.push(0.4, 0.8)
         rig.settles(command)
         probe.wait(lambda mode=mode: rig.summaries[-1]["steering_mode"] == mode)
 

@@ -3,13 +3,15 @@ import pytest
 from scan_shapes import wall
 
 from obedience_ros.bringup.parameter_files import Robot
+from obedience_ros.control.orders import InputSettings, OrderCache
+from obedience_ros.control.outcome import answer
 from obedience_ros.errors import InputError
 from obedience_ros.records.journal import Journal
-from obedience_ros.teleop.base.kinematics import Motion
+from obedience_ros.teleop.base.kinematics import STILL, Motion
 
 pytest.importorskip("rosbags")
 from benchmarks.bags import EPOCH, recording
-from obedience_ros.records.replay.orders import make_inputs
+from obedience_ros.records.replay.orders import make_assistant
 from obedience_ros.records.replay.playback import replay
 
 TOPICS = {name: f"/{name}" for name in ("scan", "odom", "cmd_vel_teleop")}
@@ -17,18 +19,18 @@ TOPICS = {name: f"/{name}" for name in ("scan", "odom", "cmd_vel_teleop")}
 
 def record(folder, edit=lambda tick, page: page):
     """A shaky hand. The bag has the last ten of its 22 s, and unstamped scans that the assistant never took."""
-    inputs, rng = make_inputs(Robot.of({"radius": 0.2, "steering": "always"}), None), np.random.default_rng(0)
-    journal = Journal(inputs, TOPICS)
+    assistant, rng = make_assistant(Robot.of({"radius": 0.2, "steering": "always"}), None), np.random.default_rng(0)
+    journal = Journal(assistant, inputs := OrderCache(STILL, InputSettings()), TOPICS)
     with recording(folder / "lost") as lost, recording(folder / "kept") as kept:
         for tick in range(440):
             bag, time = lost if tick < 240 else kept, tick / 20
             bag.scan(time, wall(0.21 if tick % 3 == 0 else 0.35 + tick % 40 / 20, count=90))
             if tick % 3:
                 arrival = (1000 + time, "scan", bag.last, EPOCH / 1e9 + time)
-                inputs.sensors.receive(*arrival)
+                assistant.receive(*arrival)
                 journal.take(*arrival)
-            journal.decide(inputs.order(1000.01 + time, Motion(*rng.normal((0.35, 0), (0.05, 0.4)))))
-            inputs.reflect()
+            journal.decide(answer(assistant, inputs.order(1000.01 + time, Motion(*rng.normal((0.35, 0), (0.05, 0.4))))))
+            assistant.reflect()
             if tick % 2 and (page := edit(tick, journal.turn_page(time, "simulated"))):
                 bag.text(time + 0.02, "/assistant/journal", page)
     return folder / "kept"

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from obedience_ros.control.orders import InputSettings, OrderCache
+from obedience_ros.control.orders import InputSettings
 from obedience_ros.control.outcome import Outcome
 from obedience_ros.nodes.assistant.reports import Reports
 from obedience_ros.nodes.assistant.sensors import SensorInput
@@ -14,7 +14,7 @@ from obedience_ros.ros.runtime import run
 from obedience_ros.ros.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.twists import Velocity
 from obedience_ros.teleop import Assistant, AssistantSettings
-from obedience_ros.teleop.base.kinematics import STILL, Motion
+from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 from obedience_ros.teleop.steering.operator_model import MIGRATIONS, OperatorModel
 
@@ -26,13 +26,13 @@ class AssistantNode(SharedControlNode):
         super().__init__("assistant", AssistantSettings.preferences)
         limits, mounts, input_settings, wiring, operator = declare(self, *SETTINGS, live=self.live)
         assistant = Assistant(**asdict(limits), **asdict(mounts))
+        self.control(assistant, input_settings, self.resumption.block_reason)
         profiles = keep_profiles(
-            self, operator, OperatorModel, assistant.use, MIGRATIONS, lambda name: self._reports.forget(name)
+            self, operator, OperatorModel, self.use, MIGRATIONS, lambda name: self._reports.forget(name)
         )
         self._senses = assistant.sensors
-        inputs = OrderCache(STILL, input_settings, self.resumption.block_reason)
-        self._reports = Reports(self, assistant, inputs, lambda: profiles.operator)
-        self.serve(assistant, inputs, profiles, wiring, mounts.base_frame)
+        self._reports = Reports(self, assistant, self.inputs, lambda: profiles.operator)
+        self.serve(profiles, wiring, mounts.base_frame)
         self._sensors = SensorInput(self, assistant.sensors, self.now, self.keep_up, self._reports.heard)
         Diagnostics(self, self._health)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from geometry_msgs.msg import PoseArray, PoseStamped
 
-from obedience_ros.control.orders import InputSettings, OrderCache
+from obedience_ros.control.orders import InputSettings
 from obedience_ros.control.outcome import Outcome
 from obedience_ros.nodes.reacher.reports import ReachReports
 from obedience_ros.reach import ReacherSettings
@@ -37,10 +37,10 @@ class ReacherNode(SharedControlNode):
         limits, frames, input_settings, wiring, operator = declare(self, *SETTINGS, live=self.live)
         scene, now = ArmScene(frames), self.now
         reacher = self._reacher = SceneReacher(scene, **asdict(limits))
-        profiles = keep_profiles(self, operator, ArmOperatorModel, reacher.use)
-        inputs = OrderCache(reacher.still, input_settings, self._block_reason)
-        self._reports = ReachReports(self, reacher, inputs, lambda: profiles.operator, now)
-        self.serve(reacher, inputs, profiles, wiring, frames.base_frame)
+        self.control(reacher, input_settings, self._block_reason)
+        profiles = keep_profiles(self, operator, ArmOperatorModel, self.use)
+        self._reports = ReachReports(self, reacher, self.inputs, lambda: profiles.operator, now)
+        self.serve(profiles, wiring, frames.base_frame)
         self.create_subscription(PoseStamped, "tool_pose", self._on_tool, NEWEST)
         for qos in NEWEST, LATCHED:  # A detector streams its goals, and a fixed list is latched.
             self.create_subscription(PoseArray, "goals", lambda goals: scene.hear_goals(now(), goals), qos)

@@ -5,10 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from obedience_ros.errors import SettingError
+from obedience_ros.teleop.base.outline import polygon
 from obedience_ros.teleop.base.settings import BodySettings
-
-MAX_CORNERS = 256
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Footprint:
 
     def __init__(self, settings: BodySettings) -> None:
         self.radius = settings.radius or 0.0
-        self.corners = np.zeros(1, complex) if self.radius else _polygon(settings.footprint or ())
+        self.corners = np.zeros(1, complex) if self.radius else polygon(settings.footprint or ())
         self.reach = float(np.abs(self.corners).max()) + self.radius
         """The distance from the base to the farthest part of the body."""
         self.width = float(np.ptp(self.corners.imag)) + 2 * self.radius
@@ -88,18 +86,3 @@ class Footprint:
         """By the winding number."""
         sides = zip(self.corners, np.roll(self.corners, -1), strict=True)
         return np.abs(sum(np.angle((end - points) * (start - points).conj()) for start, end in sides)) > np.pi
-
-
-def _polygon(coordinates: tuple[float, ...]) -> np.ndarray:
-    if len(coordinates) % 2 or not 3 <= len(coordinates) // 2 <= MAX_CORNERS:
-        raise SettingError(f"footprint must be 3 to {MAX_CORNERS} corners, written as [[x, y], [x, y], ...]")
-    corners = np.array(coordinates).view(complex)
-    edges = np.roll(corners, -1) - corners
-
-    def side(points: np.ndarray) -> np.ndarray:
-        return ((points - corners[:, None]) * edges.conj()[:, None]).imag
-
-    straddles = side(corners) * side(corners + edges) < -1e-12
-    if (straddles & straddles.T).any() or abs((corners.conj() * edges).imag.sum()) < 1e-6:
-        raise SettingError("footprint must enclose an area without crossing itself: list the corners in turn")
-    return corners

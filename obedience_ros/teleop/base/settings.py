@@ -1,11 +1,10 @@
 """The size and limits of a mobile base."""
 
-import re
 from dataclasses import dataclass
-from typing import Any
 
 from obedience_ros.errors import SettingError
 from obedience_ros.settings import Settings, setting
+from obedience_ros.teleop.base.outline import without_z
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +30,7 @@ class BodySettings(Settings):
     holonomic: bool = setting(False, "Whether the base can move sideways.")
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "footprint", _without_z(self.footprint))
+        object.__setattr__(self, "footprint", without_z(self.footprint))
         super().__post_init__()
         if (not self.footprint) == (self.radius is None):
             raise SettingError("set either footprint or radius, not both or neither: the robot's size is never guessed")
@@ -42,17 +41,3 @@ class BodySettings(Settings):
     def reverse_speed(self) -> float:
         """The limit in reverse, where people see least."""
         return min(self.max_speed, max(0.3, self.max_speed / 2) if self.max_reverse is None else self.max_reverse)
-
-
-def _without_z(corners: Any) -> Any:
-    """Corners given as x, y, z, as a `Polygon` has them, which would otherwise be paired up into another shape."""
-    text = str(corners.tolist() if hasattr(corners, "tolist") else corners)
-    groups = re.findall(r"[\[(]([^\[\]()]*)[\])]", re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text)) or [text]
-    rows = [group.replace(",", " ").split() for group in groups]
-    if len(rows) == 1 and len(rows[0]) % 3 == 0 and len(rows[0]) >= 9 and len(set(rows[0][2::3])) == 1:
-        rows = [rows[0][start : start + 3] for start in range(0, len(rows[0]), 3)]
-    elif len(rows) == 1 or {len(row) for row in rows} == {2}:
-        return corners
-    if {len(row) for row in rows} != {3}:
-        raise SettingError("each corner of footprint must be x, y or x, y, z")
-    return [row[:2] for row in rows]

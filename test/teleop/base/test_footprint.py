@@ -56,3 +56,9 @@ def test_a_body_that_makes_no_sense_is_refused(body, cause):
 def test_corners_may_be_given_as_x_y_z(write):
     corners = [[0.3, 0.2, 0.0], [-0.2, 0.2, 0.0], [-0.2, -0.2, 0.0], [0.3, -0.2, 0.0]]
     assert Footprint(BodySettings(footprint=write(corners))).outline() == [(x, y) for x, y, _ in corners]
+
+
+def test_an_outline_whose_every_third_number_is_zero_keeps_its_nose_however_often_it_is_read():
+    corners = [(0.3, 0.2), (0, 0.25), (-0.3, 0), (-0.2, -0.2), (0, -0.25), (0.4, 0)]
+    once = BodySettings(footprint=corners)
+    assert Footprint(BodySettings(footprint=once.footprint)).outline() == Footprint(once).outline() == corners
