@@ -15,6 +15,10 @@ from obedience_ros.storage import Migration
 
 FORMAT = "obedience_ros profile"
 MAX_NAME = 200
+LEFTOVERS = r"(\.aside-\d+)?(\.part)?"
+"""Matches what we may add to a file's name: when it is set aside, and while it is being written."""
+_NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+"""Control codes, line breaks, overrides of the writing direction, and surrogates. Joiners and wide spaces are fine."""
 
 
 class Storable(Protocol):
@@ -30,13 +34,18 @@ L = TypeVar("L", bound=Storable)
 
 def file_stem(operator: str) -> str:
     """The name itself if it is plain, otherwise its plain letters and a digest. Never a path, and never shared."""
-    if not 0 < len(operator) <= MAX_NAME or not operator.isprintable():
+    if not 0 < len(operator) <= MAX_NAME or _NOT_IN_A_NAME.search(operator):
         raise SettingError(f"operator must be a name of 1 to {MAX_NAME} printable characters, not {operator!r:.80}")
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]*", operator):
         return operator
     name = unicodedata.normalize("NFC", operator)
     letters = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40] or "operator"
     return f"{letters}+{sha256(name.encode()).hexdigest()[:16]}"
+
+
+def spare_path(path: Path) -> Path:
+    """An unused name under which to set a file aside: its suffix is replaced by `.aside-1`, `.aside-2` and so on."""
+    return next(spare for number in count(1) if not storage.stamp(spare := path.with_suffix(f".aside-{number}")))
 
 
 def read_profile(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
@@ -71,7 +80,7 @@ class _Profile(Generic[L]):
 
     def _set_aside(self, cause: str) -> None:
         try:
-            fate = f"is set aside as {self.path.rename(self._spare_path())}"
+            fate = f"is set aside as {self.path.rename(spare_path(self.path))}"
         except OSError as error:
             fate = f"is left alone ({error})"
         self.stamp, self.notice = None, f"the profile of {self.operator!r} {fate}: {cause}; starting obedient"
@@ -84,7 +93,7 @@ class _Profile(Generic[L]):
         try:
             with storage.locked(self.path.parent):
                 if self.changed_elsewhere:
-                    self.path = self._spare_path()
+                    self.path = spare_path(self.path)
                     self.notice = f"another node also holds the profile of {self.operator!r}: ours is now {self.path}"
                 try:
                     storage.save(self.path, FORMAT, self.version, {"operator": self.operator, "state": state})
@@ -93,10 +102,6 @@ class _Profile(Generic[L]):
             self.saved, self.write_error = state, ""
         except (OSError, StorageError) as error:
             self.write_error = f"cannot write the profile of {self.operator!r}, so it is kept in memory: {error}"
-
-    def _spare_path(self) -> Path:
-        paths = (self.path.with_suffix(f".aside-{number}") for number in count(1))
-        return next(path for path in paths if not storage.stamp(path))
 
 
 class Profiles(Generic[L]):
@@ -159,11 +164,12 @@ class Profiles(Generic[L]):
             self._select(held if held and held.write_error else self._load(operator))
 
     def forget(self) -> None:
-        """Start afresh, and delete every file about this operator. Raises `StorageError` if one remains."""
+        """Start afresh, and delete every file that we wrote about this operator. Raises `StorageError` if one remains."""
         wait(self._writes)
         try:
             for path in self.path.parent.glob(f"{self.path.stem}.*"):
-                path.unlink()
+                if re.fullmatch(rf"[^.]+(\.json)?{LEFTOVERS}", path.name):
+                    path.unlink()
         except OSError as error:
             raise StorageError(f"cannot delete the profile of {self.operator!r}: {error}") from error
         self._select(self._load(self.operator))

@@ -61,7 +61,7 @@ def test_any_name_is_a_plain_file_name(names):
     assert (stems[0] == stems[1]) == (names[0] == names[1])
 
 
-@pytest.mark.parametrize("name", ["", "a\nb", "\0", "x" * (MAX_NAME + 1)])
+@pytest.mark.parametrize("name", ["", "a\nb", "\0", "a\u202eb", "x" * (MAX_NAME + 1)])
 def test_a_bad_name_changes_nothing(tmp_path, name):
     profiles = Profiles(tmp_path, "ann", Tally)
     with pytest.raises(SettingError, match="operator must be"):
@@ -82,15 +82,23 @@ def test_what_cannot_be_read_is_set_aside_whole(tmp_path, damage):
     assert [path.read_text() for path in tmp_path.glob("*.aside-*")] == [damage] * 2
 
 
+@pytest.mark.parametrize("name", ["Anne\u00a0Marie", "علی\u200cرضا", "山田\u3000花子"])
+def test_a_name_may_have_the_spaces_and_joiners_of_its_script(tmp_path, name):
+    profiles = Profiles(tmp_path, name, Tally)
+    profiles.learner.count = 3
+    profiles.flush()
+    assert Profiles(tmp_path, name, Tally).learner.count == 3
+
+
 def test_forgetting_leaves_no_trace_and_spares_others(tmp_path):
-    for name in "ann.json", "ann.aside-1", "ann.json.part", "anna.json":
+    for name in "ann.json", "ann.aside-1", "ann.json.part", "ann.json.bak", "anna.json":
         (tmp_path / name).write_text(VERSION_1)
     profiles = Profiles(tmp_path, "ann", Tally)
     profiles.learner.count = 4
     profiles.save()
     profiles.forget()
     profiles.flush()
-    assert profiles.learner.count == 0 and [path.name for path in tmp_path.iterdir()] == ["anna.json"]
+    assert profiles.learner.count == 0 and {path.name for path in tmp_path.iterdir()} == {"ann.json.bak", "anna.json"}
 
 
 def test_a_failing_disk_is_reported_and_tried_again(tmp_path):
