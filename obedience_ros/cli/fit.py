@@ -32,11 +32,27 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(asdict(report), indent=2))
     else:
-        _show(report, min(settings.burn_in, report.rounds))
+        _show(report, settings.burn_in)
     return 0
 
 
-def _show(report: FitReport, checked: int) -> None:
+def _show(report: FitReport, burn_in: int) -> None:
+    for name, own in report.operators.items():
+        print(f"Operator {name!r}")
+        _show_fit(own, burn_in)
+        print()
+    if report.pooled > 1:
+        print(f"All {report.pooled} operators, pooled as if they wanted the same")
+    _show_fit(report, burn_in)
+    for name, why in report.left_out.items():
+        print(f"Left out: {_printable(name)} {why}.")
+    for name, count in report.missing.items():
+        print(f"Missing: {count} values of {_printable(name)}, each taken to be midway between its round's others.")
+    if any(fit.undetermined for fit in (report, *report.operators.values())):
+        print("Undetermined weights are collinear, or never contradicted by an order: try --estimator map.")
+
+
+def _show_fit(report: FitReport, burn_in: int) -> None:
     width = max(len(_printable(name)) for name in ("feature", *report.weights))
     print(f"{'feature':{width}} {'weight':>12} {'standard error':>15}")
     for name, weight in report.weights.items():
@@ -44,14 +60,9 @@ def _show(report: FitReport, checked: int) -> None:
         print(f"{_printable(name):{width}} {weight:12.5g} {error:>15}")
     print(f"\n{report.rounds} rounds, log-likelihood {report.log_likelihood:.3f}")
     print(f"Obedience: with these weights, IRL-R would follow {report.obedience:.1%} of the orders.")
-    verdict = _TRIPPED if report.detector == "tripped" else report.detector
-    print(f"Detector: {verdict} ({report.undominated:.0%} of the first {checked} orders undominated).")
-    for name, why in report.left_out.items():
-        print(f"Left out: {_printable(name)} {why}.")
-    for name, count in report.missing.items():
-        print(f"Missing: {count} values of {_printable(name)}, each taken to be midway between its round's others.")
-    if report.undetermined:
-        print("Undetermined weights are collinear, or never contradicted by an order: try --estimator map.")
+    if report.pooled == 1:  # The detector judges one person's first orders.
+        verdict, checked = _TRIPPED if report.detector == "tripped" else report.detector, min(burn_in, report.rounds)
+        print(f"Detector: {verdict} ({report.undominated:.0%} of the first {checked} orders undominated).")
 
 
 def _printable(name: str) -> str:

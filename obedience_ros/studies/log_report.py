@@ -14,6 +14,8 @@ from obedience_ros.policy.robots import best_actions
 from obedience_ros.studies.logs import Log
 
 _UNDETERMINED = 100.0  # A standard error that moves a typical option's score by this much says nothing.
+_WORST_FIRST = ("tripped", "too few rounds", "passed")
+MAX_OPERATORS = 200  # A log of more people is only fitted as a whole.
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class FitReport:
 
     The `detector` is "passed", "tripped" or "too few rounds", given the share of the first orders that was
     `undominated`. The `undetermined` weights are collinear, or could grow for ever and explain the orders no worse.
+
+    `pooled` is the number of operators whose orders were fitted together. If there are several, `operators` has each
+    one's own fit, and the pooled `detector` is the worst of theirs.
     """
 
     weights: dict[str, float]
@@ -35,10 +40,14 @@ class FitReport:
     left_out: dict[str, str]
     missing: dict[str, int]
     beta: float
+    pooled: int
+    operators: dict[str, "FitReport"]
 
 
 def study(log: Log, settings: PolicySettings) -> FitReport:
-    """Fit the log with the `settings` of a policy."""
+    """Fit the log with the `settings` of a policy: as a whole, and for each operator if it has several."""
+    people = dict.fromkeys(log.operators)
+    each = {name: study(log.of(name), settings) for name in people if 1 < len(people) <= MAX_OPERATORS}
     size = len(log.names)
     means, stds = settings.prior(size)
     prior = make_prior(settings.estimator, settings.beta, means, [(std or 1.0) ** 2 for std in stds], size)
@@ -47,6 +56,7 @@ def study(log: Log, settings: PolicySettings) -> FitReport:
     detector = Detector(settings.burn_in, settings.tolerance)
     for table, order in islice(zip(log.tables(), log.orders, strict=True), settings.burn_in):
         detector.observe(is_undominated(table, order))
+    verdict = "too few rounds" if detector.burning_in else "tripped" if detector.tripped else "passed"
     vague = (found.standard_errors * _typical_steps(log) > _UNDETERMINED * settings.beta) & (prior is None)
     return FitReport(
         weights=dict(zip(log.names, found.weights.tolist(), strict=True)),
@@ -54,12 +64,14 @@ def study(log: Log, settings: PolicySettings) -> FitReport:
         log_likelihood=found.log_likelihood,
         rounds=len(log.sizes),
         obedience=_obedience(log, found.weights / (settings.beta or 1.0)),
-        detector="too few rounds" if detector.burning_in else "tripped" if detector.tripped else "passed",
+        detector=min([own.detector for own in each.values()] or [verdict], key=_WORST_FIRST.index),
         undominated=1 - detector.doubt,
         undetermined=[log.names[index] for index in np.flatnonzero(vague)],
         left_out=log.left_out,
         missing=log.missing,
         beta=settings.beta,
+        pooled=len(people) or 1,
+        operators=each,
     )
 
 
@@ -73,8 +85,8 @@ def _obedience(log: Log, weights: Array) -> float:
 
 
 def _typical_steps(log: Log) -> Array:
-    """For each feature, the median difference between neighbouring options that differ in it."""
+    """For each feature, the median difference between neighbouring options that differ in it, or infinity if none do."""
     within = np.ones(len(log.rows), bool)
     within[np.cumsum(log.sizes) - 1] = False
     steps = (np.abs(np.diff(column))[within[:-1]] for column in log.rows.T)
-    return np.array([np.median(step[step > 0]) for step in steps])
+    return np.array([np.median(step[step > 0]) if step.any() else np.inf for step in steps])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,9 @@ from obedience_ros.irl.checks import Array
 from obedience_ros.studies.order_sheet import OrderSheet
 from obedience_ros.studies.sheets import MAX_COLUMNS, MAX_LABEL, read_sheet
 from obedience_ros.supervisor.features import MAX_CATEGORIES, category_name, fill_gaps
-from obedience_ros.supervisor.study_log import KEYS
+from obedience_ros.supervisor.study_log import KEYS, read_cell
+
+OPERATOR_COLUMNS = ("round.operator", "operator", "participant")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Log:
     """Rounds that follow one another in `rows`, with their `sizes` and the ordered row of each.
 
     `left_out` says why each other column is no feature, and `missing` counts each feature's empty cells.
+    `operators` has the name of each round's operator, or is empty if the log does not say.
     """
 
     names: tuple[str, ...]
@@ -28,11 +31,18 @@ class Log:
     orders: Array
     left_out: dict[str, str]
     missing: dict[str, int]
+    operators: tuple[str, ...] = ()
 
     def tables(self) -> Iterator[Array]:
         """Each round's rows."""
         for end, size in zip(np.cumsum(self.sizes), self.sizes, strict=True):
             yield self.rows[end - size : end]
+
+    def of(self, operator: str) -> "Log":
+        """The rounds of one operator."""
+        theirs = np.array([name == operator for name in self.operators])
+        rows = self.rows[np.repeat(theirs, self.sizes)]
+        return replace(self, rows=rows, sizes=self.sizes[theirs], orders=self.orders[theirs], operators=())
 
 
 @contextmanager
@@ -62,7 +72,17 @@ def read_log(path: Path | str, decimal: str | None = None) -> Log:
                 raise InputError(f"with its categories it has more than {MAX_COLUMNS} features")
         if not features:
             raise InputError("no column differs between the options of a round, so there is nothing to learn")
-        return Log(tuple(features), np.stack(list(features.values()), 1), log.sizes, log.orders, left_out, missing)
+        rows = np.stack(list(features.values()), 1)
+        return Log(tuple(features), rows, log.sizes, log.orders, left_out, missing, _operators(log))
+
+
+def _operators(log: OrderSheet) -> tuple[str, ...]:
+    """Each round's operator, from the first of `OPERATOR_COLUMNS` that the log has and that is no feature."""
+    for index in (log.sheet.names.index(name) for name in OPERATOR_COLUMNS if name in log.sheet.names):
+        if not log.differs(index):
+            cells = log.sheet.cells(index)
+            return tuple(read_cell(cells[row].strip()) for row in log.by_round[log.starts])
+    return ()
 
 
 def _expand(log: OrderSheet, index: int, name: str) -> tuple[dict[str, Array], int, str]:

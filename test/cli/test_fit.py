@@ -45,6 +45,24 @@ def test_dominated_orders_trip_the_detector(tmp_path, capsys):
     assert "tripped" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("column", ["round.operator", "participant"])
+def test_operators_with_opposite_wishes_are_each_fitted_and_the_pool_is_named(tmp_path, capsys, column):
+    """Each takes their own side three times in four. Only the second is ever offered the ramp."""
+    text = f"round,action,ordered,{column},speed,ramp\n"
+    for n in range(48):
+        name, fast = ("hasty", n % 8 > 1) if n % 2 else ("wary", n % 8 < 2)
+        text += f"{n},fast,{fast},{name},1,0\n{n},slow,{not fast},{name},0,0\n"
+    (log := tmp_path / "log.csv").write_text(text + "48,up,1,wary,0,1\n48,on,0,wary,0,0\n")
+    assert main(["fit", str(log), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+    speeds = {name: own["weights"]["speed"] for name, own in report["operators"].items()}
+    assert speeds == pytest.approx({"hasty": math.log(3), "wary": -math.log(3)}, rel=1e-4)
+    assert report["pooled"] == 2 and report["operators"]["hasty"]["undetermined"] == ["ramp"]
+    assert main(["fit", str(log)]) == 0
+    each, pooled = capsys.readouterr().out.split("All 2 operators, pooled")
+    assert each.count("Detector") == 2 and "Detector" not in pooled
+
+
 def test_faults_get_one_line(log, capsys):
     faults = (
         "--beta=-1",
