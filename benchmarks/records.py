@@ -4,6 +4,7 @@ python -m benchmarks.records [--days 30] [--incidents 20]
 """
 
 import argparse
+import json
 import tempfile
 import time
 from collections import Counter
@@ -39,9 +40,9 @@ def write_records(folder: Path, days: int, incidents: int, operator: str = "simu
     rng, scene, place = np.random.default_rng(0), SceneHistory(), RecordFolder(folder).of(operator)
     scene.footprint = [(0.5, 0.3), (-0.2, 0.3), (-0.2, -0.3), (0.5, -0.3)]
     walls = [xy for along in np.linspace(-1.4, 1.4, 130) for xy in (0.7, along, along, 0.9, along, -1.1)]
-    scene.surroundings = {"points": walls, "people": [(-0.6, -0.7, 0, 0)], "drops": [(0.2, 0.6), (0.3, 0.6)]}
-    for tick in range(160):
-        scene.add(HeardDecision.of(decision(tick / 20, min(0.8, 0.04 * (168 - tick), 0.04 * tick))))
+    scene.see(0, json.dumps({"points": walls, "people": [(-0.6, -0.7, 0, 0)], "drops": [(0.2, 0.6), (0.3, 0.6)]}))
+    for tick in range(260):
+        scene.add(HeardDecision.of(decision(tick / 20, max(min(0.8, 0.04 * (168 - tick), 0.04 * tick), 0))))
     scans = [RawMessage(tick * 10**8, "/scan", SCAN, rng.bytes(700) * 4) for tick in range(350)]
     for day in range(days):
         morning, seconds = datetime(2026, 3, 1, 9) + timedelta(day), rng.uniform(600, 3000)
@@ -50,7 +51,8 @@ def write_records(folder: Path, days: int, incidents: int, operator: str = "simu
         add_to_day(place / f"{morning:%Y-%m-%d}.json", operator, Counter(totals))
         for when in (morning + timedelta(minutes=17 * number) for number in range(incidents)):
             causes = [{"kind": "hard_brake", "detail": "", "after": 0}]
-            description = {"operator": operator, "time": when.isoformat(), "causes": causes, **scene.describe(8.0)}
+            description = {"operator": operator, "time": when.isoformat(), "causes": causes, "reason": ""}
+            description |= scene.describe(8.0)
             write_incident(place / f"{when:%Y-%m-%dT%H-%M-%S}_hard_brake.mcap", description, scans)
 
 

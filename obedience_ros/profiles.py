@@ -1,5 +1,6 @@
 """What has been learnt about each named operator, in one versioned file apiece."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -45,7 +46,7 @@ def file_stem(operator: str) -> str:
 
 def spare_path(path: Path) -> Path:
     """An unused name under which to set a file aside: its suffix is replaced by `.aside-1`, `.aside-2` and so on."""
-    return next(spare for number in count(1) if not storage.stamp(spare := path.with_suffix(f".aside-{number}")))
+    return next(spare for number in count(1) if not os.path.lexists(spare := path.with_suffix(f".aside-{number}")))
 
 
 def read_profile(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
@@ -164,7 +165,7 @@ class Profiles(Generic[L]):
             self._select(held if held and held.write_error else self._load(operator))
 
     def forget(self) -> None:
-        """Start afresh, and delete every file that we wrote about this operator. Raises `StorageError` if one remains."""
+        """Start afresh, and delete each file that we wrote for this operator. Raises `StorageError` if one remains."""
         wait(self._writes)
         try:
             for path in self.path.parent.glob(f"{self.path.stem}.*"):

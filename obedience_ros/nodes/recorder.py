@@ -35,6 +35,7 @@ class RecorderNode(Node):
         super().__init__("recorder")
         (settings,) = declare(self, *SETTINGS)
         self._archive = Archive(RecordFolder(settings.folder, self.get_namespace()), settings.max_size * 1e6)
+        self._archive.folder.register()
         self._recording, self._now = Recording(settings, self._archive), onward_clock(self)
         self._topics = {"e_stop": self.resolve_topic_name("e_stop")}
         self._listener = Listener(self, self._keep, raw=True)
@@ -51,7 +52,7 @@ class RecorderNode(Node):
             self._topics[topic] = self.resolve_topic_name(topic)
             self.create_subscription(String, topic, partial(self._on_text, topic, read), QUEUE, raw=True)
         self._own = {*readers, *REBUILT}
-        self.create_subscription(String, "assistant/forgotten", lambda name: self._recording.forget(name.data), 10)
+        self.create_subscription(String, "assistant/forgotten", self._on_forgotten, 10)
         hear_static_transforms(self, self._on_transforms, raw=True)
         self.create_service(Trigger, "~/save", self._save)
         self.create_service(Trigger, "~/forget", self._forget)
@@ -88,7 +89,7 @@ class RecorderNode(Node):
                 self._keep(name, TWIST, data)
 
     def _on_surroundings(self, text: str) -> None:
-        self._recording.scene.surroundings = dict(json.loads(text))
+        self._recording.scene.see(self.get_clock().now().nanoseconds / 1e9, text)
 
     def _on_summary(self, text: str) -> None:
         self._recording.scene.footprint = json.loads(text)["footprint"]
@@ -96,8 +97,11 @@ class RecorderNode(Node):
     def _on_status(self, text: str) -> None:
         before, self._status = self._status, Status.from_json(text)
         self._follow("cmd_vel", self._status.output or "cmd_vel")
-        if before and self._status.stop and not before.stop:
+        if before and self._status.stop and self._status.stop != before.stop:  # The resume between may be missed.
             self._recording.trigger(self._now(), "stop", self._status.stop.source)
+
+    def _on_forgotten(self, operator: String) -> None:
+        self._recording.forget(operator.data)
 
     def _on_transforms(self, data: bytes) -> None:
         self._recording.transforms.append(RawMessage(0, "/tf_static", TRANSFORMS, data))
@@ -122,8 +126,7 @@ class RecorderNode(Node):
 
     def _forget(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         try:
-            self._recording.forget(self._recording.operator)
-            response.success, response.message = True, f"deleted the records of {self._recording.operator!r}"
+            response.success, response.message = True, self._recording.forget(self._recording.operator)
         except StorageError as error:
             response.success, response.message = False, str(error)
         return response

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from obedience_ros import storage
 from obedience_ros.errors import StorageError
+from obedience_ros.profiles import spare_path
 
 FORMAT, VERSION = "obedience_ros day", 1
 
@@ -19,5 +20,16 @@ def read_day(path: Path) -> tuple[str, Counter[str]]:
 
 
 def add_to_day(path: Path, operator: str, added: Counter[str]) -> None:
-    """Raises `StorageError`, and leaves the file as it was."""
-    storage.save(path, FORMAT, VERSION, {"operator": operator, "totals": read_day(path)[1] + added})
+    """Add to a day's file, or raise `OSError` or `StorageError` and add nothing. One that is unreadable is set aside.
+
+    Args:
+        path: The day's file.
+        operator: Whose day it is.
+        added: The amounts, by name.
+    """
+    try:
+        totals = read_day(path)[1]
+    except StorageError:
+        path.rename(spare_path(path))
+        totals = Counter()
+    storage.save(path, FORMAT, VERSION, {"operator": operator, "totals": totals + added})

@@ -24,6 +24,11 @@ HELP = {
 """Each kind of help, with the mode and a word of the reason that show it. The first that fits counts."""
 
 
+def read_pose(pose: Any) -> Pose | None:
+    """From x, y and yaw, if there are any."""
+    return Pose(complex(pose[0], pose[1]), cmath.rect(1, pose[2])) if pose else None
+
+
 @dataclass(frozen=True)
 class HeardDecision:
     time: float
@@ -55,7 +60,7 @@ class HeardDecision:
             raise ValueError("its time and speed must be finite")
         kind = next(kind for kind, (wanted, word) in HELP.items() if wanted in (mode, "") and word in reason)
         kind = "shadow" if content["shadow"] else "" if content["obeyed"] else kind
-        place = Pose(complex(pose[0], pose[1]), cmath.rect(1, pose[2])) if pose else None
+        place = read_pose(pose)
         gap = None if content["gap"] is None else float(content["gap"])
         braking = mode in ("braking", "no_scan")
         return cls(time, ordered, speed, driving, kind, braking, reason, bool(content["vetoed"]), place, gap)

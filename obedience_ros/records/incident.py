@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
+from rosbags.interfaces import Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from obedience_ros.errors import InputError
@@ -18,6 +19,12 @@ FORMAT, VERSION = "obedience_ros incident", 1
 TEXT, CLOUD, DESCRIPTION = "std_msgs/msg/String", "sensor_msgs/msg/PointCloud2", "/recorder/incident"
 TWIST, REBUILT = "geometry_msgs/msg/Twist", ("cmd_vel_teleop", "cmd_vel_assisted")
 """These topics are rebuilt from the decisions, since one more listener on each delays every order by a tenth."""
+LASTING = ("stop", "request")
+"""The causes that are saved at once, and whose incidents are the last to be deleted."""
+HARMLESS = "/recorded"
+"""Goes before the name of each topic that gives commands, so that `ros2 bag play` can move or release no robot."""
+_COMMAND_TYPES = (TWIST, f"{TWIST}Stamped", "std_msgs/msg/Bool", "sensor_msgs/msg/Joy")
+_LATCHED_TOPICS = ("/tf_static", "/assistant/summary", "/off_switch/status", DESCRIPTION)
 
 
 class RawMessage(NamedTuple):
@@ -26,6 +33,11 @@ class RawMessage(NamedTuple):
     topic: str
     kind: str
     data: bytes
+
+
+def is_lasting(description: Mapping[str, Any]) -> bool:
+    """Whether any of an incident's causes is one of `LASTING`."""
+    return any(cause["kind"] in LASTING for cause in description["causes"])
 
 
 def thinned(message: RawMessage) -> RawMessage:
@@ -52,7 +64,13 @@ def twists_of(decision: Mapping[str, Any]) -> dict[str, bytes]:
 
 
 def write_incident(path: Path, description: Mapping[str, Any], messages: Sequence[RawMessage]) -> None:
-    """Replace the file all at once, for its owner's eyes only, and return when it is on the disk. Raises `OSError`."""
+    """Replace the file all at once, for its owner's eyes only, and return when it is on the disk. Raises `OSError`.
+
+    Args:
+        path: The file.
+        description: What happened.
+        messages: What was heard, under the topics' own names.
+    """
     types, text = message_types(), json.dumps({"format": FORMAT, "version": VERSION, **description})
     start = min((message.stamp for message in messages), default=0)
     first = RawMessage(start, DESCRIPTION, TEXT, types.serialize_cdr(types.types[TEXT](text), TEXT))
@@ -61,7 +79,7 @@ def write_incident(path: Path, description: Mapping[str, Any], messages: Sequenc
         writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         with writer:
             channels = dict.fromkeys((message.topic, message.kind) for message in (first, *messages))
-            connections = {channel: writer.add_connection(*channel, typestore=types) for channel in channels}
+            connections = {channel: _connect(writer, *channel) for channel in channels}
             for stamp, topic, kind, data in (first, *messages):
                 writer.write(connections[topic, kind], stamp, up_to_date(kind, data))
         draft = writer.path / "incident.mcap"
@@ -69,6 +87,26 @@ def write_incident(path: Path, description: Mapping[str, Any], messages: Sequenc
         sync(draft)
         draft.replace(path)
     sync(path.parent)
+
+
+def _connect(writer: Writer, topic: str, kind: str) -> Any:
+    """Add a topic, with the quality of service that `ros2 bag play` will offer. A reliable offer suits every reader."""
+    commands = kind in _COMMAND_TYPES or topic.endswith("/off_switch/status")  # The status lets the assistant drive.
+    durability = QosDurability.TRANSIENT_LOCAL if topic.endswith(_LATCHED_TOPICS) else QosDurability.VOLATILE
+    unset = QosTime(0, 0)
+    qos = Qos(
+        history=QosHistory.KEEP_LAST,
+        depth=10,
+        reliability=QosReliability.RELIABLE,
+        durability=durability,
+        deadline=unset,
+        lifespan=unset,
+        liveliness=QosLiveliness.AUTOMATIC,
+        liveliness_lease_duration=unset,
+        avoid_ros_namespace_conventions=False,
+    )
+    name = HARMLESS + topic if commands else topic
+    return writer.add_connection(name, kind, typestore=message_types(), offered_qos_profiles=[qos])
 
 
 def read_description(bag: Bag) -> dict[str, Any] | None:

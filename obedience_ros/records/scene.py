@@ -1,44 +1,95 @@
 """What a picture of an incident needs. It is kept in the description, so that a report reads no sensor's messages."""
 
+import json
+import math
 from collections import deque
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from obedience_ros.records.decisions import HeardDecision
+from obedience_ros.records.decisions import HeardDecision, read_pose
+from obedience_ros.teleop.base.kinematics import Pose
 
 SHOWN = 8.0
-"""Seconds before an incident that its picture shows."""
+"""Seconds before an incident's first cause that its chart shows."""
+AT_REST = 0.02
+"""The speed, in m/s, below which the robot has stopped."""
+SAME_GAP = 0.005
+"""The closest approach is timed when the gap first came within this many metres of its least."""
+MAX_SAMPLES, MAX_ROWS = 50_000, 200
+
+
+class _Sample(NamedTuple):
+    time: float
+    ordered: float
+    speed: float
+    pose: Pose | None
+    gap: float | None
+    surroundings: str
+    """The latest JSON of `assistant/surroundings`. As text it takes a tenth of the memory."""
 
 
 class SceneHistory:
-    """Set `footprint` and `surroundings` as the assistant publishes them, and `add` each decision."""
+    """The robot's recent motion, and what it saw. Times are seconds on the ROS clock.
+
+    Set `footprint` as the assistant publishes it, and pass each decision to `add` and each view to `see`.
+    """
 
     def __init__(self) -> None:
         self.footprint: list[Any] = []
         self.clear()
 
     def clear(self) -> None:
-        self.surroundings: Mapping[str, Any] = {}
-        self._decisions: deque[HeardDecision] = deque(maxlen=4000)
+        self._samples: deque[_Sample] = deque(maxlen=MAX_SAMPLES)
+        self._surroundings = "{}"
 
     def add(self, decision: HeardDecision) -> None:
-        self._decisions.append(decision)
+        motion = decision.ordered, decision.speed, decision.pose, decision.gap
+        self._append(_Sample(decision.time, *motion, self._surroundings))
 
-    def describe(self, now: float) -> dict[str, Any]:
-        """At this time on the ROS clock: the `reason` and `gap`, the `path` in the base frame, and rows of `speeds`.
+    def see(self, time: float, text: str) -> None:
+        """Take in `assistant/surroundings`, which goes on when the orders, and so the decisions, have ended."""
+        view, self._surroundings = json.loads(text), text
+        ordered, speed = self._samples[-1][1:3] if self._samples else (0.0, 0.0)
+        speed = math.hypot(*view["velocity"][::2]) if view.get("velocity") else speed
+        self._append(_Sample(time, ordered, speed, read_pose(view.get("pose")), view.get("gap"), text))
 
-        Each row has the seconds from now, the speed that was ordered, and the robot's.
+    def _append(self, sample: _Sample) -> None:
+        if self._samples and sample.time < self._samples[-1].time - 1:  # The clock was set back.
+            self._samples.clear()
+        self._samples.append(sample)
+
+    def drop_before(self, time: float) -> None:
+        """Keep only what an incident that begins at this time would show."""
+        while self._samples and self._samples[0].time < time - SHOWN:
+            self._samples.popleft()
+
+    def describe(self, began: float, look_back: bool = False) -> dict[str, Any]:
+        """The scene of an incident so far, at its closest approach.
+
+        Args:
+            began: The time of the first cause.
+            look_back: Whether the closest approach may be before that, as when a person reacts to it.
+
+        Returns:
+            The `footprint`, the `surroundings` and the `path` so far, all in the base frame at the closest approach;
+            its `gap` in metres; and rows of `speeds`, each with a time, the speed ordered and the robot's. `closest`
+            and `halted` are the times of that approach and of coming to rest. All times count from `began`.
         """
-        recent = [decision for decision in self._decisions if -1 <= now - decision.time <= SHOWN]
-        recent = recent[:: -1 - len(recent) // 200][::-1]
-        last = recent[-1] if recent and now - recent[-1].time < 1 else None
-        poses = [decision.pose for decision in recent if decision.pose]
-        path = [pose.seen_from(poses[-1]).position for pose in poses]
+        shown = sorted((one for one in self._samples if one.time >= began - SHOWN), key=lambda one: one.time)
+        since = [one for one in shown if one.time <= began][-1:] + [one for one in shown if one.time > began]
+        gaps = [(one.gap, one) for one in (shown if look_back else since) if one.gap is not None]
+        least = min((gap for gap, _ in gaps), default=0.0)
+        closest = next((one for gap, one in gaps if gap <= least + SAME_GAP), None)
+        pictured = closest or next(iter(since), None)
+        thinned = shown[:: -1 - len(shown) // MAX_ROWS][::-1]
+        origin = pictured and pictured.pose
+        driven = [one.pose for one in thinned if pictured and one.pose and one.time <= pictured.time]
+        path = [pose.seen_from(origin).position for pose in driven if origin]
         return {
             "footprint": self.footprint,
-            "surroundings": self.surroundings,
-            "reason": last.reason if last else "",
-            "gap": last and last.gap,
+            "surroundings": json.loads(pictured.surroundings if pictured else self._surroundings),
+            "gap": least if closest else None,
+            "closest": closest and closest.time - began,
+            "halted": next((max(one.time - began, 0.0) for one in since if one.speed < AT_REST), None),
             "path": [(round(point.real, 3), round(point.imag, 3)) for point in path],
-            "speeds": [[round(number, 3) for number in (one.time - now, one.ordered, one.speed)] for one in recent],
+            "speeds": [[round(number, 3) for number in (one.time - began, one.ordered, one.speed)] for one in thinned],
         }

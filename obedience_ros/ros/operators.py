@@ -31,11 +31,19 @@ def keep_profiles(
     make: Callable[[], L],
     use: Callable[[L], object] = lambda _: None,
     migrations: Sequence[Migration] = (),
-    on_forget: Callable[[str], object] = lambda operator: None,
+    on_forget: Callable[[str], str | None] = lambda operator: None,
 ) -> Profiles[L]:
-    """Load the operator's profile, save it as it changes, and serve `~/forget`, which also calls `on_forget`.
+    """Load the operator's profile, save it as it changes, and serve `~/forget`.
 
     The node passes a new `operator` to the result's `switch`, and calls its `flush` at exit.
+
+    Args:
+        node: Its name is that of the folder of profiles.
+        settings: Who the operator is, and where profiles are kept.
+        make: Builds a learner that knows nothing yet.
+        use: Called with the learner whenever it is replaced.
+        migrations: Bring a stored state up to date, oldest first.
+        on_forget: Deletes whatever else is kept about an operator. It says what it did, or raises `StorageError`.
     """
     root = Path(settings.profile_folder or state_folder(node.get_namespace()) / "profiles").expanduser()
     profiles = Profiles(root / node.get_name(), settings.operator, make, use, migrations)
@@ -43,8 +51,8 @@ def keep_profiles(
     def forget(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         try:
             profiles.forget()
-            on_forget(profiles.operator)
-            response.success, response.message = True, f"forgot {profiles.operator!r}"
+            done = f"forgot {profiles.operator!r}", on_forget(profiles.operator)
+            response.success, response.message = True, "; ".join(filter(None, done))
         except StorageError as error:
             response.success, response.message = False, str(error)
         return response

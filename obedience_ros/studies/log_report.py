@@ -85,7 +85,7 @@ def _obedience(log: Log, weights: Array) -> float:
 
 
 def _typical_steps(log: Log) -> Array:
-    """For each feature, the median difference between neighbouring options that differ in it, or infinity if none do."""
+    """For each feature, the median difference between neighbouring options that differ in it; infinite if none do."""
     within = np.ones(len(log.rows), bool)
     within[np.cumsum(log.sizes) - 1] = False
     steps = (np.abs(np.diff(column))[within[:-1]] for column in log.rows.T)

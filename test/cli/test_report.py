@@ -6,6 +6,8 @@ import pytest
 from obedience_ros.cli import main
 
 pytest.importorskip("rosbags")
+from recording_rig import Rig
+
 from benchmarks.records import write_records
 
 
@@ -45,4 +47,29 @@ def test_one_operator_is_chosen_and_damaged_files_are_named(tmp_path, capsys):
         file.write_bytes(file.read_bytes()[:70])
     assert main([*words, "--operator", "one"]) == 0
     page = Page(tmp_path / "page.html")
-    assert page.text.count("Left out") == 2 and "1 near misses" in page.text and "Other" not in page.text
+    assert page.text.count("Left out") == 2 and "1 near miss" in page.text and "Other" not in page.text
+
+
+def test_a_brake_at_a_wall_gives_the_closest_approach_and_the_halt(tmp_path):
+    """It brakes from 0.8 m/s at 0.8 m/s², which takes 40 cm, and ends 2 cm from the wall."""
+    rig = Rig(tmp_path / "records")
+    rig.drive(3, gap=0.01)  # A door frame, which is no part of the near miss.
+    for tick in range(21):
+        speed = 0.8 - 0.04 * tick
+        rig.drive(0.05, lambda since, speed=speed: speed, gap=0.02 + speed**2 / 1.6)
+    rig.drive(6, lambda since: 0.0, gap=0.02)
+    page = rig.report()
+    for words in ("Closest approach: 2 cm", "moving at 0.8 m/s", "came to rest 0.6 s later"):
+        assert words in page  # It is a near miss from 0.48 m/s on.
+    assert rig.incidents()[0]["speeds"][-1] == pytest.approx([5, 0.8, 0], abs=0.1)
+
+
+def test_a_card_begins_with_its_heading_and_names_no_file_or_topic(tmp_path):
+    rig = Rig(tmp_path / "records")
+    rig.recording.scene.footprint = [(0.3, 0.2), (-0.3, 0.2), (-0.3, -0.2), (0.3, -0.2)]
+    rig.drive(2)
+    rig.recording.trigger(rig.now, "stop", "e-stop /e_stop")
+    rig.report()
+    page = Page(tmp_path / "page.html")
+    assert page.tags[page.tags.index("article") + 1] == "h3" and "an emergency stop was pressed" in page.text
+    assert ".mcap" not in page.text and "/e_stop" not in page.text

@@ -40,7 +40,8 @@ def test_a_stop_is_recorded_replayed_reported_and_forgotten(start, probe, tmp_pa
     with incident.open("rb") as file:
         reader = pytest.importorskip("mcap.reader").make_reader(file, validate_crcs=True)
         topics = {channel.topic for _, channel, _ in reader.iter_messages()}
-    assert {"/scan", "/odom", "/cmd_vel", "/cmd_vel_teleop", "/cmd_vel_assisted", "/off_switch/status"} <= topics
+    commands = {"/cmd_vel", "/cmd_vel_teleop", "/cmd_vel_assisted", "/off_switch/status"}
+    assert {"/scan", "/odom", *(f"/recorded{topic}" for topic in commands)} <= topics and not commands & topics
     assert replay("--orders", "cmd_vel_teleop")["seconds"]["judged"] > 2
     assert probe.node.count_subscribers("/cmd_vel_assisted") == 1
 

@@ -3,60 +3,19 @@ import os
 import stat
 import subprocess
 import sys
-from datetime import date
 
 import numpy as np
 import pytest
 
 pytest.importorskip("rosbags")
+from recording_rig import Rig
 from rosbags.rosbag2 import Writer
 
-from benchmarks.records import SCAN, SNAPSHOT, decision
-from obedience_ros.records.archive import Archive
-from obedience_ros.records.bag import Bag, message_types
-from obedience_ros.records.days import read_day
-from obedience_ros.records.decisions import HeardDecision
+from benchmarks.records import SNAPSHOT
+from obedience_ros.records.bag import message_types
 from obedience_ros.records.folder import RecordFolder
-from obedience_ros.records.incident import CLOUD, RawMessage, read_description, thinned
-from obedience_ros.records.recording import RecorderSettings, Recording
+from obedience_ros.records.incident import CLOUD, RawMessage, thinned
 from obedience_ros.teleop.sensing.kinds.cloud import sample
-
-
-class Rig:
-    def __init__(self, folder, max_bytes=1e9, **settings):
-        self.folder, self.archive, self.ticks = folder, Archive(RecordFolder(folder), max_bytes), 0
-        self.recording = Recording(RecorderSettings(**settings), self.archive)
-        self.recording.snapshot(0, SNAPSHOT)
-
-    @property
-    def now(self):
-        return self.ticks / 20
-
-    def drive(self, seconds, speed=lambda since: 0.8, **changes):
-        for tick in range(round(seconds * 20)):
-            self.ticks += 1
-            self.recording.keep(self.now, RawMessage(self.ticks * 5 * 10**7, "/scan", SCAN, os.urandom(1000)))
-            self.recording.decision(self.now, HeardDecision.of(decision(self.now, speed(tick / 20), **changes)))
-            self.recording.tick(self.now)
-
-    def save(self):
-        path = self.recording.trigger(self.now, "request").result()
-        self.recording.flush(self.now)
-        self.archive.forget("nobody")
-        return path
-
-    def incidents(self):
-        self.archive.forget("nobody")  # Waits for the writes.
-        found = []
-        for file in sorted(self.folder.glob("*/*.mcap")):
-            with Bag(file) as bag:
-                found.append(read_description(bag) | {"seconds": bag.seconds})
-        return found
-
-    def day(self):
-        self.recording.flush(self.now)
-        self.archive.forget("nobody")
-        return read_day(self.folder / "simulated" / f"{date.today()}.json")[1]
 
 
 @pytest.fixture
@@ -89,6 +48,7 @@ def test_only_a_hard_brake_against_the_order_is_a_near_miss(rig):
 def test_the_day_adds_up_across_restarts_and_says_why_help_was_given(rig):
     rig.drive(10)
     rig.day()
+    rig.archive.close()
     again = Rig(rig.folder)
     again.drive(4, lambda since: 0.6, reason="slowing for someone nearby")
     again.drive(2, lambda since: 0.6, shadow=True)
@@ -143,6 +103,7 @@ def test_a_kill_in_mid_write_leaves_the_earlier_file_whole(rig):
     )
     assert subprocess.run([sys.executable, "-c", script, rig.save()]).returncode == -9
     assert list(rig.folder.glob("*/.draft-*"))
+    rig.archive.close()
     assert [round(one["seconds"]) for one in Rig(rig.folder).incidents()] == [5]
     assert not list(rig.folder.glob("*/.draft-*"))
 

@@ -9,12 +9,18 @@ import numpy as np
 
 from obedience_ros.records.report.history import Incident
 
-WIDTH, HEIGHT, LEFT, TOP = 400, 110, 38, 10
+WIDTH, HEIGHT, LEFT, TOP = 280, 90, 34, 10
 """The plot of a chart, and its margins, in the SVG's own units."""
 
 
 def bars(title: str, days: Sequence[date], values: Sequence[float]) -> str:
-    """A bar for each day, on a calendar that shows the days with no driving too."""
+    """A bar for each day, on a calendar that shows the days with no driving too.
+
+    Args:
+        title: The caption.
+        days: The dates, oldest first.
+        values: The height of each day's bar.
+    """
     top, slots = _round_up(max(*values, 2)), max((days[-1] - days[0]).days + 1, 7)
     width, marks = WIDTH / slots, []
     for day, value in zip(days, values, strict=True):
@@ -26,19 +32,22 @@ def bars(title: str, days: Sequence[date], values: Sequence[float]) -> str:
 
 
 def speeds(incident: Incident) -> str:
-    """The speed that was asked for and the robot's, up to the incident."""
+    """The speed that was asked for and the robot's, from before the incident to its end."""
     if len(incident.speeds) < 2:
         return ""
     times, *series = incident.speeds.T
-    top, span = _round_up(float(np.max(series))), max(-times[0], 1.0)
-    x = LEFT + WIDTH * (1 + times / span)
-    marks = [
+    top, before, after = _round_up(max(float(np.max(series)), 0.1)), max(-times[0], 1.0), max(times[-1], 0.0)
+    began = LEFT + WIDTH * before / (before + after)
+    x = began + WIDTH * times / (before + after)
+    marks = [f'<path class="began" d="M{began:.0f},{TOP}v{HEIGHT}"/>'] + [
         f'<polyline class="{name}" points="{_pairs(x, TOP + HEIGHT * (1 - row / top))}"/>'
         for name, row in zip(("asked", "actual"), series, strict=True)
     ]
-    caption = 'Speed in m/s: <span class="key asked"></span> asked for, <span class="key actual"></span> driven'
-    chart = _chart("Speed before the incident", top, [f"{span:.0f} s before", "the moment"], marks)
-    return f"<figure><figcaption>{caption}</figcaption>{chart}</figure>"
+    caption = (
+        'Speed in m/s: <span class="key asked"></span>&nbsp;asked for, <span class="key actual"></span>&nbsp;driven'
+    )
+    ends = [f"{before:.0f} s before", f"{after:.0f} s after" if after >= 1 else "the moment"]
+    return f"<figure><figcaption>{caption}</figcaption>{_chart('Speed around the incident', top, ends, marks)}</figure>"
 
 
 def plan(incident: Incident) -> str:

@@ -13,7 +13,7 @@ from obedience_ros.errors import InputError, ObedienceError, UnknownNameError
 from obedience_ros.profiles import file_stem
 from obedience_ros.records.bag import Bag, printable
 from obedience_ros.records.days import read_day
-from obedience_ros.records.folder import DAYS, INCIDENTS
+from obedience_ros.records.folder import DAYS, INCIDENTS, SET_ASIDE
 from obedience_ros.records.incident import read_description
 
 
@@ -24,8 +24,10 @@ class Incident:
     file: str
     time: datetime
     causes: list[tuple[str, str]]
-    reason: str
+    after: list[float]
     gap: float | None
+    closest: float | None
+    halted: float | None
     footprint: np.ndarray
     path: np.ndarray
     points: np.ndarray
@@ -40,8 +42,10 @@ class Incident:
             file,
             datetime.fromisoformat(description["time"]),
             [(str(cause["kind"]), str(cause["detail"])) for cause in description["causes"]],
-            str(description["reason"]),
-            None if description["gap"] is None else float(description["gap"]),
+            [float(cause["after"]) for cause in description["causes"]],
+            gap=description["gap"] and float(description["gap"]),
+            closest=description.get("closest"),
+            halted=description.get("halted"),
             footprint=_rows(description["footprint"], 2),
             path=_rows(description["path"], 2),
             points=_rows(seen.get("points", ()), 2),
@@ -80,6 +84,7 @@ def read_history(folder: Path, operator: str | None = None) -> History:
             history.notes.append(printable(str(error).replace(f"{folder}/", "")))
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
             history.notes.append(f"{printable(file.name)} is not one of the recorder's files, or is damaged")
+    history.notes += [f"{printable(file.name)} is damaged, and is set aside" for file in sorted(folder.glob(SET_ASIDE))]
     if not (history.days or history.incidents):
         raise InputError(f"no record in {folder} can be read: {history.notes[0]}")
     return history

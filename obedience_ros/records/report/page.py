@@ -6,6 +6,7 @@ from pathlib import Path
 from string import Template
 
 from obedience_ros.records.report import charts
+from obedience_ros.records.report.cards import card
 from obedience_ros.records.report.history import History, Incident
 
 HELP = {
@@ -17,13 +18,6 @@ HELP = {
     "no_scan": "Crept or stopped, because a sensor had failed",
     "insisting": "Crept, because the driver insisted on going close",
     "limit": "Kept to the speed limit",
-}
-CAUSES = {"stop": "Stop", "hard_brake": "Near miss", "veto": "Help refused", "request": "Saved on request"}
-MEANINGS = {
-    "stop": "The off switch stopped the robot",
-    "hard_brake": "The robot braked hard, although the driver was asking it to go on",
-    "veto": "The driver pushed against the robot's steering, and it gave way",
-    "request": "Somebody asked for this moment to be kept",
 }
 MIN_TREND = 300.0
 """Seconds of driving that each half of the days needs, for the two to be compared."""
@@ -37,9 +31,9 @@ def render(history: History) -> str:
         "driven": _duration(total["seconds"]),
         "travelled": f"{total['metres'] / 1000:.1f} km" if total["metres"] >= 1000 else f"{total['metres']:.0f} m",
         "of the driving was helped": f"{_helped(total):.0%}",
-        "stops by the off switch": f"{total['stop']:.0f}",
-        "near misses": f"{total['hard_brake']:.0f}",
-        "times help was refused": f"{total['veto']:.0f}",
+        f"{'stop' if total['stop'] == 1 else 'stops'} by the off switch": f"{total['stop']:.0f}",
+        "near miss" if total["hard_brake"] == 1 else "near misses": f"{total['hard_brake']:.0f}",
+        f"{'time' if total['veto'] == 1 else 'times'} help was refused": f"{total['veto']:.0f}",
     }
     return Template(Path(__file__).with_name("page.html").read_text("utf-8")).substitute(
         style=Path(__file__).with_name("page.css").read_text("utf-8"),
@@ -92,32 +86,12 @@ def _incidents(incidents: list[Incident]) -> str:
     """Newest first, in a folding section for each day."""
     by_day: dict[str, list[str]] = {}
     for incident in reversed(incidents):
-        by_day.setdefault(f"{incident.time:%A} {incident.time.day} {incident.time:%B %Y}", []).append(_card(incident))
+        by_day.setdefault(f"{incident.time:%A} {incident.time.day} {incident.time:%B %Y}", []).append(card(incident))
     sections = [
         f"<details{' open' * (index == 0)}><summary>{day} ({len(cards)})</summary>{''.join(cards)}</details>"
         for index, (day, cards) in enumerate(by_day.items())
     ]
     return "".join(sections) or "<p>None was recorded.</p>"
-
-
-def _card(incident: Incident) -> str:
-    causes = dict(reversed(incident.causes))
-    kinds = list(dict.fromkeys(kind for kind, _ in incident.causes))
-    words = [MEANINGS.get(kind, kind) + (f" ({_source(causes[kind])})" if kind == "stop" else "") for kind in kinds]
-    if incident.reason:
-        words.append(f"The robot's own words were “{incident.reason}”")
-    if incident.gap is not None:
-        words.append(f"The nearest thing that it saw was {100 * max(incident.gap, 0):.0f} cm away")
-    title = ", then ".join(CAUSES.get(kind, kind).lower() for kind in kinds).capitalize()
-    return (
-        f"<article>{charts.plan(incident)}<div><h3>{incident.time:%H:%M:%S} · {escape(title)}</h3>"
-        f"<p>{escape('. '.join(words))}.</p>{charts.speeds(incident)}"
-        f"<small>{escape(incident.file)}</small></div></article>"
-    )
-
-
-def _source(source: str) -> str:
-    return {"service": "asked by a person or a program", "crash": "after a restart"}.get(source, f"by {source}")
 
 
 def _total(days: list[Counter[str]]) -> Counter[str]:
