@@ -1,3 +1,4 @@
+import json
 import stat
 from html.parser import HTMLParser
 
@@ -62,6 +63,17 @@ def test_a_brake_at_a_wall_gives_the_closest_approach_and_the_halt(tmp_path):
     for words in ("Closest approach: 2 cm", "moving at 0.8 m/s", "came to rest 0.6 s later"):
         assert words in page  # It is a near miss from 0.48 m/s on.
     assert rig.incidents()[0]["speeds"][-1] == pytest.approx([5, 0.8, 0], abs=0.1)
+
+
+def test_the_halt_is_shown_although_the_orders_ended_in_mid_brake(tmp_path):
+    rig = Rig(tmp_path / "records")
+    rig.drive(2)
+    rig.drive(0.5, lambda since: 0.8 - 0.8 * since, gap=0.22)
+    for tick, (speed, gap) in enumerate([(0.3, 0.1), (0.1, 0.04), (0.0, 0.03), (0.0, 0.03)], 1):
+        view = {"points": [0.3 + gap, 0], "people": [], "drops": [], "distrusted": {}}
+        rig.recording.scene.see(rig.now + tick / 5, json.dumps(view | {"velocity": [speed, 0, 0], "gap": gap}))
+    page = rig.report()
+    assert "Closest approach: 3 cm" in page and "came to rest" in page
 
 
 def test_a_card_begins_with_its_heading_and_names_no_file_or_topic(tmp_path):

@@ -7,6 +7,7 @@ from std_msgs.msg import String
 
 from obedience_ros.bringup import graph
 from obedience_ros.cli import main
+from obedience_ros.storage import state_folder
 
 pytest.importorskip("rosbags")
 
@@ -42,7 +43,7 @@ def test_a_stop_is_recorded_replayed_reported_and_forgotten(start, probe, tmp_pa
         topics = {channel.topic for _, channel, _ in reader.iter_messages()}
     commands = {"/cmd_vel", "/cmd_vel_teleop", "/cmd_vel_assisted", "/off_switch/status"}
     assert {"/scan", "/odom", *(f"/recorded{topic}" for topic in commands)} <= topics and not commands & topics
-    assert replay("--orders", "cmd_vel_teleop")["seconds"]["judged"] > 2
+    assert replay("--orders", "/cmd_vel_teleop")["seconds"]["judged"] > 2
     assert probe.node.count_subscribers("/cmd_vel_assisted") == 1
 
     assert main(["report", str(folder), "-o", str(tmp_path / "page.html")]) == 0
@@ -62,3 +63,22 @@ def test_the_recorder_is_no_listener_and_saves_without_an_assistant(start, probe
     incident = Path(probe.call("recorder/save").message)
     assert incident.is_file() and processes.home in incident.parents
     assert probe.call("recorder/forget").success and not incident.exists()
+
+
+def test_the_assistant_forgets_the_records_of_a_recorder_that_has_ended_and_no_others(start, probe, tmp_path):
+    neighbours = tmp_path / "records" / "default" / "2026-03-01.json"
+    usual = state_folder() / "records" / "default" / "2026-03-01.json"
+    for file in (neighbours, usual):
+        file.parent.mkdir(parents=True)
+        file.touch()
+    recorder = start("recorder", folder=str(disk := tmp_path / "disk"))
+    start("assistant", **BODY, profile_folder=str(tmp_path / "profiles"))
+    incident = Path(probe.call("recorder/save").message)
+    recorder.stop()
+
+    unplugged = disk.rename(tmp_path / "unplugged")
+    answer = probe.call("assistant/forget")
+    assert not answer.success and f"cannot reach the records in {disk}" in answer.message and not usual.exists()
+    unplugged.rename(disk)
+    assert incident.exists() and probe.call("assistant/forget").success
+    assert not incident.exists() and neighbours.exists()

@@ -18,7 +18,9 @@ from benchmarks.records import SNAPSHOT
 from obedience_ros.errors import StorageError
 from obedience_ros.records import recording
 from obedience_ros.records.bag import TRANSFORMS
+from obedience_ros.records.folder import RecordFolder, forget_everywhere
 from obedience_ros.records.incident import TEXT, TWIST, RawMessage
+from obedience_ros.storage import state_folder
 
 
 @pytest.fixture
@@ -144,6 +146,17 @@ def test_forgetting_deletes_what_was_set_aside_but_keeps_a_users_copies(rig):
     rig.save()
     said = rig.recording.forget("simulated")
     assert {file.name for file in folder.iterdir()} == theirs and "left the other files" in said
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+def test_a_simulated_run_and_the_real_robot_forget_only_their_own(simulated):
+    days = {}
+    for kind, path in ((False, None), (True, state_folder() / "simulated" / "records")):
+        (folder := RecordFolder(path)).register()
+        days[kind] = folder.of("ann") / "2026-03-01.json"
+        days[kind].touch()
+    forget_everywhere("ann", "/", str(state_folder() / "simulated" / "profiles") if simulated else None)
+    assert not days[simulated].exists() and days[not simulated].exists()
 
 
 def test_playing_an_incident_commands_no_robot_and_latches_its_static_transforms(rig):

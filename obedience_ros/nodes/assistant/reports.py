@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from std_msgs.msg import String
 from obedience_ros.control.orders import OrderCache
 from obedience_ros.control.outcome import Outcome
 from obedience_ros.nodes.assistant.markers import Markers
-from obedience_ros.records.folder import RecordFolder
+from obedience_ros.records.folder import forget_everywhere
 from obedience_ros.records.journal import Journal
 from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
@@ -89,13 +88,12 @@ class Reports:
             self._send_page()
         self.summarise()
 
-    def forget(self, operator: str) -> None:
-        """Delete an operator's records: those beside the profiles, and those of a recorder that is running."""
+    def forget(self, operator: str) -> str:
+        """Delete an operator's records, on the disk and in a running recorder's memory, and say what was done."""
         self._journal.discard()
         self._forgotten.publish(String(data=operator))
         self.note("operator")
-        profiles = self._node.get_parameter("profile_folder").value
-        RecordFolder(profiles and Path(profiles).parent / "records", self._node.get_namespace()).forget(operator)
+        return forget_everywhere(operator, self._node.get_namespace(), self._node.get_parameter("profile_folder").value)
 
     def summarise(self) -> None:
         """What has been learnt, and all that a display needs to know of the robot."""
@@ -157,7 +155,11 @@ class Reports:
             far = source.reading.points[np.abs(source.reading.points) >= perception.horizon]
             parts.append(source.memory.pose.seen_from(perception.odometer.pose).place(far))
         people = [(one.position, one.velocity) for one in seen.people]
+        gap = perception.gap()
         return {
+            "pose": sensors.pose(now),
+            "velocity": sensors.velocity(now),
+            "gap": gap if math.isfinite(gap) else None,
             "points": np.concatenate([_thin(part) for part in parts]).ravel().tolist(),
             "people": np.array(people, complex).reshape(-1, 2).view(float).round(3).tolist(),
             "drops": _thin(seen.drops).tolist(),

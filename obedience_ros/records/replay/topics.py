@@ -78,7 +78,7 @@ def choose_topic(role: str, name: str | None, topics: Sequence[str], *hints: str
     """The topic with this name, or else the first that a hint fits. Raises an error unless there is just one."""
     if name:
         whole = [topic for topic in topics if topic.strip("/") == name.strip("/")]
-        if not (matches := whole or [topic for topic in topics if topic.endswith(f"/{name}")]):
+        if not (matches := whole or [topic for topic in topics if topic.endswith("/" + name.strip("/"))]):
             raise UnknownNameError(f"topic of {role}", name, topics or ["none: the bag has none"])
         topics = matches
     for hint in hints:
