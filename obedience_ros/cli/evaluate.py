@@ -38,6 +38,8 @@ def configure(parser: ArgumentParser) -> None:
     place("--map", type=Path, metavar="YAML", help="drive between random places on this map_server map")
     _add_names(place, "--layout", LAYOUTS, "worlds to generate, in turn (default: clutter rooms)")
     add("--walkers", type=int, default=0, metavar="N", help="people who walk across each course")
+    add("--bystanders", type=int, default=0, metavar="N", help="people who stand beside each route")
+    add("--companion", action="store_true", help="someone walks along with the robot")
     add("--camera", action="store_true", help="use a lidar, a depth camera, a sonar and cliff sensors, not your own")
     add("--lidar-view", type=float, default=360, metavar="DEGREES", help="each lidar's field of view (default: 360)")
     _add_names(add, "--faults", FAULTS, "faults of every sensor")
@@ -100,6 +102,8 @@ def _study(arguments: Namespace) -> Study:
         practice=arguments.practice,
         seed=arguments.seed,
         walkers=arguments.walkers,
+        bystanders=arguments.bystanders,
+        companion=arguments.companion,
         sensors=SensorSettings(**full_rig(robot.assistant)) if arguments.camera else robot.sensors,
         quality=ScanSettings.parse({"field_of_view": arguments.lidar_view, **faults}),
     )
@@ -123,6 +127,8 @@ def _as_json(evaluation: Evaluation) -> dict[str, Any]:
         "seed": study.seed,
         "practice": study.practice,
         "walkers": study.walkers,
+        "bystanders": study.bystanders,
+        "companion": study.companion,
         "robot": asdict(study.robot),
         "sensors": asdict(study.sensors) | asdict(study.quality),
         "scores": {
@@ -152,8 +158,8 @@ def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
             table.add_row("" if row else name, policy, *cells, style=style, end_section=is_last)
     if is_example:
         console.print("An example robot, 0.55 by 0.44 m at 1 m/s. Give yours with --params.")
-    if (walkers := fmean(run.walkers.shape[1] for run in runs)) < study.walkers:
-        console.print(f"These courses had room for only {walkers:.1f} walkers on average.")
+    if (people := fmean(run.walkers.shape[1] for run in runs)) < study.walkers + study.bystanders + study.companion:
+        console.print(f"These courses had room for only {people:.1f} people on average.")
     console.print(f"Means a run over {study.worlds} courses, with 95% intervals:", table)
     name, members = list(groups.items())[-1]
     for other in _rivals(study):

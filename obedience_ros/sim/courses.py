@@ -10,7 +10,7 @@ from obedience_ros.sim.layouts import LAYOUTS, LENGTH
 from obedience_ros.sim.operators import Operator
 from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.routes import SPACING, Planner, Route
-from obedience_ros.sim.walkers import Lane, random_lanes
+from obedience_ros.sim.walkers import Lane, random_bystanders, random_lanes
 from obedience_ros.sim.world import World
 from obedience_ros.teleop.base.kinematics import Pose
 
@@ -26,6 +26,7 @@ class Course:
     body: Body
     route: Route
     lanes: tuple[Lane, ...] = ()
+    companion: bool = False
 
     @property
     def start(self) -> Pose:
@@ -54,11 +55,21 @@ class Course:
         return Planner(self.world.grid.around(goal, _range(self.body)), self.body, start).route(goal)
 
 
-def make_course(body: Body, where: str | World, seed: int = 0, walkers: int = 0) -> Course:
-    """A course in a generated layout, or between two random places in a given world, with so many more walkers.
+def make_course(
+    body: Body, where: str | World, seed: int = 0, walkers: int = 0, bystanders: int = 0, companion: bool = False
+) -> Course:
+    """A course in a generated layout, or between two random places in a given world.
 
     Each failed try asks for less, so that an awkward robot or a cramped home still gets one. The last tries in a
     given world ask only for a straight line.
+
+    Args:
+        body: The robot, to whose size a layout is drawn.
+        where: A name in `LAYOUTS`, or a world.
+        seed: Chooses the layout, the route and the people.
+        walkers: People who walk across the route, beside the layout's own.
+        bystanders: People who stand beside the route.
+        companion: Whether someone walks along with the robot.
     """
     if isinstance(where, str) and where not in LAYOUTS:
         raise UnknownNameError("world", where, LAYOUTS)
@@ -70,7 +81,8 @@ def make_course(body: Body, where: str | World, seed: int = 0, walkers: int = 0)
             course = _within(where, body, random, ease) if ease < 0.9 else _straight(where, body, random, ease)
         if course and course.par:
             lanes = random_lanes(course.world.grid, course.route.points, 2 * body.reach, walkers, random)
-            return replace(course, lanes=course.lanes + lanes) if lanes else course
+            lanes += random_bystanders(course.world.grid, course.route.points, body.width, bystanders, random)
+            return replace(course, lanes=course.lanes + lanes, companion=companion) if lanes or companion else course
     raise InputError(
         f"found no route in {_TRIES} tries that a robot {body.width:.2f} m wide can drive: "
         "check the robot's size and limits, and any map's resolution"

@@ -22,6 +22,8 @@ _NERVE = 2.0
 """The most robot sizes a second at which anyone drives among obstacles."""
 _SETTLING = 0.1
 _PATIENCE = 1.2
+_COURTESY = 6.0
+"""Seconds for which an operator waits for a passer-by, before they take themselves to be stuck."""
 _PAUSE = 0.3
 _HABIT = 4.0
 """Seconds of being steered in which reliance grows. Getting stuck ends it."""
@@ -30,6 +32,7 @@ _HABIT = 4.0
 class Operator:
     """Steers for a point a little way along the route. When stuck, lets go, backs off and looks for the way again.
 
+    While the robot gives way to someone, the operator holds the order and waits.
     It needs only the time and the robot's pose, at any rate and from any source.
     """
 
@@ -49,7 +52,7 @@ class Operator:
         self._cruise = min(_CRUISE * limits.max_speed, _NERVE * body.size)
         self._time: float | None = None
         self._meant = STILL
-        self._landmark, self._landmark_time = (0j, 0.0), -math.inf
+        self._landmark, self._landmark_time, self._waited_until = (0j, 0.0), -math.inf, -math.inf
         self._back_from, self._back_until, self._back_turn = -math.inf, -math.inf, 0.0
         self._back_way, self._stuck_at = -1.0, complex(math.inf)
         self.follow(route)
@@ -66,12 +69,18 @@ class Operator:
         braking = limits.max_accel * SPACING * np.arange(len(points))
         self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((speeds**2 + braking)[::-1])[::-1] - braking, 0))
 
-    def order(self, time: float, pose: Pose) -> Motion:
-        """The order at this time. It is zero once `arrived`."""
+    def order(self, time: float, pose: Pose, giving_way: bool = False) -> Motion:
+        """The order at this time. It is zero once `arrived`.
+
+        Args:
+            time: Seconds, on any clock.
+            pose: The robot's pose.
+            giving_way: Whether someone is passing near by, so that a halt needs no backing off.
+        """
         self._seconds, self._time = 0.0 if self._time is None else max(time - self._time, 0.0), time
         position, yaw = pose.position, cmath.phase(pose.facing)
         self.arrived = self.arrived or self._has_arrived(position)
-        if not self.arrived and self._is_stuck(time, position, yaw):
+        if not self.arrived and self._is_stuck(time, position, yaw, giving_way):
             self._back_off(time, position, yaw)
         if self.arrived or time < self._back_from:
             self._meant = STILL
@@ -118,12 +127,14 @@ class Operator:
         ahead = int((0.6 * size + 0.5 * self._speeds[self._index]) / SPACING) + 1
         return complex(self._route.points[self._index :][: ahead + 1][-1] - position) * cmath.rect(1, -yaw)
 
-    def _is_stuck(self, time: float, position: complex, yaw: float) -> bool:
+    def _is_stuck(self, time: float, position: complex, yaw: float, giving_way: bool) -> bool:
         limits, (place, heading) = self._body.limits, self._landmark
         moved = abs(position - place) / self._cruise + abs(math.remainder(yaw - heading, math.tau)) / limits.max_turn
         if moved > 0.15 or time < self._back_until or self._landmark_time == -math.inf:
             self._landmark, self._landmark_time = (position, yaw), time
-        return time - self._landmark_time > self._patience
+        if giving_way and time - self._landmark_time < _COURTESY:
+            self._waited_until = time
+        return time - max(self._landmark_time, self._waited_until) > self._patience
 
     def _back_off(self, time: float, position: complex, yaw: float) -> None:
         limits, self.reliance = self._body.limits, 0.0

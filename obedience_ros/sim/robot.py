@@ -4,12 +4,13 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from obedience_ros.sim.rays import LEVEL
-from obedience_ros.sim.walkers import RADIUS, Lane, Walker
+from obedience_ros.sim.walkers import ANTICIPATION, RADIUS, Companion, Lane, Walker
 from obedience_ros.sim.world import NearbyWalls, World, edges, nearest_on
 from obedience_ros.teleop import BodySettings, Footprint
 from obedience_ros.teleop.base.bases import kinematics_for
@@ -20,6 +21,8 @@ _OVERHANG = 0.1
 """The share of its width by which a body may overhang a drop before a wheel goes over."""
 _WHEELS = 0.7
 """How far out the wheels are, as a share of the outline."""
+_PASSING = 1.5
+"""Metres beyond the body's reach within which an operator takes a walker to be the cause of a halt."""
 
 
 class Body:
@@ -61,15 +64,32 @@ class Contact(NamedTuple):
 class SimulatedRobot:
     """Like many real bases, it holds its last `command` for ever, and takes it up `command_delay` seconds late.
 
-    A contact or a fall halts it, and it is free to drive away. The walkers of the `lanes` move with it.
+    A contact or a fall halts it, and it is free to drive away.
+
+    Args:
+        world: Where it drives.
+        body: Its outline and limits.
+        pose: Where it starts.
+        command_delay: Seconds from a command to the wheels.
+        lanes: The walkers and bystanders, who move as its time passes.
+        companion: Whether someone walks along with it. They are the last of `walkers`.
     """
 
     def __init__(
-        self, world: World, body: Body, pose: Pose, command_delay: float = 0.0, lanes: Sequence[Lane] = ()
+        self,
+        world: World,
+        body: Body,
+        pose: Pose,
+        command_delay: float = 0.0,
+        lanes: Sequence[Lane] = (),
+        companion: bool = False,
     ) -> None:
         self.body, self.pose, self.time = body, pose, 0.0
         self.command = self.velocity = STILL
         self.walkers = [Walker(lane) for lane in lanes]
+        self._passers_by = [walker for walker in self.walkers if walker.pace]
+        if companion:
+            self.walkers.append(Companion(world.grid, body.corners, pose, body.limits.max_speed))
         self.contacts: list[Contact] = []
         """Pushing on counts once, until the robot has moved away."""
         solid = np.concatenate([world.walls, edges(table.corners for table in world.all("table"))])
@@ -84,6 +104,12 @@ class SimulatedRobot:
     def touching(self) -> bool:
         """Whether its last move ended in a contact."""
         return self._since_contact == 0
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether a halt now would look, to its operator, like waiting for a passer-by."""
+        near = self.body.reach + _PASSING
+        return not self.touching and any(abs(one.position - self.pose.position) < near for one in self._passers_by)
 
     @property
     def floor(self) -> tuple[float, complex]:
@@ -113,7 +139,7 @@ class SimulatedRobot:
         base, command, before = self.body.kinematics, self._sent[0][1], self.velocity
         self.time += seconds
         for walker in self.walkers:
-            walker.advance(seconds, lambda position: self._gap(self.pose, position))
+            walker.advance(seconds, partial(self._gap, self.pose), self.pose.after(before, ANTICIPATION))
         command = command if base.limits.holonomic else command._replace(sideways=0.0)
         self.velocity = base.accelerate(before, base.limit(command), seconds)
         if not (any(self.velocity) or any(before)):

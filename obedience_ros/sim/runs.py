@@ -79,12 +79,12 @@ def drive(
     By default the robot has one good lidar that sees all round.
     """
     body, base = course.body, course.body.kinematics
-    robot = SimulatedRobot(course.world, body, course.start, lanes=course.lanes)
+    robot = SimulatedRobot(course.world, body, course.start, lanes=course.lanes, companion=course.companion)
     operator = Operator(hand, body, course.route, seed)
     control = _Loop(course, helper, sensors or SensorSettings(), quality or ScanSettings(), seed) if helper else None
     log, obeyed = [], []
     while robot.time < course.time_limit and not operator.arrived:
-        order = operator.order(robot.time, robot.pose)
+        order = operator.order(robot.time, robot.pose, robot.gives_way)
         order = order._replace(speed=max(order.speed, -body.limits.reverse_speed))
         robot.command = control.command(robot, order) if control else order
         operator.feel(robot.command)

@@ -34,6 +34,8 @@ class SimulationSettings(Settings):
     world: str = setting("clutter", "The kind of world to generate.", choices=tuple(LAYOUTS))
     map: str | None = setting(None, "A map_server YAML file, instead of a generated world.")
     walkers: int = setting(0, "People who walk across the route, beside the world's own.", low=0, high=MAX_WALKERS)
+    bystanders: int = setting(0, "People who stand beside the route.", low=0, high=MAX_WALKERS)
+    companion: bool = setting(False, "Whether someone walks along with the robot.")
     seed: int = setting(0, "Chooses the world, the start and the operator's slips.", low=0, high=2**31)
     driver: str = setting("none", "A simulated operator, who drives to and fro.", choices=("none", *HANDS))
     rate: float = setting(20.0, "Rate of scans, odometry and simulated orders.", unit="Hz", low=1, high=200)
@@ -62,7 +64,9 @@ class Simulation:
     ) -> None:
         self.settings, self.sensors, self._quality = settings, sensors or SensorSettings(), quality
         where = read_map(Path(settings.map)) if settings.map else settings.world
-        self.course = make_course(Body(body), where, settings.seed, settings.walkers)
+        self.course = make_course(
+            Body(body), where, settings.seed, settings.walkers, settings.bystanders, settings.companion
+        )
         self._routes = [] if settings.driver == "none" else [self.course.route, self.course.way_back()]
         self._resets = -1
         self.reset()
@@ -70,7 +74,9 @@ class Simulation:
     def reset(self) -> None:
         """Start afresh, at rest."""
         course, settings = self.course, self.settings
-        self.robot = SimulatedRobot(course.world, course.body, course.start, settings.command_delay, course.lanes)
+        self.robot = SimulatedRobot(
+            course.world, course.body, course.start, settings.command_delay, course.lanes, course.companion
+        )
         self.rig = Rig(course.world, course.body, self.sensors, self._quality, settings.seed)
         self._operator = Operator(settings.driver, course.body, course.route, settings.seed) if self._routes else None
         self.arrivals, self._resets, self._seconds, self._arrived = 0, self._resets + 1, 0.0, False
@@ -91,7 +97,7 @@ class Simulation:
             self.arrivals += 1
             self._operator.follow(self._routes[self.arrivals % 2])
         self._operator.feel(self.robot.command)
-        return self._operator.order(self.robot.time, self.robot.pose)
+        return self._operator.order(self.robot.time, self.robot.pose, self.robot.gives_way)
 
     def scene(self) -> SceneMessage:
         """What never moves. Of a large map it gives only the walls nearest the route."""

@@ -75,7 +75,9 @@ class _Panel:
         self._score = axes.text(1, 1.03, "", transform=axes.transAxes, ha="right", size=11, animated=True)
         (self._path,) = axes.plot([], [], color=colour, linewidth=1.2, animated=True)
         (self._marks,) = axes.plot([], [], "X", color="red", markeredgecolor="black", markersize=10, animated=True)
-        self._bodies = PolyCollection([], facecolors=[colour, *["0.15"] * len(course.lanes)], animated=True)
+        self._bodies = PolyCollection(
+            [], facecolors=[colour, *["0.15"] * (len(course.lanes) + course.companion)], animated=True
+        )
         axes.add_collection(self._bodies)
 
     def draw(self, tick: int) -> None:

@@ -32,7 +32,13 @@ EXAMPLE_ROBOT: dict[str, Any] = {
     "max_turn_accel": 4.0,
 }
 MAX_WORLDS = 10_000
-_RANGES = {"worlds": (2, MAX_WORLDS), "practice": (0, 3600), "seed": (0, 2**31), "walkers": (0, MAX_WALKERS)}
+_RANGES = {
+    "worlds": (2, MAX_WORLDS),
+    "practice": (0, 3600),
+    "seed": (0, 2**31),
+    "walkers": (0, MAX_WALKERS),
+    "bystanders": (0, MAX_WALKERS),
+}
 
 
 class Assisting:
@@ -97,7 +103,9 @@ class Study:
         policies: Ways of helping by name.
         practice: Seconds for which a policy first learns each operator, on courses that are not scored.
         seed: Chooses the courses and the slips.
-        walkers: People added to each course.
+        walkers: People who walk across each course, beside its own.
+        bystanders: People who stand beside each route.
+        companion: Whether someone walks along with the robot.
         sensors: Which sensors the robot has, and where.
         quality: The lidars' beams, and the faults of every sensor.
 
@@ -113,6 +121,8 @@ class Study:
     practice: float = 60.0
     seed: int = 0
     walkers: int = 0
+    bystanders: int = 0
+    companion: bool = False
     sensors: SensorSettings = field(default_factory=SensorSettings)
     quality: ScanSettings = field(default_factory=ScanSettings)
 
@@ -126,7 +136,9 @@ class Study:
     def course(self, number: int) -> Course:
         """Numbers below zero are for practice."""
         place = self.places[number % len(self.places)]
-        return make_course(Body(self.robot), place, self.seed_for(number), self.walkers)
+        return make_course(
+            Body(self.robot), place, self.seed_for(number), self.walkers, self.bystanders, self.companion
+        )
 
     def drive(self, course: Course, number: int, operator: str, helper: Helper | None) -> DriveResult:
         """One run on the course of that number."""

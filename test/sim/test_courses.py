@@ -8,6 +8,7 @@ from obedience_ros.sim.operators import Operator
 from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.routes import Planner, Route
 from obedience_ros.sim.runs import drive
+from obedience_ros.sim.walkers import RADIUS
 from obedience_ros.sim.world import Shape, World
 from obedience_ros.teleop.base.kinematics import STILL, Pose
 from obedience_ros.teleop.base.settings import BodySettings
@@ -55,6 +56,31 @@ def test_walkers_keep_to_free_ground_and_an_operator_who_ignores_them_drives_int
     assert not course.world.grid.is_solid(run.walkers).any()
     assert 0.5 < np.abs(np.diff(run.walkers, axis=0)).max() / PERIOD <= 1.4
     assert run.people == run.bumps > 0
+
+
+def test_bystanders_stand_where_a_steady_driver_just_misses_them():
+    course = make_course(DISC, "empty", bystanders=5)
+    run = drive(course, "steady")
+    gaps = np.abs(run.walkers - run.path[:, None]).min(axis=0) - DISC.reach - RADIUS
+    assert (run.walkers == run.walkers[0]).all()
+    assert len(gaps) == 5 and 0.05 < gaps.min() < gaps.max() < 0.45
+
+
+def test_a_companion_walks_abreast_and_follows_through_doors():
+    course = make_course(CHAIR, "rooms", companion=True)
+    run = drive(course, "steady")
+    places = (run.walkers[:, 0] - run.path) / run.facings
+    assert run.finished and not run.bumps
+    assert not course.world.grid.is_solid(run.walkers).any()
+    assert np.abs(places).max() < 2
+    assert np.abs(places - 0.8j).min() < 0.05 and np.abs(places + 0.77).min() < 0.1
+
+
+@pytest.mark.parametrize(("giving_way", "least", "most"), [(False, 1, 2), (True, 6, 8)])
+def test_a_halted_operator_waits_longer_for_a_passer_by_before_backing_off(giving_way, least, most):
+    operator = Operator("steady", DISC, Route.through([0, 5]))
+    backs_at = next(time for time in np.arange(0, 20, PERIOD) if operator.order(time, Pose(), giving_way).speed < 0)
+    assert least < backs_at < most
 
 
 @pytest.mark.parametrize("seed", range(4))
