@@ -30,6 +30,7 @@ setup(
     maintainer_email=MANIFEST.find("maintainer").get("email"),
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={
+        NAME: ["py.typed"],
         f"{NAME}.console": ["page/*"],
         f"{NAME}.gazebo": ["*.sdf"],
         f"{NAME}.ros": ["*.xml"],
@@ -53,6 +54,7 @@ setup(
         "test": ["pytest>=7,<9", "pytest-xdist>=2.5", "hypothesis>=6.36", "mcap>=1.1"],
         "browser": ["playwright>=1.40", "selenium>=4.11", "axe-playwright-python>=0.1.4"],
         "arm-model": ["pin>=3.1"],
+        "docs": ["sphinx>=7.3", "myst-parser>=3", "furo>=2024.1"],
         "lint": ["ruff~=0.17.8", "mypy~=2.5.0", "import-linter~=2.18"],
     },
     zip_safe=False,

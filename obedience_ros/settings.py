@@ -1,15 +1,17 @@
 """Settings, declared once. The check, the ROS parameter and the table in the docs all come from the declaration."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
+from inspect import cleandoc
 from numbers import Real
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from obedience_ros.errors import SettingError, UnknownNameError
 
 S = TypeVar("S", bound="Settings")
+T = TypeVar("T")
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _NOUNS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _LIST_MARKS = str.maketrans("[](),'\"", "       ")
@@ -121,3 +123,17 @@ class Settings:
             if spec.default is MISSING and name not in values:
                 raise SettingError(f"{name} must be set to {spec.allowed}")
         return cls(**values)
+
+
+def takes_settings(settings: type) -> Callable[[T], T]:
+    """Decorate a class or a function that takes these settings as keywords, so that `help()` explains each."""
+
+    def document(target: T) -> T:
+        lines = [
+            f"    {name}: {spec.doc} It is {spec.allowed}. The default is `{spec.default!r}`."
+            for name, spec in specs(settings).items()
+        ]
+        target.__doc__ = "\n".join([cleandoc(target.__doc__ or ""), "", "Keyword Args:", *lines])
+        return target
+
+    return document

@@ -49,7 +49,7 @@ def test_other_commands_are_accepted(page, monkeypatch):
         monkeypatch.setattr(import_module(f"obedience_ros.cli.{name}"), "run", lambda arguments: 0)
     for line in "".join(blocks(page, "bash")).replace("\\\n", "").splitlines():
         match shlex.split(line.partition(" > ")[0], comments=True):
-            case ["./run", "test" | "test-gazebo" | "lint" as name, *_]:
+            case ["./run", "test" | "test-gazebo" | "lint" | "docs" as name, *_]:
                 assert f"\n  {name})" in (ROOT / "run").read_text()
             case ["obedience" | "./run", *words]:
                 assert main(words) == 0
@@ -67,6 +67,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda example: example.name)
+def test_the_examples_run(example, tmp_path):
+    subprocess.run([sys.executable, example], cwd=tmp_path, check=True)
 
 
 def test_the_page_of_parameters_is_current():

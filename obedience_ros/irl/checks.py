@@ -4,11 +4,10 @@ from numbers import Integral
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from obedience_ros.errors import InputError
 
-Array = NDArray[Any]
+Array = np.ndarray
 LARGEST = 1e100  # Squares and their sums stay finite.
 
 

@@ -72,7 +72,7 @@ def incentive(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> Any:
 
 
 def incentive_terms(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> tuple[Any, Any]:
-    """Theorem 2's terms, σ²·E[π′] and |μ|·Pr(C), for the arguments of `incentive`."""
+    """Theorem 2's terms, σ²·E[π′] and `|μ|·Pr(C)`, for the arguments of `incentive`."""
     return (found := gaussian_payoffs(mean, std, beta)).information, found.correction
 
 

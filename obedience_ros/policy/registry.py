@@ -7,6 +7,8 @@ from obedience_ros.errors import SettingError, UnknownNameError
 from obedience_ros.policy.consent import Consent
 from obedience_ros.policy.decision import Policy
 from obedience_ros.policy.robots import Blind, BurnIn, Irl, Mixed
+from obedience_ros.policy.settings import PolicySettings
+from obedience_ros.settings import takes_settings
 
 POLICIES: dict[str, type[Policy]] = {"consent": Consent, "burn_in": BurnIn, "irl": Irl, "mixed": Mixed, "blind": Blind}
 """A program may add its own."""
@@ -28,13 +30,14 @@ def find_policy(name: str) -> type[Policy]:
         raise SettingError(f"cannot load the policy {name!r}: {error}") from error
 
 
-def make_policy(name: str, n_features: int, **settings: Any) -> Any:
+@takes_settings(PolicySettings)
+def make_policy(name: str, n_features: int, **settings: Any) -> Policy:
     """A fresh `Policy`. Raises `SettingError` for a bad argument.
 
     Args:
         name: `consent`, `burn_in`, `irl`, `mixed`, `blind`, or one that was added.
         n_features: The number of columns in each table, from 1 to 2,000.
-        settings: Any fields of `PolicySettings`, and the other arguments of `Policy`.
+        settings: The keywords below, and the other arguments of `Policy`.
     """
     if not isinstance(n_features, Integral) or not 1 <= int(n_features) <= MAX_FEATURES:
         raise SettingError(f"n_features must be a whole number from 1 to {MAX_FEATURES}, not {n_features!r:.40}")
