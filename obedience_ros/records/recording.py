@@ -19,6 +19,8 @@ TALLY_PERIOD, RETRY_PERIOD = 10.0, 2.0
 MAX_CAUSES = 500
 """Past this many causes in one incident, only stops and requests are added to its list."""
 MAX_TRANSFORMS = 100
+REACTION_TIME = 3.0
+"""Seconds by which a person's stop, veto or request may follow the close approach that prompted it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,7 +153,8 @@ class Recording:
         messages = [message for _, message in self._messages]
         start = messages[0].stamp if messages else 0
         static = [message._replace(stamp=start) for message in self.transforms]
-        scene = self.scene.describe(pending.began, look_back=pending.description["causes"][0]["kind"] != "hard_brake")
+        by_a_person = pending.description["causes"][0]["kind"] != "hard_brake"
+        scene = self.scene.describe(pending.began, REACTION_TIME if by_a_person else 0.0)
         return self._archive.save(self.operator, pending.name, pending.description | scene, static + messages)
 
     def _tally(self, time: float) -> None:

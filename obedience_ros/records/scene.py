@@ -62,12 +62,12 @@ class SceneHistory:
         while self._samples and self._samples[0].time < time - SHOWN:
             self._samples.popleft()
 
-    def describe(self, began: float, look_back: bool = False) -> dict[str, Any]:
+    def describe(self, began: float, look_back: float = 0.0) -> dict[str, Any]:
         """The scene of an incident so far, at its closest approach.
 
         Args:
             began: The time of the first cause.
-            look_back: Whether the closest approach may be before that, as when a person reacts to it.
+            look_back: How many seconds before that the closest approach may be.
 
         Returns:
             The `footprint`, the `surroundings` and the `path` so far, all in the base frame at the closest approach;
@@ -76,7 +76,8 @@ class SceneHistory:
         """
         shown = sorted((one for one in self._samples if one.time >= began - SHOWN), key=lambda one: one.time)
         since = [one for one in shown if one.time <= began][-1:] + [one for one in shown if one.time > began]
-        gaps = [(one.gap, one) for one in (shown if look_back else since) if one.gap is not None]
+        recent = [one for one in shown if began - look_back < one.time < began]
+        gaps = [(one.gap, one) for one in (*recent, *since) if one.gap is not None]
         least = min((gap for gap, _ in gaps), default=0.0)
         closest = next((one for gap, one in gaps if gap <= least + SAME_GAP), None)
         pictured = closest or next(iter(since), None)

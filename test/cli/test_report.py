@@ -59,7 +59,7 @@ def test_a_brake_at_a_wall_gives_the_closest_approach_and_the_halt(tmp_path):
         speed = 0.8 - 0.04 * tick
         rig.drive(0.05, lambda since, speed=speed: speed, gap=0.02 + speed**2 / 1.6)
     rig.drive(6, lambda since: 0.0, gap=0.02)
-    page = rig.report()
+    page = rig.report().replace("&nbsp;", " ")
     for words in ("Closest approach: 2 cm", "moving at 0.8 m/s", "came to rest 0.6 s later"):
         assert words in page  # It is a near miss from 0.48 m/s on.
     assert rig.incidents()[0]["speeds"][-1] == pytest.approx([5, 0.8, 0], abs=0.1)
@@ -72,8 +72,17 @@ def test_the_halt_is_shown_although_the_orders_ended_in_mid_brake(tmp_path):
     for tick, (speed, gap) in enumerate([(0.3, 0.1), (0.1, 0.04), (0.0, 0.03), (0.0, 0.03)], 1):
         view = {"points": [0.3 + gap, 0], "people": [], "drops": [], "distrusted": {}}
         rig.recording.scene.see(rig.now + tick / 5, json.dumps(view | {"velocity": [speed, 0, 0], "gap": gap}))
-    page = rig.report()
+    page = rig.report().replace("&nbsp;", " ")
     assert "Closest approach: 3 cm" in page and "came to rest" in page
+
+
+def test_a_stop_shows_the_approach_that_prompted_it_and_not_an_earlier_one(tmp_path):
+    rig = Rig(tmp_path / "records")
+    for seconds, gap in ((1, 0.01), (4, 0.9), (0.5, 0.07), (1, 0.5)):
+        rig.drive(seconds, gap=gap)
+    rig.recording.trigger(rig.now, "stop", "service")
+    assert "Closest approach: 7 cm" in rig.report().replace("&nbsp;", " ")
+    assert rig.incidents()[0]["closest"] == pytest.approx(-1.45)
 
 
 def test_a_card_begins_with_its_heading_and_names_no_file_or_topic(tmp_path):

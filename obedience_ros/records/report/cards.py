@@ -59,10 +59,10 @@ def _events(incident: Incident) -> list[str]:
 def _approach(incident: Incident) -> str:
     if incident.gap is None:
         return ""
-    distance = f"{100 * incident.gap:.0f} cm" if incident.gap >= 0.01 else "under 1 cm"
+    distance = f"{100 * incident.gap:.0f}&nbsp;cm" if incident.gap >= 0.01 else "under 1 cm"
     if incident.closest is None:
         return f"When it began, the nearest thing was {distance} away. The closest approach was not recorded."
-    when = f"{abs(incident.closest):.1f} s {'before' if incident.closest < 0 else 'after'} it began"
+    when = f"{abs(incident.closest):.1f}&nbsp;s {'before' if incident.closest < 0 else 'after'} it began"
     return f"<b>Closest approach: {distance}</b>, {when if abs(incident.closest) >= 0.1 else 'as it began'}."
 
 
@@ -73,9 +73,9 @@ def _halt(incident: Incident) -> str:
     if incident.halted == 0:
         return "The robot was already at rest."
     # A hard brake is noticed only once some speed is lost, so this is the top speed of the second before.
-    began = f"The robot had been moving at {speeds[np.abs(times + 0.5) <= 0.5].max(initial=0):.1f} m/s"
+    began = f"The robot had been moving at {speeds[np.abs(times + 0.5) <= 0.5].max(initial=0):.1f}&nbsp;m/s"
     if incident.halted is not None:
-        return f"{began}, and <b>came to rest {incident.halted:.1f} s later</b>."
+        return f"{began}, and <b>came to rest {incident.halted:.1f}&nbsp;s later</b>."
     if times[-1] >= 1:
-        return f"{began}, and was still moving {times[-1]:.0f} s later."
+        return f"{began}, and was still moving {times[-1]:.0f}&nbsp;s later."
     return f"{began}. What followed is not shown."

@@ -43,9 +43,7 @@ def speeds(incident: Incident) -> str:
         f'<polyline class="{name}" points="{_pairs(x, TOP + HEIGHT * (1 - row / top))}"/>'
         for name, row in zip(("asked", "actual"), series, strict=True)
     ]
-    caption = (
-        'Speed in m/s: <span class="key asked"></span>&nbsp;asked for, <span class="key actual"></span>&nbsp;driven'
-    )
+    caption = 'Speed in m/s<br><span class="key asked"></span> asked for <span class="key actual"></span> driven'
     ends = [f"{before:.0f} s before", f"{after:.0f} s after" if after >= 1 else "the moment"]
     return f"<figure><figcaption>{caption}</figcaption>{_chart('Speed around the incident', top, ends, marks)}</figure>"
 
