@@ -22,6 +22,7 @@ DECISION = {"order": [1, 0], "command": [0.5, 0.1], "mode": "assisting", "obeyed
 SUPERVISOR = {
     **{"ready": True, "halted": None, "policy": "consent", "operator": "ada", "standing": "asking", "earned": False},
     **{"may_act_unasked": False, "obeyed": 0, "overridden": 0, "asked": 1, "refused": 0, "features": ["risk"]},
+    "asks": True,
 }
 REPLY = {"id": 1, "operator": "ada", "policy": "consent", "reason": "less risk"}
 PROPOSAL = REPLY | {"order": "left", "proposal": "right", "differences": {}, "timeout": 5, "deadline": 0}

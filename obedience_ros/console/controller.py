@@ -22,7 +22,7 @@ class RobotInterface(Protocol):
 
     def order(self, speed: float, turn: float, insist: bool) -> None: ...
     def resume(self, clock: float) -> None: ...
-    def answer(self, text: str) -> None: ...
+    def tell_supervisor(self, topic: str, text: str) -> None: ...
     def trigger(self, service: str) -> None: ...
     def set_parameter(self, node: str, name: str, value: bool | str) -> None: ...
 
@@ -66,6 +66,8 @@ class Controller:
                 self.switch.stop(page, now)
             case "resume" if fresh:
                 self.switch.resume(request.clock, now)
+            case "choose" if fresh and (order := self.state.orders.choose(request.offer, request.option)):
+                self._robot.tell_supervisor("orders", order)
             case "allow" | "veto":
                 self._answer(page, request, fresh, now)
             case "grant" if fresh or not request.on:
@@ -112,7 +114,7 @@ class Controller:
         allow, proposal = request.do == "allow", self.state.orders.proposal(now)
         self.answers[page] = (request.proposal, allow)
         if proposal and proposal.key == request.proposal and (fresh or not allow):
-            self._robot.answer(dumps(Answer(proposal.message.id, allow)))
+            self._robot.tell_supervisor("answers", dumps(Answer(proposal.message.id, allow)))
 
     def _restart(self, *, everything: bool) -> None:
         self.lease.end()

@@ -6,7 +6,7 @@ from typing import Any
 from obedience_ros.console.controller import Controller
 from obedience_ros.console.headlines import headline
 from obedience_ros.console.messages import SummaryMessage
-from obedience_ros.console.orders import OutcomeRow
+from obedience_ros.console.orders import OpenProposal, OutcomeRow, quote
 from obedience_ros.console.state import RobotState
 from obedience_ros.console.words import describe_authority, describe_learning, sentence
 
@@ -89,28 +89,38 @@ def _simulator(controller: Controller, now: float) -> dict[str, Any]:
 
 
 def _orders(state: RobotState, answer: tuple[int, bool] | None, now: float) -> dict[str, Any]:
-    supervisor, proposal = state.supervisor.get(now), state.orders.proposal(now)
+    supervisor, offer, proposal = state.supervisor.get(now), state.orders.offer, state.orders.proposal(now)
     return {
         "supervisor": supervisor
         and {
             "operator": _named(supervisor.operator),
             "standing": sentence(supervisor.standing),
             "authority": describe_authority(supervisor),
+            "asks": supervisor.asks,
             "may_act_unasked": supervisor.may_act_unasked,
             "earned": supervisor.earned,
             "counts": "Obeyed {obeyed}, changed {overridden}, asked {asked}, refused {refused}.".format_map(
                 vars(supervisor)
             ),
         },
-        "proposal": proposal
-        and {
-            "key": proposal.key,
-            "question": f"You ordered “{proposal.message.order}”. It proposes “{proposal.message.proposal}”.",
-            "reason": proposal.message.reason,
-            "timeout": proposal.message.timeout,
-            "left": round(proposal.deadline - now, 1),
-        },
-        "outcomes": [_outcome(row, answer) for row in state.orders.rows],
+        "offer": supervisor
+        and offer
+        and {"key": offer.key, "chosen": state.orders.chosen.get(offer.key), **offer.table},
+        "proposal": proposal and _proposal(proposal, now),
+        "outcomes": [
+            _outcome(row, answer) for row in state.orders.rows if not supervisor or row.operator == supervisor.operator
+        ],
+    }
+
+
+def _proposal(proposal: OpenProposal, now: float) -> dict[str, Any]:
+    message = proposal.message
+    return {
+        "key": proposal.key,
+        "question": f"You ordered {quote(message, message.order)}. It proposes {quote(message, message.proposal)}.",
+        "reason": message.reason,
+        "timeout": message.timeout,
+        "left": round(proposal.deadline - now, 1),
     }
 
 

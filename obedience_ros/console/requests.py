@@ -6,7 +6,7 @@ from obedience_ros.errors import InputError, SettingError
 from obedience_ros.schema import loads
 from obedience_ros.settings import Settings, setting
 
-ACTS = ("order", "leave", "stop", "resume", "allow", "veto", "steer", "grant", "help", "restart", "reset")
+ACTS = ("order", "leave", "stop", "resume", "choose", "allow", "veto", "steer", "grant", "help", "restart", "reset")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +19,8 @@ class PageRequest(Settings):
     tremor: float = setting(0.0, "The simulated tremor of the hand that gives an order.", low=0, high=1)
     delay: float = setting(0.0, "Its simulated delay.", unit="s", low=0, high=1)
     clock: float = setting(0.0, "The switch's clock when the person began to resume.", unit="s")
+    offer: int = setting(0, "The key of the offer from which an option is chosen.")
+    option: int = setting(0, "The index of that option.", low=0)
     proposal: int = setting(0, "The key of the proposal that is answered.")
     on: bool = setting(False, "Whether help, or the grant to act unasked, is turned on.")
     steering: str = setting("auto", "The kind of steering that is chosen.", choices=("auto", "never", "always"))

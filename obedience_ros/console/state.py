@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from obedience_ros.console import messages
+from obedience_ros.console.offers import Offer
 from obedience_ros.console.orders import OrderLog
 from obedience_ros.schema import loads
 from obedience_ros.sim.messages import RunMessage, SceneMessage
@@ -86,6 +87,7 @@ class RobotState:
             "assistant/decisions": (messages.DecisionMessage, self._put_decision),
             "assistant/surroundings": (messages.SurroundingsMessage, self._put_surroundings),
             "supervisor/summary": (SupervisorSummary, self._put_supervisor),
+            "offers": (Offer, self.orders.put_offer),
             "proposals": (Proposal, self.orders.put_proposal),
             "actions": (Action | Refusal, self.orders.put_action),
             "reacher/summary": (messages.ReacherMessage, self.reacher.put),
@@ -127,6 +129,7 @@ class RobotState:
     def _put_supervisor(self, summary: SupervisorSummary, now: float) -> None:
         if (last := self.supervisor.get(now)) and summary.asked < last.asked:
             self.orders.abandon()  # It has restarted.
+        self.orders.keep_only(summary.operator)
         self.supervisor.put(summary, now)
 
 

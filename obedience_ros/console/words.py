@@ -28,6 +28,10 @@ def _describe_steering(summary: SummaryMessage) -> str:
 
 
 def describe_authority(supervisor: SupervisorSummary) -> str:
+    if supervisor.policy == "blind":
+        return "Its policy, blind, always obeys."
+    if not supervisor.asks:
+        return f"Its policy, {supervisor.policy}, never asks, and may change an order unasked."
     if supervisor.may_act_unasked:
         return "You let it change an order without asking. You can take that back at any time."
     if supervisor.earned:

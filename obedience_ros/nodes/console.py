@@ -29,6 +29,7 @@ STOP = "off_switch/stop"
 ALWAYS = {
     **dict.fromkeys(("off_switch/status", "assistant/summary", "supervisor/summary", "reacher/summary"), LATCHED),
     "actions": 100,
+    "offers": 10,
 }
 SIMULATED = {"simulator/scene": LATCHED, "simulator/state": NEWEST}
 WHILE_WATCHED = {
@@ -47,7 +48,7 @@ class RobotClient:
         self._state = state
         self.orders = TwistOutput(node, "cmd_vel_teleop")
         self._insist, self._insisting = node.create_publisher(Bool, "insist", 1), False
-        self._answers = node.create_publisher(String, "answers", 10)
+        self._supervisor = {topic: node.create_publisher(String, topic, 10) for topic in ("orders", "answers")}
         self._resumes = node.create_publisher(Float64, "off_switch/resume_at", 1)
         self._triggers = {
             name: node.create_client(Trigger, name)
@@ -67,8 +68,8 @@ class RobotClient:
     def resume(self, clock: float) -> None:
         self._later(lambda: self._resumes.publish(Float64(data=clock)))
 
-    def answer(self, text: str) -> None:
-        self._later(lambda: self._answers.publish(String(data=text)))
+    def tell_supervisor(self, topic: str, text: str) -> None:
+        self._later(lambda: self._supervisor[topic].publish(String(data=text)))
 
     def trigger(self, service: str) -> None:
         self._later(lambda: self._call(self._triggers[service], Trigger.Request()))

@@ -109,6 +109,7 @@ class SupervisorNode(Node):
             policy=self._rules.settings.policy,
             operator=self._profiles.operator,
             standing=learner.policy.standing if learner.policy else "",
+            asks=self._asks,
             earned=bool(learner.policy and learner.policy.earned),
             may_act_unasked=learner.may_act_unasked,
             features=tuple(learner.features),

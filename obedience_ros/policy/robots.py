@@ -119,6 +119,13 @@ class BurnIn(Irl):
         super().__init__(n_features, **settings)
         self.detector = Detector(self.settings.burn_in, self.settings.tolerance)
 
+    @property
+    def standing(self) -> str:
+        """What the robot may do at present, and why."""
+        if self.detector.burning_in:
+            return f"burn-in: it obeys order {self.detector.seen + 1} of {self.detector.burn_in}"
+        return "features seem to be missing, so it only obeys" if self.detector.tripped else "the burn-in is over"
+
     def reason_to_obey(self, table: Array, order: int) -> str | None:
         """The burn-in, or the detector's verdict on it."""
         detector = self.detector

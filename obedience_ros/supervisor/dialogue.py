@@ -59,7 +59,9 @@ class Dialogue:
             return
         timeout, proposal = self._settings.answer_timeout, order.options[decision.proposal]
         terms: dict[str, Any] = {"proposal": proposal, "timeout": timeout, "deadline": time.time() + timeout}
-        round.question = Proposal(**self._describe(order, decision), differences=order.differences(proposal), **terms)
+        round.question = Proposal(
+            **self._describe(order, decision, proposal), differences=order.differences(proposal), **terms
+        )
         self.open, round.deadline = round, now + timeout
         for id in list(takewhile(lambda id: now - self._asked_at[id] > 2 * timeout, self._asked_at)):
             del self._asked_at[id]
@@ -109,12 +111,23 @@ class Dialogue:
         taken, self._overrode = order.options[decision.action], not decision.obeyed
         if outcome in ("overridden", "allowed", "vetoed"):
             self._contested = now, order, proposal or taken
-        terms = {**self._describe(order, decision), "proposed": proposal, "answer": _ANSWERS.get(outcome)}
+        terms = {
+            **self._describe(order, decision, proposal or taken),
+            "proposed": proposal,
+            "answer": _ANSWERS.get(outcome),
+        }
         self._end(round, Action(action=taken, obeyed=decision.obeyed, outcome=outcome, **terms))
 
-    def _describe(self, order: Order, decision: Decision) -> dict[str, Any]:
-        confidence = None if decision.confidence is None else float(decision.confidence)
-        return {"id": order.id, "order": order.name, "reason": decision.reason, "confidence": confidence, **self.author}
+    def _describe(self, order: Order, decision: Decision, rival: str) -> dict[str, Any]:
+        """What proposals and actions share. `rival` is the option that was proposed or taken."""
+        return {
+            "id": order.id,
+            "order": order.name,
+            "reason": decision.reason,
+            "confidence": None if decision.confidence is None else float(decision.confidence),
+            "labels": {name: label for name in (order.name, rival) if isinstance(label := order.labels.get(name), str)},
+            **self.author,
+        }
 
     def _end(self, round: _Round, reply: Action | Refusal) -> None:
         self._send(reply)

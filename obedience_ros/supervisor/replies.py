@@ -32,6 +32,8 @@ class Proposal(Reply):
     differences: dict[str, float]
     timeout: float
     deadline: float
+    labels: dict[str, Text] = field(default_factory=dict)
+    """What the order's `labels` call the options that are named here."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +46,8 @@ class Action(Reply):
     outcome: ActionOutcome
     proposed: Text | None
     answer: bool | None
+    labels: dict[str, Text] = field(default_factory=dict)
+    """What the order's `labels` call the options that are named here."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +71,8 @@ class SupervisorSummary:
     operator: Text
     standing: Text
     """What the policy may do at present, in words."""
+    asks: bool
+    """Whether the policy makes proposals. `earned` and `may_act_unasked` mean nothing to one that does not."""
     earned: bool
     may_act_unasked: bool
     obeyed: Count

@@ -20,6 +20,7 @@ MESSAGES = {
     "assistant/decisions": DECISION,
     "assistant/surroundings": SEEN,
     "supervisor/summary": SUPERVISOR,
+    "offers": {"id": 1, "options": {"a": {"time": 1}}, "labels": {}, "units": {}},
     "proposals": PROPOSAL,
     "actions": ACTION,
     "reacher/summary": {"steering": "auto", "shadow": False, "goals": [[0] * 7], "tool": None, **BELIEF},

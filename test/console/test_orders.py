@@ -4,6 +4,8 @@ import pytest
 from console_bench import ACTION, PROPOSAL, REPLY, SUPERVISOR, Bench
 
 from obedience_ros.console.orders import MAX_OUTCOMES
+from obedience_ros.policy import POLICIES, make_policy
+from obedience_ros.supervisor.messages import Order
 
 
 @pytest.fixture
@@ -26,7 +28,7 @@ def test_an_answer_reaches_only_the_proposal_that_was_shown(bench):
     bench.ask("allow", proposal=old)
     bench.ask("allow", proposal=new, age=1)
     bench.ask("veto", proposal=new, age=1)
-    assert [json.loads(text) for _, text in bench.calls] == [{"id": 2**70 + 1, "allow": False}]
+    assert [json.loads(text) for *_, text in bench.calls] == [{"id": 2**70 + 1, "allow": False}]
     bench.wait(2)
     assert bench.frame()["proposal"]["left"] == 3
     bench.wait(3.1)
@@ -72,3 +74,69 @@ def test_a_node_that_has_gone_is_missed_for_a_while_and_the_last_one_for_good(be
     bench.wait(60)
     assert bench.frame()["nodes"] == ["supervisor"]
     assert bench.banner().startswith("No supervisor")
+
+
+OFFER = {
+    "id": "round 1",
+    "options": {"l": {"time": 9, "lift": True, "shelf": "t"}, "r": {"time": 10.5}},
+    "labels": {"l": "the left shelf", "t": "top", "time": {"less": "sooner"}},
+    "units": {"time": "s"},
+}
+
+
+def test_an_offer_is_shown_in_its_own_words_and_gives_one_order(bench):
+    bench.publish("offers", OFFER)
+    offer = bench.frame()["offer"]
+    assert offer["columns"] == ["time", "lift", "shelf"]
+    assert offer["rows"] == [["the left shelf", "9 s", "yes", "top"], ["r", "10.5 s", "unknown", "unknown"]]
+    for key, option, age in [(1, 0, 0), (offer["key"], 2, 0), (offer["key"], 0, 1)]:  # Old, absent and late.
+        bench.ask("choose", offer=key, option=option, age=age)
+    bench.publish("offers", OFFER)
+    bench.ask("choose", "a", offer=offer["key"], option=1)
+    bench.ask("choose", "b", offer=offer["key"], option=0)
+    ((_, topic, text),) = bench.calls
+    assert (topic, json.loads(text), Order.read(text).name) == ("orders", OFFER | {"order": "r"}, "r")
+    assert bench.frame()["offer"]["chosen"] == 1
+
+
+def test_an_offer_outlasts_a_refusal_and_ends_with_its_action(bench):
+    bench.publish("offers", OFFER)
+    bench.ask("choose", offer=bench.frame()["offer"]["key"])
+    bench.publish("actions", REPLY, id="round 1", outcome="refused")
+    assert bench.frame()["offer"]["chosen"] is None
+    bench.publish("actions", ACTION, id="round 1")
+    bench.publish("offers", OFFER)
+    assert bench.frame()["offer"] is None
+
+
+def test_questions_and_outcomes_use_the_labels(bench):
+    labels = {"left": "the left shelf", "right": "the right shelf"}
+    bench.publish("proposals", PROPOSAL, labels=labels)
+    assert bench.frame()["proposal"]["question"] == "You ordered “the left shelf”. It proposes “the right shelf”."
+    bench.publish("actions", ACTION, outcome="vetoed", labels=labels)
+    bench.publish("actions", REPLY, outcome="withdrawn")
+    assert outcomes(bench) == [
+        "Vetoed: “the left shelf” stands, not “the right shelf”.",
+        "Withdrawn: “the left shelf” is called off.",
+    ]
+
+
+def test_the_last_operators_orders_go_even_if_one_ends_after_the_change(bench):
+    bench.publish("actions", ACTION)
+    bench.supervisor["operator"] = "bo"
+    bench.wait(0.05)
+    assert outcomes(bench) == []
+    bench.publish("actions", ACTION, id=2, outcome="unanswered")
+    bench.publish("actions", ACTION, id=3, operator="bo")
+    assert outcomes(bench) == ["Obeyed: “left”."]
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_page_says_whether_each_policy_can_change_an_order_unasked(bench, policy):
+    robot, table = make_policy(policy, 1, seed=0), [[0], [1]]
+    decisions = [robot.decide(table, int(round < 100)) for round in range(105)]
+    overrides = any(not decision.obeyed for decision in decisions)
+    bench.publish("supervisor/summary", SUPERVISOR, policy=policy, asks=robot.asks)
+    shown = bench.frame()["supervisor"]
+    assert ("may change an order unasked" in shown["authority"]) == overrides
+    assert shown["asks"] == (policy == "consent")

@@ -38,6 +38,11 @@ export class Controls {
     this.#watchPad(pad, insist);
   }
 
+  // A slider takes the arrows only from someone who came to it by keyboard.
+  get adjusting() {
+    return document.activeElement?.type === "range" && !this.#pointing;
+  }
+
   #letGo() {
     this.#keys.clear();
     this.#touch = this.#insistTouch = null;
@@ -56,8 +61,8 @@ export class Controls {
   #press(event, leave) {
     if (event.target.type === "password") return;
     if (event.key === "Tab") this.#pointing = false;
-    // A slider takes the arrows only from someone who came to it by keyboard.
-    const adjusts = event.target.type === "range" && event.code.startsWith("Arrow") && !this.#pointing;
+    if (event.key === "Escape" && this.adjusting) event.target.blur();
+    const adjusts = this.adjusting && event.code.startsWith("Arrow");
     if (event.code === "Space" || event.key === " ") {
       event.preventDefault();
       if (!event.repeat) this.onStop();

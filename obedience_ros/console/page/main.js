@@ -4,8 +4,10 @@ import { showBanner } from "./banner.js";
 import { Controls } from "./controls.js";
 import { $, write } from "./dom.js";
 import { showDriving } from "./driving.js";
+import { Grant } from "./grant.js";
 import { Link } from "./link.js";
 import { drawMap } from "./map.js";
+import { Offers } from "./offer.js";
 import { showOrders } from "./orders.js";
 import { Proposals, Resume } from "./prompts.js";
 import { showReach } from "./reach.js";
@@ -16,13 +18,18 @@ import { drawView } from "./view.js";
 
 const OFFLINE = "This page can neither drive nor stop the robot, and does not know its state.";
 const UNSENT = "Use the hardware stop. Your stop has not got through, and will be sent again.";
+const REFUSED = "Not done: there is no link. Press it again when the link is back.";
+const ADJUSTING = "The arrows now move this slider. To drive, use W A S D, or press Escape first.";
+const REFUSAL_MS = 8000;
 
 let seen = 0;
+let refused = -Infinity;
 let drawing = false;
 
 const link = new Link(drawSoon);
 const send = (request) => link.send({ ...request, seen });
-const [pendingStop, resume, proposals, tone] = [new PendingStop(send), new Resume(send), new Proposals(send), new Tone()];
+const [pendingStop, resume, grant, tone] = [new PendingStop(send), new Resume(press), new Grant(press), new Tone()];
+const [proposals, offers] = [new Proposals(press), new Offers(press)];
 const controls = new Controls({
   pad: $("pad"),
   insist: $("insist"),
@@ -30,6 +37,13 @@ const controls = new Controls({
   onLeave: () => send({ do: "leave" }),
   onStop: stop,
 });
+
+// A press that cannot get through is never dropped in silence.
+function press(request) {
+  refused = link.live ? -Infinity : performance.now();
+  send(request);
+  drawSoon();
+}
 
 function stop() {
   pendingStop.ask();
@@ -64,7 +78,10 @@ function draw() {
   else showBanner({ tone: "unknown", title, detail: pendingStop.pending ? UNSENT : OFFLINE }, "offline");
   resume.show(live && ["stopped", "unconfirmed"].includes(frame.switch), frame);
   proposals.show(live ? frame.proposal : null);
-  write("hint", live ? frame.hint : "");
+  offers.show(live ? frame.offer : null);
+  const refusal = performance.now() - refused < REFUSAL_MS ? REFUSED : "";
+  const adjusting = controls.enabled && controls.adjusting ? ADJUSTING : "";
+  write("hint", grant.follow(live ? frame.supervisor : null) || refusal || (live ? frame.hint || adjusting : ""));
   write("problem", live ? frame.problem : "");
   tone.show(controls.enabled && (live ? frame.halted : controls.pushed));
   if (frame.nodes) showNodes(frame);
@@ -92,4 +109,4 @@ $("login").onsubmit = (event) => {
   link.logIn($("token").value.trim());
   $("token").value = "";
 };
-wireSettings(send);
+wireSettings(press);

@@ -9,7 +9,7 @@ export function showOrders({ supervisor, outcomes }) {
   write("standing", supervisor?.standing ?? "It is gone: it is not running, or not answering.");
   write("authority", supervisor?.authority);
   write("counts", supervisor?.counts);
-  $("grant").hidden = !supervisor;
+  $("grant").hidden = !supervisor?.asks;
   $("grant").setAttribute("aria-checked", Boolean(supervisor?.may_act_unasked));
   $("grant").setAttribute("aria-disabled", !(supervisor?.may_act_unasked || supervisor?.earned));
   showOutcomes(outcomes);

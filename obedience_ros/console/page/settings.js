@@ -7,9 +7,8 @@ const SLIDERS = { pace: percent, tremor: percent, delay: (seconds) => `${seconds
 export const readSliders = () => Object.fromEntries(Object.keys(SLIDERS).map((id) => [id, $(id).valueAsNumber]));
 
 export function wireSettings(send) {
-  const isOn = (id, state = "checked") => $(id).getAttribute(`aria-${state}`) === "true";
+  const isOn = (id) => $(id).getAttribute("aria-checked") === "true";
   $("help").onclick = () => send({ do: "help", on: !isOn("help") });
-  $("grant").onclick = () => isOn("grant", "disabled") || send({ do: "grant", on: !isOn("grant") });
   for (const button of $("steering").querySelectorAll("button")) {
     button.onclick = () => send({ do: "steer", steering: button.value });
   }

@@ -1,8 +1,13 @@
 """Only the supervisor and the switch run."""
 
+import json
+import signal
+
 import pytest
 from console_rig import CONSOLE, RECORD, assert_accessible, screens, trained_supervisor
 from playwright.sync_api import expect
+from sample_orders import sample_order
+from std_msgs.msg import String
 
 from obedience_ros.bringup.graph import NodeSpec
 
@@ -53,6 +58,18 @@ def test_the_page_is_about_orders_and_shows_the_outcome_of_each_answer(supervise
     expect(newest(other)).to_contain_text("Allowed “right” instead of “left”")
     expect(newest(page)).to_contain_text("Allowed Your veto came too late")
 
+    offer = json.loads(sample_order("offered", left=(15, 9), labels={"left": MARKUP, "right": "the lift"}))
+    del offer["order"]
+    robot.probe.publish("offers", String(data=json.dumps(offer)))
+    expect(page.locator("#offer-rows button").first).to_have_attribute("aria-disabled", "false")
+    assert_accessible(page)
+    page.keyboard.press("1")
+    expect(page.locator("#question")).to_have_text(f"You ordered “{MARKUP}”. It proposes “the lift”.")
+    page.click("#allow")
+    expect(newest(other)).to_contain_text(f"Allowed “the lift” instead of “{MARKUP}”")
+    expect(other.locator("#offer")).to_be_hidden()
+    assert page.locator("img").count() == 0
+
     robot.order(risk=7)
     expect(page.locator("#proposal")).to_be_visible()
     page.keyboard.press("Space")
@@ -60,14 +77,25 @@ def test_the_page_is_about_orders_and_shows_the_outcome_of_each_answer(supervise
     expect(page.locator("#proposal")).to_be_hidden()
 
 
-def test_the_grant_to_act_unasked_is_given_and_taken_back_and_an_ignored_proposal_counts_down(supervise, visit, robot):
+def test_the_grant_to_act_unasked_is_given_and_taken_back_and_an_ignored_proposal_counts_down(
+    supervise, visit, robot, processes
+):
     supervise(trusted=True, answer_timeout=3)
     page = visit()
     page.click("#grant")
     expect(page.locator("#grant")).to_be_checked()
     robot.order(risk=0.9)
     expect(newest(page)).to_contain_text("Overridden “right” instead of “left”, unasked")
-    page.click("#grant")
+    processes["console"].send(signal.SIGSTOP)
+    try:
+        expect(page.locator("#title")).to_have_text("No link")
+        page.evaluate("() => { WebSocket.prototype.send = () => {} }")  # As when the network drops it.
+        page.click("#grant")
+        expect(page.locator("#hint")).to_contain_text("It may still act unasked. You took that back")
+    finally:
+        processes["console"].send(signal.SIGCONT)
+    page.reload()
+    robot.probe.wait(lambda: not robot.supervisor[-1]["may_act_unasked"], "the grant to be taken back")
     expect(page.locator("#grant")).not_to_be_checked()
     page.evaluate(RECORD, "countdown")
     robot.order()
