@@ -17,6 +17,7 @@ import numpy as np
 
 from obedience_ros.records.days import add_to_day
 from obedience_ros.records.decisions import HeardDecision
+from obedience_ros.records.description import Description, IncidentCause
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import RawMessage, write_incident
 from obedience_ros.records.report.history import read_history
@@ -50,9 +51,10 @@ def write_records(folder: Path, days: int, incidents: int, operator: str = "simu
         totals = {"seconds": seconds, "metres": 0.6 * seconds, "hard_brake": incidents, "stop": day % 2, **helped}
         add_to_day(place / f"{morning:%Y-%m-%d}.json", operator, Counter(totals))
         for when in (morning + timedelta(minutes=17 * number) for number in range(incidents)):
-            causes = [{"kind": "hard_brake", "detail": "", "after": 0}]
-            description = {"operator": operator, "time": when.isoformat(), "causes": causes, "reason": ""}
-            description |= scene.describe(8.0)
+            causes = (IncidentCause("hard_brake", "", 0.0),)
+            description = Description(
+                **vars(scene.describe(8.0)), operator=operator, time=when.isoformat(), causes=causes
+            )
             write_incident(place / f"{when:%Y-%m-%dT%H-%M-%S}_hard_brake.mcap", description, scans)
 
 

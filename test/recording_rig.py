@@ -12,6 +12,7 @@ from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import RawMessage, read_description
 from obedience_ros.records.recording import RecorderSettings, Recording
+from obedience_ros.schema import plain
 
 
 class Rig:
@@ -42,7 +43,7 @@ class Rig:
         found = []
         for file in sorted(self.folder.glob("*/*.mcap")):
             with Bag(file) as bag:
-                found.append(read_description(bag) | {"seconds": bag.seconds})
+                found.append(plain(read_description(bag)) | {"seconds": bag.seconds})
         return found
 
     def day(self):

@@ -64,7 +64,8 @@ def test_the_days_tally_and_the_incident_are_in_the_history(stored):
     totals = json.loads((stored / "records" / "simulated" / "2027-01-04.json").read_text())["totals"]
     assert history.days == {date(2027, 1, 4): totals}
     (incident,) = history.incidents
-    assert incident.causes == [("stop", "e-stop /e_stop")] and len(incident.points) and len(incident.path)
+    assert [(cause.kind, cause.detail) for cause in incident.causes] == [("stop", "e-stop /e_stop")]
+    assert len(incident.surroundings.points) and len(incident.path)
 
 
 def test_the_incident_replays(stored, capsys):

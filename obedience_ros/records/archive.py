@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from obedience_ros.profiles import file_stem
 from obedience_ros.records.days import add_to_day
+from obedience_ros.records.description import Description
 from obedience_ros.records.folder import RecordFolder
-from obedience_ros.records.incident import RawMessage, is_lasting, write_incident
+from obedience_ros.records.incident import RawMessage, write_incident
 from obedience_ros.records.pruning import prune
 
 MAX_WHOLE, MAX_WAITING = 4, 500
@@ -21,7 +22,7 @@ NICENESS = 10
 
 
 class _Unwritten(NamedTuple):
-    description: Mapping[str, Any]
+    description: Description
     messages: Sequence[RawMessage]
 
 
@@ -43,9 +44,7 @@ class Archive:
         self._thread = ThreadPoolExecutor(1, "archive", os.nice, (NICENESS,))
         self._job: Future[Any] = self._thread.submit(self._write_all)
 
-    def save(
-        self, operator: str, name: str, description: Mapping[str, Any], messages: Sequence[RawMessage]
-    ) -> "Future[str]":
+    def save(self, operator: str, name: str, description: Description, messages: Sequence[RawMessage]) -> "Future[str]":
         """Start to write an incident, in place of any earlier version of it.
 
         Args:
@@ -96,7 +95,7 @@ class Archive:
     def _ranked(self) -> list[tuple[tuple[str, str], _Unwritten]]:
         """Stops and requests come first, and then the newest."""
         newest_first = list(self._incidents.items())[::-1]
-        return sorted(newest_first, key=lambda item: not is_lasting(item[1].description))
+        return sorted(newest_first, key=lambda item: not item[1].description.is_lasting)
 
     def _write_all(self) -> None:
         with self._lock:

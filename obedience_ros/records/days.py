@@ -1,22 +1,28 @@
 """The tally of one operator's day: seconds, metres, the seconds of each kind of help, and each kind of incident."""
 
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from obedience_ros import storage
-from obedience_ros.errors import StorageError
+from obedience_ros.errors import InputError, StorageError
 from obedience_ros.profiles import spare_path
+from obedience_ros.schema import Within, read
 
 FORMAT, VERSION = "obedience_ros day", 1
 
 
+@dataclass(frozen=True)
+class Day:
+    totals: dict[str, Annotated[int | float, Within(0, 1e9)]]
+    operator: str = ""
+
+
 def read_day(path: Path) -> tuple[str, Counter[str]]:
-    """The operator and the totals; none if there is no such file. Raises `StorageError`."""
-    content = storage.load(path, FORMAT, VERSION) or {"totals": {}}
-    totals = content.get("totals")
-    if not isinstance(totals, dict) or not all(type(n) in (int, float) and 0 <= n < 1e9 for n in totals.values()):
-        raise StorageError(f"{path} is damaged: its totals are not numbers")
-    return str(content.get("operator", "")), Counter(totals)
+    """The operator and the totals; none if there is no such file. Raises `StorageError` or `InputError`."""
+    day = read(Day, storage.load(path, FORMAT, VERSION) or {"totals": {}}, str(path))
+    return day.operator, Counter(day.totals)
 
 
 def add_to_day(path: Path, operator: str, added: Counter[str]) -> None:
@@ -29,7 +35,7 @@ def add_to_day(path: Path, operator: str, added: Counter[str]) -> None:
     """
     try:
         totals = read_day(path)[1]
-    except StorageError:
+    except (StorageError, InputError):
         path.rename(spare_path(path))
         totals = Counter()
-    storage.save(path, FORMAT, VERSION, {"operator": operator, "totals": totals + added})
+    storage.save(path, FORMAT, VERSION, vars(Day(dict(totals + added), operator)))

@@ -1,6 +1,5 @@
 """An incident: one MCAP file of ordinary ROS messages, whose first is a JSON description of it."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +11,8 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag, message_types, up_to_date
+from obedience_ros.records.description import Description
+from obedience_ros.schema import dumps, loads, read
 from obedience_ros.storage import sync
 from obedience_ros.teleop.sensing.kinds import cloud
 
@@ -19,8 +20,6 @@ FORMAT, VERSION = "obedience_ros incident", 1
 TEXT, CLOUD, DESCRIPTION = "std_msgs/msg/String", "sensor_msgs/msg/PointCloud2", "/recorder/incident"
 TWIST, REBUILT = "geometry_msgs/msg/Twist", ("cmd_vel_teleop", "cmd_vel_assisted")
 """These topics are rebuilt from the decisions, since one more listener on each delays every order by a tenth."""
-LASTING = ("stop", "request")
-"""The causes that are saved at once, and whose incidents are the last to be deleted."""
 HARMLESS = "/recorded"
 """Goes before the name of each topic that gives commands, so that `ros2 bag play` can move or release no robot."""
 _COMMAND_TYPES = (TWIST, f"{TWIST}Stamped", "std_msgs/msg/Bool", "sensor_msgs/msg/Joy")
@@ -33,11 +32,6 @@ class RawMessage(NamedTuple):
     topic: str
     kind: str
     data: bytes
-
-
-def is_lasting(description: Mapping[str, Any]) -> bool:
-    """Whether any of an incident's causes is one of `LASTING`."""
-    return any(cause["kind"] in LASTING for cause in description["causes"])
 
 
 def thinned(message: RawMessage) -> RawMessage:
@@ -63,7 +57,7 @@ def twists_of(decision: Mapping[str, Any]) -> dict[str, bytes]:
     return {name: bytes(types.serialize_cdr(twist, TWIST)) for name, twist in zip(REBUILT, twists, strict=True)}
 
 
-def write_incident(path: Path, description: Mapping[str, Any], messages: Sequence[RawMessage]) -> None:
+def write_incident(path: Path, description: Description, messages: Sequence[RawMessage]) -> None:
     """Replace the file all at once, for its owner's eyes only, and return when it is on the disk. Raises `OSError`.
 
     Args:
@@ -71,7 +65,7 @@ def write_incident(path: Path, description: Mapping[str, Any], messages: Sequenc
         description: What happened.
         messages: What was heard, under the topics' own names.
     """
-    types, text = message_types(), json.dumps({"format": FORMAT, "version": VERSION, **description})
+    types, text = message_types(), dumps({"format": FORMAT, "version": VERSION, **vars(description)})
     start = min((message.stamp for message in messages), default=0)
     first = RawMessage(start, DESCRIPTION, TEXT, types.serialize_cdr(types.types[TEXT](text), TEXT))
     with TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder:
@@ -109,15 +103,11 @@ def _connect(writer: Writer, topic: str, kind: str) -> Any:
     return writer.add_connection(name, kind, typestore=message_types(), offered_qos_profiles=[qos])
 
 
-def read_description(bag: Bag) -> dict[str, Any] | None:
+def read_description(bag: Bag) -> Description | None:
     """None if the bag is no incident. Raises `InputError` if it is one that this release cannot read."""
     for _, _, text in bag.messages([DESCRIPTION], TEXT):
-        try:
-            content = json.loads(text.data)
-            found = content["format"], content["version"]
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise InputError(f"{bag.path} is damaged: {DESCRIPTION} does not describe an incident") from None
-        if found != (FORMAT, VERSION):
-            raise InputError(f"{bag.path} has version {found[1]!r:.20}, but this release reads version {VERSION}")
-        return dict(content)
+        content = loads(dict[str, Any], text.data, source := f"the description in {bag.path}")
+        if (content.get("format"), version := content.get("version")) != (FORMAT, VERSION):
+            raise InputError(f"{bag.path} has version {version!r:.20}, but this release reads version {VERSION}")
+        return read(Description, content, source)
     return None

@@ -7,8 +7,9 @@ from pathlib import Path
 from obedience_ros.errors import InputError
 from obedience_ros.profiles import spare_path
 from obedience_ros.records.bag import Bag
+from obedience_ros.records.description import LASTING
 from obedience_ros.records.folder import DAYS, INCIDENTS, RecordFolder
-from obedience_ros.records.incident import LASTING, is_lasting, read_description
+from obedience_ros.records.incident import read_description
 
 TIME_STEP = 2.0
 """Seconds between two files' times that every file system tells apart. FAT is the coarsest."""
@@ -49,6 +50,6 @@ def _lasts(file: Path, _modified: float) -> bool:
     """Whether an incident holds a stop or a request. Its name gives only its first cause."""
     try:
         with Bag(file) as bag:
-            return is_lasting(read_description(bag) or {"causes": []})
-    except (InputError, LookupError, TypeError):
+            return (description := read_description(bag)) is None or description.is_lasting
+    except InputError:
         return file.stem.endswith(LASTING)

@@ -10,7 +10,8 @@ from typing import Any
 from obedience_ros.profiles import file_stem
 from obedience_ros.records.archive import Archive
 from obedience_ros.records.decisions import HardBrakeDetector, HeardDecision
-from obedience_ros.records.incident import LASTING, RawMessage
+from obedience_ros.records.description import LASTING, Description, IncidentCause
+from obedience_ros.records.incident import RawMessage
 from obedience_ros.records.journal import WARM_UP
 from obedience_ros.records.scene import SceneHistory
 from obedience_ros.settings import Settings, setting
@@ -38,12 +39,13 @@ class RecorderSettings(Settings):
 class _Pending:
     """An incident that is saved again at `end`, with what followed it."""
 
-    name: str
     start: float
     end: float
     began: float
     """The same instant as `start`, on the ROS clock."""
-    description: dict[str, Any]
+    date: datetime
+    reason: str
+    causes: tuple[IncidentCause, ...] = ()
 
 
 class Recording:
@@ -107,15 +109,12 @@ class Recording:
         self._added[now.date()][kind] += 1
         if self._pending is None:
             reason = self._last.reason if self._last else ""
-            description = {"operator": self.operator, "time": now.isoformat(), "causes": [], "reason": reason}
-            name = f"{now:%Y-%m-%dT%H-%M-%S}.{now.microsecond // 1000:03}_{kind}.mcap"
             began = self._messages[-1][1].stamp / 1e9 if self._messages else 0.0
-            self._pending = _Pending(name, time, time, began, description)
+            self._pending = _Pending(time, time, began, now, reason)
         pending = self._pending
         pending.end = min(time, pending.start + self._settings.before) + self._settings.after
-        if kind in LASTING or len(pending.description["causes"]) < MAX_CAUSES:
-            causes = [*pending.description["causes"], {"kind": kind, "detail": detail, "after": time - pending.start}]
-            pending.description = {**pending.description, "causes": causes}
+        if kind in LASTING or len(pending.causes) < MAX_CAUSES:
+            pending.causes += (IncidentCause(kind, detail, time - pending.start),)
         if not (first or kind in LASTING):
             return None
         self._tally(time)
@@ -153,9 +152,13 @@ class Recording:
         messages = [message for _, message in self._messages]
         start = messages[0].stamp if messages else 0
         static = [message._replace(stamp=start) for message in self.transforms]
-        by_a_person = pending.description["causes"][0]["kind"] != "hard_brake"
-        scene = self.scene.describe(pending.began, REACTION_TIME if by_a_person else 0.0)
-        return self._archive.save(self.operator, pending.name, pending.description | scene, static + messages)
+        when, kind = pending.date, pending.causes[0].kind
+        scene = self.scene.describe(pending.began, 0.0 if kind == "hard_brake" else REACTION_TIME)
+        description = Description(
+            **vars(scene), operator=self.operator, time=when.isoformat(), causes=pending.causes, reason=pending.reason
+        )
+        name = f"{when:%Y-%m-%dT%H-%M-%S}.{when.microsecond // 1000:03}_{kind}.mcap"
+        return self._archive.save(self.operator, name, description, static + messages)
 
     def _tally(self, time: float) -> None:
         self._tallied = time

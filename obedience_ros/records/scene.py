@@ -6,6 +6,8 @@ from collections import deque
 from typing import Any, NamedTuple
 
 from obedience_ros.records.decisions import HeardDecision, read_pose
+from obedience_ros.records.description import Scene, Sight
+from obedience_ros.schema import read
 from obedience_ros.teleop.base.kinematics import Pose
 
 SHOWN = 8.0
@@ -23,8 +25,7 @@ class _Sample(NamedTuple):
     speed: float
     pose: Pose | None
     gap: float | None
-    surroundings: str
-    """The latest JSON of `assistant/surroundings`. As text it takes a tenth of the memory."""
+    surroundings: Sight
 
 
 class SceneHistory:
@@ -39,7 +40,7 @@ class SceneHistory:
 
     def clear(self) -> None:
         self._samples: deque[_Sample] = deque(maxlen=MAX_SAMPLES)
-        self._surroundings = "{}"
+        self._surroundings = Sight()
 
     def add(self, decision: HeardDecision) -> None:
         motion = decision.ordered, decision.speed, decision.pose, decision.gap
@@ -47,10 +48,10 @@ class SceneHistory:
 
     def see(self, time: float, text: str) -> None:
         """Take in `assistant/surroundings`, which goes on when the orders, and so the decisions, have ended."""
-        view, self._surroundings = json.loads(text), text
+        self._surroundings = read(Sight, view := json.loads(text), "the surroundings")
         ordered, speed = self._samples[-1][1:3] if self._samples else (0.0, 0.0)
         speed = math.hypot(*view["velocity"][::2]) if view.get("velocity") else speed
-        self._append(_Sample(time, ordered, speed, read_pose(view.get("pose")), view.get("gap"), text))
+        self._append(_Sample(time, ordered, speed, read_pose(view.get("pose")), view.get("gap"), self._surroundings))
 
     def _append(self, sample: _Sample) -> None:
         if self._samples and sample.time < self._samples[-1].time - 1:  # The clock was set back.
@@ -62,17 +63,12 @@ class SceneHistory:
         while self._samples and self._samples[0].time < time - SHOWN:
             self._samples.popleft()
 
-    def describe(self, began: float, look_back: float = 0.0) -> dict[str, Any]:
+    def describe(self, began: float, look_back: float = 0.0) -> Scene:
         """The scene of an incident so far, at its closest approach.
 
         Args:
             began: The time of the first cause.
             look_back: How many seconds before that the closest approach may be.
-
-        Returns:
-            The `footprint`, the `surroundings` and the `path` so far, all in the base frame at the closest approach;
-            its `gap` in metres; and rows of `speeds`, each with a time, the speed ordered and the robot's. `closest`
-            and `halted` are the times of that approach and of coming to rest. All times count from `began`.
         """
         shown = sorted((one for one in self._samples if one.time >= began - SHOWN), key=lambda one: one.time)
         since = [one for one in shown if one.time <= began][-1:] + [one for one in shown if one.time > began]
@@ -85,12 +81,12 @@ class SceneHistory:
         origin = pictured and pictured.pose
         driven = [one.pose for one in thinned if pictured and one.pose and one.time <= pictured.time]
         path = [pose.seen_from(origin).position for pose in driven if origin]
-        return {
-            "footprint": self.footprint,
-            "surroundings": json.loads(pictured.surroundings if pictured else self._surroundings),
-            "gap": least if closest else None,
-            "closest": closest and closest.time - began,
-            "halted": next((max(one.time - began, 0.0) for one in since if one.speed < AT_REST), None),
-            "path": [(round(point.real, 3), round(point.imag, 3)) for point in path],
-            "speeds": [[round(number, 3) for number in (one.time - began, one.ordered, one.speed)] for one in thinned],
-        }
+        return Scene(
+            footprint=self.footprint,
+            surroundings=pictured.surroundings if pictured else self._surroundings,
+            path=[(round(point.real, 3), round(point.imag, 3)) for point in path],
+            gap=least if closest else None,
+            speeds=[[round(number, 3) for number in (one.time - began, one.ordered, one.speed)] for one in thinned],
+            closest=closest.time - began if closest else None,
+            halted=next((max(one.time - began, 0.0) for one in since if one.speed < AT_REST), None),
+        )

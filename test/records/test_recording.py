@@ -99,7 +99,8 @@ def test_a_kill_in_mid_write_leaves_the_earlier_file_whole(rig):
     rig.drive(5)
     script = (
         "import os, sys, pathlib; from obedience_ros.records.incident import write_incident\n"
-        "os.fsync = lambda _: os.kill(os.getpid(), 9); write_incident(pathlib.Path(sys.argv[1]), {}, [])"
+        "from types import SimpleNamespace as Empty\n"
+        "os.fsync = lambda _: os.kill(os.getpid(), 9); write_incident(pathlib.Path(sys.argv[1]), Empty(), [])"
     )
     assert subprocess.run([sys.executable, "-c", script, rig.save()]).returncode == -9
     assert list(rig.folder.glob("*/.draft-*"))

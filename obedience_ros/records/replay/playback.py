@@ -15,6 +15,7 @@ from obedience_ros.records.replay.journal import JournalPlayer
 from obedience_ros.records.replay.orders import OrderPlayer
 from obedience_ros.records.replay.tally import Tally
 from obedience_ros.records.replay.topics import ORDERS, SCANS, SENSORS, Topics, find_topics
+from obedience_ros.schema import plain
 from obedience_ros.settings import specs
 from obedience_ros.teleop import Summary
 from obedience_ros.teleop.base.kinematics import read_twist
@@ -82,7 +83,9 @@ def replay(
                 notes.append(f"Not used: {', '.join(unused)}. Name sensors with --clouds, --ranges or --cliffs.")
         player.play(bag, progress)
         notes += player.notes + bag.notes
-    incident = description and {key: description.get(key) for key in ("time", "operator", "causes")}
+    incident = (
+        {key: plain(getattr(description, key)) for key in ("time", "operator", "causes")} if description else None
+    )
     learnt = player.assistant.summary()
     return Replay(player.topics, bag.seconds, player.tally, learnt, notes, player.matches, incident)
 

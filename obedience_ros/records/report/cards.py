@@ -6,8 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
+from obedience_ros.records.description import Description
 from obedience_ros.records.report import charts
-from obedience_ros.records.report.history import Incident
 
 TITLES = {"stop": "stop", "hard_brake": "near miss", "veto": "help refused", "request": "saved on request"}
 MEANINGS = {
@@ -28,35 +28,34 @@ STOP_SOURCES = {
 """Why the switch stopped the robot, by how its name for the source begins."""
 
 
-def card(incident: Incident) -> str:
+def card(incident: Description) -> str:
     """An `article`, whose heading comes first so that on a narrow screen all else is plainly under it."""
-    kinds = dict.fromkeys(kind for kind, _ in incident.causes)
+    kinds = dict.fromkeys(cause.kind for cause in incident.causes)
     title = ", then ".join(TITLES.get(kind, kind) for kind in kinds).capitalize()
     caption = "From above, when it began" if incident.closest is None else "From above, at its closest"
     if plan := charts.plan(incident):
         plan = f"<figure><figcaption>{caption}</figcaption>{plan}</figure>"
     return (
-        f"<article><h3>{incident.time:%H:%M} · {escape(title)}</h3><ul>{''.join(_events(incident))}</ul>"
+        f"<article><h3>{incident.began:%H:%M} · {escape(title)}</h3><ul>{''.join(_events(incident))}</ul>"
         f'<p>{_approach(incident)}</p><p>{_halt(incident)}</p><div class="pictures">'
         f"{plan}{charts.speeds(incident)}</div></article>"
     )
 
 
-def _events(incident: Incident) -> list[str]:
+def _events(incident: Description) -> list[str]:
     """A line for every stop, and one for each run of another cause. The robot's own words are its tooltip."""
     lines = []
-    causes = [(*cause, after) for cause, after in zip(incident.causes, incident.after, strict=True)]
-    for _, group in groupby(enumerate(causes), lambda item: item[0] if item[1][0] == "stop" else item[1][0]):
-        (_, (kind, detail, after)), *repeats = group
-        words = MEANINGS.get(kind, kind) + (f" ({len(repeats) + 1} times)" if repeats else "")
-        if kind == "stop":
-            words += "".join(f", because {why}" for start, why in STOP_SOURCES.items() if detail.startswith(start))
-        time = incident.time + timedelta(seconds=after)
-        lines.append(f'<li title="{escape(detail)}"><time>{time:%H:%M:%S}</time> {escape(words)}.</li>')
+    for _, run in groupby(incident.causes, lambda cause: id(cause) if cause.kind == "stop" else cause.kind):
+        cause, *repeats = run
+        words = MEANINGS.get(cause.kind, cause.kind) + (f" ({len(repeats) + 1} times)" if repeats else "")
+        if cause.kind == "stop":
+            words += "".join(f", because {why}" for key, why in STOP_SOURCES.items() if cause.detail.startswith(key))
+        time = incident.began + timedelta(seconds=cause.after)
+        lines.append(f'<li title="{escape(cause.detail)}"><time>{time:%H:%M:%S}</time> {escape(words)}.</li>')
     return lines
 
 
-def _approach(incident: Incident) -> str:
+def _approach(incident: Description) -> str:
     if incident.gap is None:
         return ""
     distance = f"{100 * incident.gap:.0f}&nbsp;cm" if incident.gap >= 0.01 else "under 1 cm"
@@ -66,7 +65,7 @@ def _approach(incident: Incident) -> str:
     return f"<b>Closest approach: {distance}</b>, {when if abs(incident.closest) >= 0.1 else 'as it began'}."
 
 
-def _halt(incident: Incident) -> str:
+def _halt(incident: Description) -> str:
     if not len(incident.speeds):
         return ""
     times, _, speeds = incident.speeds.T

@@ -7,7 +7,7 @@ from html import escape
 
 import numpy as np
 
-from obedience_ros.records.report.history import Incident
+from obedience_ros.records.description import Description
 
 WIDTH, HEIGHT, LEFT, TOP = 280, 90, 34, 10
 """The plot of a chart, and its margins, in the SVG's own units."""
@@ -31,7 +31,7 @@ def bars(title: str, days: Sequence[date], values: Sequence[float]) -> str:
     return f"<figure><figcaption>{escape(title)}</figcaption>{_chart(title, top, ends, marks)}</figure>"
 
 
-def speeds(incident: Incident) -> str:
+def speeds(incident: Description) -> str:
     """The speed that was asked for and the robot's, from before the incident to its end."""
     if len(incident.speeds) < 2:
         return ""
@@ -48,7 +48,7 @@ def speeds(incident: Incident) -> str:
     return f"<figure><figcaption>{caption}</figcaption>{_chart('Speed around the incident', top, ends, marks)}</figure>"
 
 
-def plan(incident: Incident) -> str:
+def plan(incident: Description) -> str:
     """The scene from above, with the robot facing up the page. The units are centimetres."""
     if not len(incident.footprint):
         return ""
@@ -63,12 +63,12 @@ def plan(incident: Incident) -> str:
 
     front = float(incident.footprint[:, 0].max())
     arrow = np.array([(0.2, 0.3), (0.75, 0.0), (0.2, -0.3)]) * min(front, 0.4) + (front - min(front, 0.4), 0)
-    foot = 0.92 * half
+    foot, seen = 0.92 * half, incident.surroundings
     return (
         f'<svg class="plan" viewBox="{-half} {-half} {2 * half} {2 * half}" role="img" aria-label="Seen from above">'
         f'<polyline class="track" points="{place(incident.path)}"/>'
-        f"{dots('drop', incident.drops, half / 14)}{dots('person', incident.people, 45)}"
-        f"{dots('obstacle', incident.points, half / 35)}"
+        f"{dots('drop', seen.drops, half / 14)}{dots('person', seen.people[:, :2], 45)}"
+        f"{dots('obstacle', seen.points, half / 35)}"
         f'<polygon class="body" points="{place(incident.footprint, 1)}"/>'
         f'<polyline class="front" points="{place(arrow, 1)}"/><path class="scale" d="M{-foot},{foot}h100"/>'
         f'<text x="{-foot}" y="{0.96 * foot}" style="font-size:{half / 9:.0f}px">1 m</text></svg>'

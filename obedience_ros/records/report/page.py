@@ -5,9 +5,10 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+from obedience_ros.records.description import Description
 from obedience_ros.records.report import charts
 from obedience_ros.records.report.cards import card
-from obedience_ros.records.report.history import History, Incident
+from obedience_ros.records.report.history import History
 
 HELP = {
     "obstacle": "Slowed or stopped for an obstacle",
@@ -26,7 +27,7 @@ MIN_TREND = 300.0
 def render(history: History) -> str:
     """The whole page."""
     total = _total(list(history.days.values()))
-    dates = [*history.days, *(incident.time.date() for incident in history.incidents)]
+    dates = [*history.days, *(incident.began.date() for incident in history.incidents)]
     figures = {
         "driven": _duration(total["seconds"]),
         "travelled": f"{total['metres'] / 1000:.1f} km" if total["metres"] >= 1000 else f"{total['metres']:.0f} m",
@@ -82,11 +83,11 @@ def _trend(history: History) -> str:
     return f'<p>{words}</p><div class="charts">{"".join(charts.bars(t, days, v) for t, v in series.items())}</div>'
 
 
-def _incidents(incidents: list[Incident]) -> str:
+def _incidents(incidents: list[Description]) -> str:
     """Newest first, in a folding section for each day."""
     by_day: dict[str, list[str]] = {}
     for incident in reversed(incidents):
-        by_day.setdefault(f"{incident.time:%A} {incident.time.day} {incident.time:%B %Y}", []).append(card(incident))
+        by_day.setdefault(f"{incident.began:%A} {incident.began.day} {incident.began:%B %Y}", []).append(card(incident))
     sections = [
         f"<details{' open' * (index == 0)}><summary>{day} ({len(cards)})</summary>{''.join(cards)}</details>"
         for index, (day, cards) in enumerate(by_day.items())
