@@ -8,17 +8,22 @@ from obedience_ros.console.frame import frame
 from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import RobotState
+from obedience_ros.schema import plain
 from obedience_ros.switch.state import Stop
 from obedience_ros.switch.status import Status
+from obedience_ros.teleop import Assistant
 
 STOP = ("trigger", "off_switch/stop")
 RELEASED = Status(False, None, [], False, "silent", [])
 ENGAGED = Status(True, Stop("service", 0.0), [], True, "silent", [], last_stop=50.0)
 SUMMARY = {
+    **plain(Assistant(radius=1).summary()),
+    **{"holds_orders": False, "blocked": ""},
     **{"burn_in": 1.0, "in_doubt": False, "steering": True, "weights": {"order": 2.0}, "operator": "ada"},
     **{"footprint": [[1, 0], [0, 1], [0, -1]], "shadow": False, "max_speed": 2.0, "max_reverse": 0.5, "max_turn": 3.0},
 }
 DECISION = {"order": [1, 0], "command": [0.5, 0.1], "mode": "assisting", "obeyed": False, "reason": "a wall is near"}
+DECISION |= {"time": 0, "sideways": [0, 0], "blocked": False, "shadow": False, "vetoed": False}
 SUPERVISOR = {
     **{"ready": True, "halted": None, "policy": "consent", "operator": "ada", "standing": "asking", "earned": False},
     **{"may_act_unasked": False, "obeyed": 0, "overridden": 0, "asked": 1, "refused": 0, "features": ["risk"]},

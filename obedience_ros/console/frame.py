@@ -5,10 +5,10 @@ from typing import Any
 
 from obedience_ros.console.controller import Controller
 from obedience_ros.console.headlines import headline
-from obedience_ros.console.messages import SummaryMessage
 from obedience_ros.console.orders import OpenProposal, OutcomeRow, quote
 from obedience_ros.console.state import RobotState
 from obedience_ros.console.words import describe_authority, describe_learning, sentence
+from obedience_ros.teleop.messages import SummaryMessage
 
 MAX_WEIGHTS = 8
 _NOTHING_SEEN: dict[str, Any] = {"scan": None, "drops": None, "people": None, "distrusted": {}}

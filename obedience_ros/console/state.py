@@ -17,6 +17,7 @@ from obedience_ros.schema import loads
 from obedience_ros.sim.messages import RunMessage, SceneMessage
 from obedience_ros.supervisor.replies import Action, Proposal, Refusal, SupervisorSummary
 from obedience_ros.switch.status import Status
+from obedience_ros.teleop.messages import DecisionMessage, SummaryMessage, SurroundingsMessage
 
 T = TypeVar("T")
 HISTORY = 120  # s of driving in the chart.
@@ -67,9 +68,9 @@ class RobotState:
         self.status = Expiring[Status](1.0)
         self.refusal = Expiring[str](8.0)
         """Why the last request to a node was not carried out."""
-        self.summary = Expiring[messages.SummaryMessage](3.0)
-        self.decision = Expiring[messages.DecisionMessage](0.6)
-        self.explained = Expiring[messages.DecisionMessage](0.6 + READING_TIME)
+        self.summary = Expiring[SummaryMessage](3.0)
+        self.decision = Expiring[DecisionMessage](0.6)
+        self.explained = Expiring[DecisionMessage](0.6 + READING_TIME)
         """A recent decision, kept long enough to be read. Only a correction may cut in."""
         self.side_changed = -math.inf
         """When a correction last left its side of the order."""
@@ -83,9 +84,9 @@ class RobotState:
         self.run = Expiring[RunMessage](1.5)
         self.topics: dict[str, tuple[Any, Callable[[Any, float], None]]] = {
             "off_switch/status": (Status, self.status.put),
-            "assistant/summary": (messages.SummaryMessage, self.summary.put),
-            "assistant/decisions": (messages.DecisionMessage, self._put_decision),
-            "assistant/surroundings": (messages.SurroundingsMessage, self._put_surroundings),
+            "assistant/summary": (SummaryMessage, self.summary.put),
+            "assistant/decisions": (DecisionMessage, self._put_decision),
+            "assistant/surroundings": (SurroundingsMessage, self._put_surroundings),
             "supervisor/summary": (SupervisorSummary, self._put_supervisor),
             "offers": (Offer, self.orders.put_offer),
             "proposals": (Proposal, self.orders.put_proposal),
@@ -110,7 +111,7 @@ class RobotState:
         times = {"assistant": self.summary.time, "reacher": self.reacher.time, "supervisor": self.supervisor.time}
         return [name for name, time in times.items() if time > max(times.values()) - MISSED_FOR]
 
-    def _put_decision(self, decision: messages.DecisionMessage, now: float) -> None:
+    def _put_decision(self, decision: DecisionMessage, now: float) -> None:
         if (summary := self.summary.get(now)) and summary.shadow and not decision.blocked:  # The order was sent.
             decision = replace(decision, command=decision.order, sideways=(decision.sideways[0],) * 2, obeyed=True)
         if (last := self.decision.get(now)) and last.side not in ("", decision.side):
@@ -122,7 +123,7 @@ class RobotState:
             if explained is None or explained.obeyed > decision.obeyed:
                 self.explained.put(decision, now)
 
-    def _put_surroundings(self, seen: messages.SurroundingsMessage, now: float) -> None:
+    def _put_surroundings(self, seen: SurroundingsMessage, now: float) -> None:
         points = {"scan": _thin(seen.points), "drops": _thin(seen.drops)}
         self.surroundings.put({**points, "people": seen.people, "distrusted": seen.distrusted}, now)
 

@@ -1,7 +1,7 @@
 """What the assistant has learnt, and what the supervisor may do, in plain words."""
 
-from obedience_ros.console.messages import SummaryMessage
 from obedience_ros.supervisor.replies import SupervisorSummary
+from obedience_ros.teleop.messages import SummaryMessage
 
 
 def describe_learning(summary: SummaryMessage) -> str:

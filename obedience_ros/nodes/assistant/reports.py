@@ -1,10 +1,8 @@
 """What the assistant publishes besides commands. Each topic but the summary costs nothing until somebody listens."""
 
-import json
 import math
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -19,8 +17,10 @@ from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.shared_control import SharedControlNode
+from obedience_ros.schema import dumps
 from obedience_ros.teleop import Assistant, Mode
 from obedience_ros.teleop.base.braking import BrakingMonitor
+from obedience_ros.teleop.messages import DecisionMessage, Measured, SummaryMessage, SurroundingsMessage
 from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC
 
 LONG_TIMEOUT = 2.0
@@ -64,7 +64,7 @@ class Reports:
         self._journal.decide(decision)
         self._braking.command(decision.output)
         if self._decisions.get_subscription_count():
-            self._decisions.publish(String(data=json.dumps(self._describe(decision))))
+            self._decisions.publish(String(data=dumps(self._describe(decision))))
         self._markers.show(time.monotonic(), decision)
         if step.mode is Mode.BAD_ORDER:
             self._node.get_logger().warning(f"stopped: {step.reason}", throttle_duration_sec=30.0)
@@ -99,41 +99,42 @@ class Reports:
         """What has been learnt, and all that a display needs to know of the robot."""
         assistant = self._assistant
         limits = assistant.settings
-        content = {
-            **asdict(assistant.summary()),
-            "operator": self._operator(),
-            "footprint": assistant.footprint.outline(),
-            "max_speed": limits.max_speed,
-            "max_reverse": limits.reverse_speed,
-            "max_turn": limits.max_turn,
-            "holds_orders": bool(self._inputs.settings.order_heartbeat),
-            "shadow": self._inputs.settings.shadow,
-            "blocked": self._inputs.blocked,
-        }
-        self._summary.publish(String(data=json.dumps(content)))
+        content = SummaryMessage(
+            **vars(assistant.summary()),
+            operator=self._operator(),
+            footprint=assistant.footprint.outline(),
+            max_speed=limits.max_speed,
+            max_reverse=limits.reverse_speed,
+            max_turn=limits.max_turn,
+            holds_orders=bool(self._inputs.settings.order_heartbeat),
+            shadow=self._inputs.settings.shadow,
+            blocked=self._inputs.blocked,
+        )
+        self._summary.publish(String(data=dumps(content)))
         self._markers.show(time.monotonic(), None)
 
-    def _describe(self, decision: Outcome) -> dict[str, Any]:
-        """In shadow mode, `command` is what would have been sent."""
-        step, sensors = decision.step, self._assistant.sensors
+    def _describe(self, decision: Outcome) -> DecisionMessage:
+        step = decision.step
         speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.request.order)
+        return DecisionMessage(
+            time=self._node.get_clock().now().nanoseconds / 1e9,
+            order=(speed, turn),
+            command=step.command,
+            sideways=(sideways, step.sideways),
+            mode=step.mode,
+            obeyed=bool(step.obeyed),
+            reason=step.reason,
+            cause=step.cause,
+            blocked=bool(decision.request.blocked),
+            shadow=self._inputs.settings.shadow,
+            vetoed=bool(step.vetoed),
+            **vars(self._measure(decision.request.time)),
+        )
+
+    def _measure(self, now: float) -> Measured:
+        sensors = self._assistant.sensors
         gap = sensors.perception.gap()
-        return {
-            "time": self._node.get_clock().now().nanoseconds / 1e9,
-            "order": (speed, turn),
-            "command": step.command,
-            "sideways": (sideways, step.sideways),
-            "mode": step.mode.value,
-            "obeyed": bool(step.obeyed),
-            "reason": step.reason,
-            "cause": step.cause,
-            "blocked": bool(decision.request.blocked),
-            "shadow": self._inputs.settings.shadow,
-            "vetoed": bool(step.vetoed),
-            "pose": sensors.pose(decision.request.time),
-            "velocity": sensors.velocity(decision.request.time),
-            "gap": gap if math.isfinite(gap) else None,
-        }
+        return Measured(pose=sensors.pose(now), velocity=sensors.velocity(now), gap=gap if math.isfinite(gap) else None)
 
     def _send_page(self) -> None:
         if self._pages.get_subscription_count():
@@ -144,9 +145,9 @@ class Reports:
     def _stream(self) -> None:
         self._send_page()
         if self._surroundings.get_subscription_count():
-            self._surroundings.publish(String(data=json.dumps(self._survey(), separators=(",", ":"))))
+            self._surroundings.publish(String(data=dumps(self._survey(), compact=True)))
 
-    def _survey(self) -> dict[str, Any]:
+    def _survey(self) -> SurroundingsMessage:
         """The guard keeps only what is near, so the rest of each sensor's last reading is added, for remote drivers."""
         sensors, perception, now = self._assistant.sensors, self._assistant.sensors.perception, self._now()
         seen, problems = perception.surroundings(), sensors.problems(now)
@@ -155,16 +156,13 @@ class Reports:
             far = source.reading.points[np.abs(source.reading.points) >= perception.horizon]
             parts.append(source.memory.pose.seen_from(perception.odometer.pose).place(far))
         people = [(one.position, one.velocity) for one in seen.people]
-        gap = perception.gap()
-        return {
-            "pose": sensors.pose(now),
-            "velocity": sensors.velocity(now),
-            "gap": gap if math.isfinite(gap) else None,
-            "points": np.concatenate([_thin(part) for part in parts]).ravel().tolist(),
-            "people": np.array(people, complex).reshape(-1, 2).view(float).round(3).tolist(),
-            "drops": _thin(seen.drops).tolist(),
-            "distrusted": {self._topics[name]: why for name, why in problems.items()},
-        }
+        return SurroundingsMessage(
+            points=np.concatenate([_thin(part) for part in parts]).ravel().tolist(),
+            people=np.array(people, complex).reshape(-1, 2).view(float).round(3).tolist(),
+            drops=_thin(seen.drops).tolist(),
+            distrusted={self._topics[name]: why for name, why in problems.items()},
+            **vars(self._measure(now)),
+        )
 
     def _why_dropped(self) -> str:
         settings = self._inputs.settings
