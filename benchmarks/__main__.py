@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 SPEED = ("startup", "fit", "figures", "driving", "sensing", "reaching", "replay", "records", "latency")
-LONG = ("consent", "purposes", "calibrate", "recorder", "histories", "faults", "chain", "link", "soak")
+LONG = ("consent", "calibrate", "recorder", "histories", "faults", "chain", "link", "soak")
 
 
 def main(argv=None):

@@ -1,4 +1,4 @@
-"""`obedience evaluate`: blind obedience, braking only and the assistant, on simulated operators."""
+"""`obedience evaluate`: blind obedience, two simple peers and the assistant, on simulated operators."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -16,12 +16,21 @@ from rich.table import Column, Table
 from obedience_ros.bringup.parameter_files import Robot, read_robot
 from obedience_ros.cli.output import default_picture, picture_path, progress
 from obedience_ros.errors import SettingError
-from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
+from obedience_ros.sim.purposes import PURPOSES
 from obedience_ros.sim.rig import full_rig
-from obedience_ros.studies.evaluation import EXAMPLE_ROBOT, FAULTS, POLICIES, VARIANTS, Evaluation, Study, evaluate
+from obedience_ros.studies.evaluation import (
+    EXAMPLE_ROBOT,
+    FAULTS,
+    OPERATORS,
+    POLICIES,
+    VARIANTS,
+    Evaluation,
+    Study,
+    evaluate,
+)
 from obedience_ros.studies.workers import cores
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
@@ -43,11 +52,11 @@ def configure(parser: ArgumentParser) -> None:
     add("--camera", action="store_true", help="use a lidar, a depth camera, a sonar and cliff sensors, not your own")
     add("--lidar-view", type=float, default=360, metavar="DEGREES", help="each lidar's field of view (default: 360)")
     _add_names(add, "--faults", FAULTS, "faults of every sensor")
-    _add_names(add, "--policies", POLICIES | VARIANTS, "ways of helping (default: blind braking assistant)")
+    _add_names(add, "--policies", POLICIES | VARIANTS, "ways of helping (default: the first four)")
     add("--ablate", action="store_true", help="add the assistant without each of its parts")
     add("--arm", action="store_true", help="compare ways to assist an arm's reach instead")
     add("--worlds", type=int, default=Study.worlds, metavar="N", help="courses to drive (default: %(default)s)")
-    _add_names(add, "--operators", HANDS, "simulated operators (default: all)")
+    _add_names(add, "--operators", OPERATORS, "simulated operators (default: all)")
     add("--practice", type=float, default=Study.practice, metavar="S", help="seconds to learn first (default: 60)")
     add("--seed", type=int, default=0, help="chooses the courses and the slips")
     add("--jobs", type=int, default=cores(), metavar="N", help="processes (default: one for each core)")
@@ -97,7 +106,7 @@ def _study(arguments: Namespace) -> Study:
         robot=robot.assistant,
         places=[read_map(arguments.map)] if arguments.map else arguments.layout or Study.places,
         worlds=arguments.worlds,
-        operators={name: name for name in arguments.operators or HANDS},
+        operators={name: OPERATORS[name] for name in arguments.operators or OPERATORS},
         policies={name: (POLICIES | VARIANTS)[name] for name in (*(arguments.policies or POLICIES), *ablations)},
         practice=arguments.practice,
         seed=arguments.seed,
@@ -110,8 +119,8 @@ def _study(arguments: Namespace) -> Study:
 
 
 def _groups(study: Study) -> dict[str, list[str]]:
-    """Each operator, then all but the steady one together."""
-    imperfect = [name for name in study.operators if name != "steady"]
+    """Each operator, then together those whose hand is imperfect and who only want to get past things."""
+    imperfect = [name for name in study.operators if name != "steady" and name not in PURPOSES]
     return {name: [name] for name in study.operators} | ({IMPERFECT: imperfect} if len(imperfect) > 1 else {})
 
 
@@ -147,13 +156,16 @@ def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
     study, groups = evaluation.study, _groups(evaluation.study)
     runs = [run for runs in evaluation.runs.values() for run in runs]
     harms = [harm for harm in ("falls", "people") if any(getattr(run, harm) for run in runs)]
-    numbers = (Column(title, justify="right") for title in (*map(str.title, harms), "Finish", "Obeyed", "Jerk"))
+    numbers = (
+        Column(title, justify="right") for title in (*map(str.title, harms), "Finish", "Obeyed", "Jerk", "Stray")
+    )
     table = Table("Operator", "Policy", "Contacts", "Late (s)", *numbers, box=box.SIMPLE_HEAD, padding=0)
     for name, members in groups.items():
         for row, policy in enumerate(study.policies):
             score = evaluation.score(members, policy)
             cells = [score.contacts.text(2), score.late.text(1), *(f"{getattr(score, one).mean:.2f}" for one in harms)]
             cells += [f"{score.finished.mean:.0%}", f"{score.obeyed.mean:.0%}", f"{score.jerk.mean:.1f}"]
+            cells.append(f"{100 * score.stray.mean:.0f}")
             style, is_last = "bold" if name == IMPERFECT else None, row == len(study.policies) - 1
             table.add_row("" if row else name, policy, *cells, style=style, end_section=is_last)
     if is_example:
@@ -167,4 +179,4 @@ def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
         verdict = "" if saved.low > 0 else ", so it is slower" if saved.high < 0 else ", no clear difference"
         console.print(f"Against {other}, the assistant saves {saved.text(1)} s ({name}){verdict}.")
     console.print("Contacts include any falls and people. Late is against the steady operator unaided.")
-    console.print(f"Jerk is in m/s³. {CAVEAT}")
+    console.print(f"Jerk is in m/s³. Stray is the farthest from the route, in cm. {CAVEAT}")

@@ -16,6 +16,8 @@ from obedience_ros.teleop.base.kinematics import STILL, TOLERANCE, Motion, Pose,
 HandKind = str | HandSettings | Callable[[Body, int], HandModel]
 """A name in `HANDS`, a mix of their faults, or a function that makes a model of your own from the body and a seed."""
 
+ARRIVAL = 0.75
+"""Robot sizes from the end of the route within which an operator has arrived."""
 _CRUISE = 0.9
 """The share of the limits that is used in the open."""
 _NERVE = 2.0
@@ -103,7 +105,7 @@ class Operator:
 
     def _has_arrived(self, position: complex) -> bool:
         near_end = (len(self._route.points) - self._index) * SPACING < 3 * self._body.size
-        return near_end and bool(abs(position - self._route.points[-1]) < 0.75 * self._body.size)
+        return near_end and bool(abs(position - self._route.points[-1]) < ARRIVAL * self._body.size)
 
     def _pursue(self, position: complex, yaw: float) -> Motion:
         limits, aim = self._body.limits, self._aim(position, yaw)

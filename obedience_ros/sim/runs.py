@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from obedience_ros.sim.courses import PERIOD, Course
 from obedience_ros.sim.lidar import ScanSettings
@@ -41,6 +42,8 @@ class DriveResult:
     """The share of moving orders whose command was within 5% of the limits of them."""
     jerk: float
     """The root mean square jerk of the body's farthest point in m/s³, leaving out the blows of contacts."""
+    stray: float
+    """The farthest that the base got from the route, in metres."""
     path: np.ndarray
     """The base's position after each order."""
     facings: np.ndarray
@@ -101,6 +104,7 @@ def drive(
         late=len(log) * PERIOD - (course.par or 0),
         obeyed=float(np.mean(obeyed or 1)),
         jerk=float(np.sqrt(np.sum(jerks[untouched] ** 2) / max(untouched.sum(), 1))),
+        stray=float(KDTree(_rows(course.route.points)).query(_rows(poses[:, 0]))[0].max()),
         path=poses[:, 0],
         facings=poses[:, 1],
         walkers=walkers,
@@ -137,4 +141,8 @@ class _Loop:
         for one in arrived:
             self._seen[one.topic] = one.pose.place(one.sensor.obstacles(one.ranges, self._body.height))
         points = Pose().seen_from(pose).place(np.concatenate([np.empty(0, complex), *self._seen.values()]))
-        return points.view(float).reshape(-1, 2)
+        return _rows(points)
+
+
+def _rows(points: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(points).view(float).reshape(-1, 2)

@@ -20,7 +20,12 @@ from obedience_ros.teleop.base.kinematics import Pose
 
 _FRAME_MS, _LAST_FRAME_MS, _MAX_FRAMES = 80, 2500, 200
 _OCTREE, _NO_DITHER = cast(Any, (2, 0))  # Pillow names these only from 9.1 on.
-_TITLES = {"blind": "Unaided", "braking": "Braking only", "assistant": "With the assistant"}
+_TITLES = {
+    "blind": "Unaided",
+    "braking": "Braking only",
+    "filtering": "Filter and braking",
+    "assistant": "With the assistant",
+}
 _WALKER = RADIUS * np.exp(2j * np.pi * np.arange(16) / 16)
 
 
@@ -28,7 +33,8 @@ def animate(evaluation: Evaluation, file: Path) -> None:
     """Save a GIF of the study's first operator on the median course, sped up to last at most 16 s."""
     study, operator = evaluation.study, next(iter(evaluation.study.operators))
     number = _median_course(evaluation, operator)
-    course, runs = study.course(number), {name: evaluation.runs[operator, name][number] for name in study.policies}
+    course = study.course(number, operator)
+    runs = {name: evaluation.runs[operator, name][number] for name in study.policies}
     ticks = max(len(run.path) for run in runs.values())
     stride = max(2, -(-ticks // _MAX_FRAMES))
     figure = Figure(figsize=(4.8 * len(runs), 2.45), dpi=100, constrained_layout=True)

@@ -1,4 +1,6 @@
-"""The peer to beat: a helper that only brakes, by the rule of Nav2's AssistedTeleop."""
+"""The peers to beat: the braking rule of Nav2's AssistedTeleop, alone and behind a low-pass filter."""
+
+import math
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from obedience_ros.teleop.base.kinematics import Motion
 
 PROJECTION_TIME, TIME_STEP = 1.0, 0.1
 """Nav2's defaults, in seconds."""
+TIME_CONSTANT = 0.15
+"""Of the low-pass filter, in seconds. It is a cut-off near 1 Hz, which leaves a quarter of a tremor at 4 Hz."""
 
 
 class Braking:
@@ -39,3 +43,15 @@ class Braking:
             return order
         share = float(self._times[collisions[0]]) / PROJECTION_TIME if collisions[0] > 1 else 0.0
         return tuple(axis * share for axis in order)
+
+
+class Filtering:
+    """A first-order low-pass filter on every axis, and then `Braking`. A zero order still stops the robot at once."""
+
+    def __init__(self, settings: AssistantSettings) -> None:
+        self._brake, self._time, self._filtered = Braking(settings), -math.inf, np.zeros(1)
+
+    def __call__(self, time: float, order: Order, velocity: Order, points: np.ndarray) -> Order:
+        kept, self._time = math.exp((self._time - time) / TIME_CONSTANT) * any(order), time
+        self._filtered = kept * self._filtered + (1 - kept) * np.array(order)
+        return self._brake(time, tuple(self._filtered.tolist()), velocity, points)

@@ -13,11 +13,12 @@ from obedience_ros.sim.courses import Course, make_course
 from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.operators import HandKind
+from obedience_ros.sim.purposes import PURPOSES, Purpose
 from obedience_ros.sim.robot import Body
 from obedience_ros.sim.runs import DriveResult, Helper, Order, drive
 from obedience_ros.sim.walkers import MAX_WALKERS
 from obedience_ros.sim.world import World
-from obedience_ros.studies.braking import Braking
+from obedience_ros.studies.braking import Braking, Filtering
 from obedience_ros.studies.intervals import Interval, event_interval, interval
 from obedience_ros.studies.workers import workers
 from obedience_ros.teleop import PARTS, Assistant, AssistantSettings
@@ -77,7 +78,8 @@ def blind(settings: AssistantSettings) -> None:
     """No helper: the order is the command."""
 
 
-POLICIES: dict[str, Policy] = {"blind": blind, "braking": Braking, "assistant": Assisting}
+OPERATORS: dict[str, HandKind | Purpose] = {**HANDS, **PURPOSES}
+POLICIES: dict[str, Policy] = {"blind": blind, "braking": Braking, "filtering": Filtering, "assistant": Assisting}
 VARIANTS: dict[str, Policy] = {
     "never": partial(Assisting, steering="never"),
     **{f"without_{part}": partial(Assisting, without=(part,)) for part in PARTS},
@@ -99,7 +101,7 @@ class Study:
         robot: Its size and limits, and the assistant's settings.
         places: Names of layouts, or worlds from `read_map`, used in turn.
         worlds: The number of courses.
-        operators: Hands by name.
+        operators: Hands by name. A `Purpose` is a hand that is scored on courses of its own.
         policies: Ways of helping by name.
         practice: Seconds for which a policy first learns each operator, on courses that are not scored.
         seed: Chooses the courses and the slips.
@@ -116,7 +118,7 @@ class Study:
     robot: AssistantSettings
     places: Sequence[str | World] = ("clutter", "rooms")
     worlds: int = 20
-    operators: Mapping[str, HandKind] = field(default_factory=HANDS.copy)
+    operators: Mapping[str, HandKind | Purpose] = field(default_factory=OPERATORS.copy)
     policies: Mapping[str, Policy] = field(default_factory=POLICIES.copy)
     practice: float = 60.0
     seed: int = 0
@@ -133,8 +135,10 @@ class Study:
         if not (self.places and self.operators and self.policies):
             raise SettingError("a study needs at least one place, one operator and one policy")
 
-    def course(self, number: int) -> Course:
-        """Numbers below zero are for practice."""
+    def course(self, number: int, operator: str = "") -> Course:
+        """The course of this number, for this operator if they have a purpose. Numbers below zero are for practice."""
+        if isinstance(purpose := self.operators.get(operator), Purpose):
+            return purpose.course(Body(self.robot), self.seed_for(number))
         place = self.places[number % len(self.places)]
         return make_course(
             Body(self.robot), place, self.seed_for(number), self.walkers, self.bystanders, self.companion
@@ -142,7 +146,9 @@ class Study:
 
     def drive(self, course: Course, number: int, operator: str, helper: Helper | None) -> DriveResult:
         """One run on the course of that number."""
-        return drive(course, self.operators[operator], helper, self.seed_for(number), self.sensors, self.quality)
+        kind = self.operators[operator]
+        hand = kind.hand if isinstance(kind, Purpose) else kind
+        return drive(course, hand, helper, self.seed_for(number), self.sensors, self.quality)
 
     def seed_for(self, number: int) -> int:
         return (2 * self.seed + 1) * MAX_WORLDS + number
@@ -152,7 +158,7 @@ class Study:
 class Score:
     """Means a run. `late` is the seconds beyond what the steady operator takes unaided.
 
-    `contacts` include the `falls`, and the `people` driven into.
+    `contacts` include the `falls`, and the `people` driven into. `stray` is the farthest from the route, in metres.
     """
 
     contacts: Interval
@@ -162,6 +168,7 @@ class Score:
     finished: Interval
     obeyed: Interval
     jerk: Interval
+    stray: Interval
 
 
 @dataclass(frozen=True)
@@ -187,6 +194,7 @@ class Evaluation:
             finished=Interval(1 - failed.mean, 1 - failed.high, 1 - failed.low),
             obeyed=interval(table("obeyed").mean(axis=1), 0, 1),
             jerk=interval(table("jerk").mean(axis=1), 0),
+            stray=interval(table("stray").mean(axis=1), 0),
         )
 
     def seconds_saved(self, operators: Sequence[str], policy: str, against: str) -> Interval:
@@ -236,7 +244,7 @@ def _practise(study: Study, operator: str) -> dict[str, Any]:
 
 def _run_trial(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, DriveResult]:
     number, operator, states = trial
-    course = study.course(number)
+    course = study.course(number, operator)
     return {
         name: study.drive(course, number, operator, _restored(policy(study.robot), states.get(name)))
         for name, policy in study.policies.items()

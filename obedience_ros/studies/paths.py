@@ -24,8 +24,8 @@ STYLES: dict[str, dict[str, Any]] = {
 
 
 def colours(study: Study) -> dict[str, str]:
-    """A colour for each policy. The usual three keep theirs in every study."""
-    names = list(POLICIES | dict(study.policies))
+    """A colour for each policy. The usual ones keep theirs in every study."""
+    names = list(dict.fromkeys(["blind", "braking", "assistant", *POLICIES, *study.policies]))
     return {name: COLOURS[names.index(name) % len(COLOURS)] for name in study.policies}
 
 
@@ -58,12 +58,11 @@ def draw_path(axes: Axes, path: np.ndarray, contacts: np.ndarray, colour: str, l
 def draw_evaluation(evaluation: Evaluation, file: Path) -> None:
     """Each operator on the first two courses."""
     study = evaluation.study
-    courses = [study.course(0), study.course(1)]
     figure = Figure(figsize=(13, 0.6 + 2.9 * len(study.operators)), constrained_layout=True)
     key = "Cross: contact. Star: goal. Hatched: drop. Brown: table top. Dotted: a walker's way."
     figure.suptitle(f"Simulated operators on the first two courses, in metres. {key}")
     for row, operator in enumerate(study.operators):
-        for number, course in enumerate(courses):
+        for number, course in enumerate((study.course(0, operator), study.course(1, operator))):
             axes = figure.add_subplot(len(study.operators), 2, 2 * row + number + 1)
             draw_course(axes, course)
             for lane in course.lanes:
@@ -73,7 +72,7 @@ def draw_evaluation(evaluation: Evaluation, file: Path) -> None:
                 label = f"{policy} {run.seconds:.0f} s" if run.finished else f"{policy} gave up"
                 draw_path(axes, run.path, run.contacts, colour, label)
             axes.set_ylabel(operator, fontweight="bold")
-            axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncol=3, frameon=False, fontsize="small")
+            axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncol=4, frameon=False, fontsize="small")
     figure.savefig(file, dpi=100)
 
 

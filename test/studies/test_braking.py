@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from obedience_ros.studies.braking import Braking
+from obedience_ros.studies.braking import Braking, Filtering
 from obedience_ros.teleop import AssistantSettings
 
 BRAKING = Braking(AssistantSettings(radius=0.2, margin=0.025))
@@ -25,3 +25,11 @@ def test_it_never_steers():
 @pytest.mark.parametrize("order", [(-0.3, 0), (0, 1)])
 def test_a_robot_within_the_margin_is_not_trapped(order):
     assert BRAKING(0, order, (0, 0), wall(0.21)) == order
+
+
+def test_the_filter_takes_out_a_tremor_and_still_brakes_and_stops_at_once():
+    helper = Filtering(AssistantSettings(radius=0.2, margin=0.025))
+    turns = [helper(time, (1, np.sin(25 * time)), (0, 0), wall(9))[1] for time in np.arange(0, 4, 0.05)]
+    assert np.std(turns[20:]) == pytest.approx(0.27 / np.sqrt(2), rel=0.1)
+    assert helper(4, (1, 0), (0, 0), wall(0.68))[0] == pytest.approx(0.5)
+    assert helper(4.05, (0, 0), (0, 0), wall(9)) == (0, 0)
