@@ -4,7 +4,6 @@ python -m benchmarks.records [--days 30] [--incidents 20]
 """
 
 import argparse
-import json
 import tempfile
 import time
 from collections import Counter
@@ -23,6 +22,8 @@ from obedience_ros.records.incident import RawMessage, write_incident
 from obedience_ros.records.report.history import read_history
 from obedience_ros.records.report.page import render
 from obedience_ros.records.scene import SceneHistory
+from obedience_ros.schema import read
+from obedience_ros.teleop.messages import DecisionMessage, SurroundingsMessage
 
 SNAPSHOT = {"operator": "simulated", "changed": False, "settings": {"max_speed": 0.8, "max_accel": 0.8}}
 SCAN = "sensor_msgs/msg/LaserScan"
@@ -33,7 +34,13 @@ def decision(time: float, speed: float = 0.8, order: float = 0.8, **changes: Any
     mode, reason = ("braking", "slowing to stop clear of an obstacle") if speed < order else ("obeying", "obeying")
     motion = {"order": [order, 0], "command": [speed, 0], "sideways": [0, 0], "velocity": [speed, 0, 0]}
     state = {"blocked": False, "shadow": False, "vetoed": False, "pose": [0.8 * time, 0, 0], "gap": 0.2}
+    state["cause"] = "obstacle" if speed < order else None
     return {"time": time, **motion, "mode": mode, "reason": reason, "obeyed": speed >= order, **state, **changes}
+
+
+def heard(time: float, speed: float, **changes: Any) -> HeardDecision:
+    """A `decision`, as the recorder holds it."""
+    return HeardDecision.of(read(DecisionMessage, decision(time, speed, **changes), "a decision"))
 
 
 def write_records(folder: Path, days: int, incidents: int, operator: str = "simulated") -> None:
@@ -41,9 +48,10 @@ def write_records(folder: Path, days: int, incidents: int, operator: str = "simu
     rng, scene, place = np.random.default_rng(0), SceneHistory(), RecordFolder(folder).of(operator)
     scene.footprint = [(0.5, 0.3), (-0.2, 0.3), (-0.2, -0.3), (0.5, -0.3)]
     walls = [xy for along in np.linspace(-1.4, 1.4, 130) for xy in (0.7, along, along, 0.9, along, -1.1)]
-    scene.see(0, json.dumps({"points": walls, "people": [(-0.6, -0.7, 0, 0)], "drops": [(0.2, 0.6), (0.3, 0.6)]}))
+    people, drops = ((-0.6, -0.7, 0, 0),), ((0.2, 0.6), (0.3, 0.6))
+    scene.see(0, SurroundingsMessage(points=tuple(walls), people=people, drops=drops, distrusted={}))
     for tick in range(260):
-        scene.add(HeardDecision.of(decision(tick / 20, max(min(0.8, 0.04 * (168 - tick), 0.04 * tick), 0))))
+        scene.add(heard(tick / 20, max(min(0.8, 0.04 * (168 - tick), 0.04 * tick), 0)))
     scans = [RawMessage(tick * 10**8, "/scan", SCAN, rng.bytes(700) * 4) for tick in range(350)]
     for day in range(days):
         morning, seconds = datetime(2026, 3, 1, 9) + timedelta(day), rng.uniform(600, 3000)

@@ -3,12 +3,11 @@
 import os
 from datetime import date
 
-from benchmarks.records import SCAN, SNAPSHOT, decision
+from benchmarks.records import SCAN, SNAPSHOT, heard
 from obedience_ros.cli import main
 from obedience_ros.records.archive import Archive
 from obedience_ros.records.bag import Bag
 from obedience_ros.records.days import read_day
-from obedience_ros.records.decisions import HeardDecision
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import RawMessage, read_description
 from obedience_ros.records.recording import RecorderSettings, Recording
@@ -29,7 +28,7 @@ class Rig:
         for tick in range(round(seconds * 20)):
             self.ticks += 1
             self.recording.keep(self.now, RawMessage(self.ticks * 5 * 10**7, "/scan", SCAN, os.urandom(1000)))
-            self.recording.decision(self.now, HeardDecision.of(decision(self.now, speed(tick / 20), **changes)))
+            self.recording.decision(self.now, heard(self.now, speed(tick / 20), **changes))
             self.recording.tick(self.now)
 
     def save(self, kind="request"):

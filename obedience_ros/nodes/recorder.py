@@ -23,7 +23,9 @@ from obedience_ros.ros.listening import QUEUE, Listener, hear_static_transforms
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import declare, resolve
 from obedience_ros.ros.runtime import run
+from obedience_ros.schema import loads
 from obedience_ros.switch.status import Status
+from obedience_ros.teleop.messages import DecisionMessage, SummaryMessage, SurroundingsMessage
 
 SETTINGS = (RecorderSettings,)
 PERIOD = 0.25
@@ -82,17 +84,18 @@ class RecorderNode(Node):
                 self._follow(name, full)
 
     def _on_decision(self, text: str) -> None:
-        content = json.loads(text)
-        self._recording.decision(self._now(), HeardDecision.of(content))
-        for name, data in twists_of(content).items():
+        message = loads(DecisionMessage, text, "a decision")
+        self._recording.decision(self._now(), HeardDecision.of(message))
+        for name, data in twists_of(message).items():
             if name in self._topics:
                 self._keep(name, TWIST, data)
 
     def _on_surroundings(self, text: str) -> None:
-        self._recording.scene.see(self.get_clock().now().nanoseconds / 1e9, text)
+        view = loads(SurroundingsMessage, text, "the surroundings")
+        self._recording.scene.see(self.get_clock().now().nanoseconds / 1e9, view)
 
     def _on_summary(self, text: str) -> None:
-        self._recording.scene.footprint = json.loads(text)["footprint"]
+        self._recording.scene.footprint = loads(SummaryMessage, text, "the summary").footprint
 
     def _on_status(self, text: str) -> None:
         before, self._status = self._status, Status.from_json(text)

@@ -3,30 +3,43 @@
 import cmath
 import math
 from collections import deque
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.teleop.messages import DecisionMessage, Measured
 
 MAX_GAP = 0.5
 """Seconds between decisions beyond which the robot was not being driven."""
 HELP = {
-    "person": ("braking", "someone"),
-    "drop": ("braking", "drop"),
-    "obstacle": ("braking", ""),
-    "steering": ("assisting", "clear"),
-    "steadying": ("assisting", ""),
-    "no_scan": ("no_scan", ""),
-    "insisting": ("insisting", ""),
-    "limit": ("", ""),
+    Cause.OBSTACLE: "obstacle",
+    Cause.DROP: "drop",
+    Cause.PERSON: "person",
+    Cause.SENSOR_LOST: "no_scan",
+    Cause.STEADYING: "steadying",
 }
-"""Each kind of help, with the mode and a word of the reason that show it. The first that fits counts."""
+"""The name under which a day's tally stores each cause's seconds."""
 
 
-def read_pose(pose: Any) -> Pose | None:
-    """From x, y and yaw, if there are any."""
-    return Pose(complex(pose[0], pose[1]), cmath.rect(1, pose[2])) if pose else None
+def kind_of_help(message: DecisionMessage) -> str:
+    """One of `HELP`, `steering`, `insisting`, `limit` or `shadow`; empty if the order was obeyed."""
+    if message.shadow or message.obeyed:
+        return "shadow" if message.shadow else ""
+    if message.mode is Mode.INSISTING:
+        return "insisting"
+    if message.mode is Mode.ASSISTING and message.cause in (Cause.OBSTACLE, Cause.DROP, Cause.PERSON):
+        return "steering"
+    return HELP.get(message.cause or Cause.LIMIT, "limit")
+
+
+def read_pose(message: Measured) -> Pose | None:
+    """The odometry's pose, if it is known."""
+    return Pose(complex(*message.pose[:2]), cmath.rect(1, message.pose[2])) if message.pose else None
+
+
+def read_speed(message: Measured, otherwise: float) -> float:
+    """The odometry's speed over the ground in m/s, or `otherwise` if it is unknown."""
+    return math.hypot(*message.velocity[::2]) if message.velocity else otherwise
 
 
 @dataclass(frozen=True)
@@ -39,7 +52,7 @@ class HeardDecision:
     driving: bool
     """Whether the operator asked for motion, and no stop stood in the way."""
     help: str
-    """One of `HELP`, or `shadow`; empty if the order was obeyed."""
+    """From `kind_of_help`."""
     braking: bool
     reason: str
     vetoed: bool
@@ -47,23 +60,22 @@ class HeardDecision:
     gap: float | None
 
     @classmethod
-    def of(cls, content: Mapping[str, Any]) -> "HeardDecision":
-        """From the JSON of `assistant/decisions`. Anything else raises a ValueError, LookupError or TypeError."""
-        mode, reason, pose, velocity = content["mode"], str(content["reason"]), content["pose"], content["velocity"]
-        ordered, sent = (
-            math.hypot(content[key][0], content["sideways"][at]) for at, key in enumerate(("order", "command"))
+    def of(cls, message: DecisionMessage) -> "HeardDecision":
+        ordered = math.hypot(message.order[0], message.sideways[0])
+        driving = message.ordered and not message.blocked
+        sent = ordered if message.shadow and driving else math.hypot(message.command[0], message.sideways[1])
+        return cls(
+            time=message.time,
+            ordered=ordered,
+            speed=read_speed(message, sent),
+            driving=driving,
+            help=kind_of_help(message),
+            braking=message.mode in (Mode.BRAKING, Mode.NO_SCAN),
+            reason=message.reason,
+            vetoed=message.vetoed,
+            pose=read_pose(message),
+            gap=message.gap,
         )
-        driving = bool(ordered or content["order"][1]) and not content["blocked"]
-        sent = ordered if content["shadow"] and driving else sent
-        time, speed = float(content["time"]), math.hypot(velocity[0], velocity[2]) if velocity else sent
-        if not math.isfinite(time + speed):
-            raise ValueError("its time and speed must be finite")
-        kind = next(kind for kind, (wanted, word) in HELP.items() if wanted in (mode, "") and word in reason)
-        kind = "shadow" if content["shadow"] else "" if content["obeyed"] else kind
-        place = read_pose(pose)
-        gap = None if content["gap"] is None else float(content["gap"])
-        braking = mode in ("braking", "no_scan")
-        return cls(time, ordered, speed, driving, kind, braking, reason, bool(content["vetoed"]), place, gap)
 
     def count(self, seconds: float) -> dict[str, float]:
         """What it adds to the day if it stood for so long: `metres`, `seconds`, and those of its kind of help."""

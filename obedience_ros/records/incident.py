@@ -1,6 +1,6 @@
 """An incident: one MCAP file of ordinary ROS messages, whose first is a JSON description of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from obedience_ros.records.bag import Bag, message_types, up_to_date
 from obedience_ros.records.description import Description
 from obedience_ros.schema import dumps, loads, read
 from obedience_ros.storage import sync
+from obedience_ros.teleop.messages import DecisionMessage
 from obedience_ros.teleop.sensing.kinds import cloud
 
 FORMAT, VERSION = "obedience_ros incident", 1
@@ -47,12 +48,12 @@ def thinned(message: RawMessage) -> RawMessage:
     return message._replace(data=bytes(types.serialize_cdr(thin, CLOUD)))
 
 
-def twists_of(decision: Mapping[str, Any]) -> dict[str, bytes]:
-    """The message on each of `REBUILT` that goes with the JSON of a decision."""
+def twists_of(decision: DecisionMessage) -> dict[str, bytes]:
+    """The message on each of `REBUILT` that goes with a decision."""
     types = message_types()
-    vector, (ordered, commanded) = types.types["geometry_msgs/msg/Vector3"], decision["sideways"]
-    order, command = (*decision["order"], ordered), (*decision["command"], commanded)
-    motions = order, order if decision["shadow"] and not decision["blocked"] else command
+    vector, (ordered, commanded) = types.types["geometry_msgs/msg/Vector3"], decision.sideways
+    order, command = (*decision.order, ordered), (*decision.command, commanded)
+    motions = order, order if decision.shadow and not decision.blocked else command
     twists = (types.types[TWIST](vector(x, y, 0.0), vector(0.0, 0.0, turn)) for x, turn, y in np.array(motions, float))
     return {name: bytes(types.serialize_cdr(twist, TWIST)) for name, twist in zip(REBUILT, twists, strict=True)}
 

@@ -1,14 +1,13 @@
 """What a picture of an incident needs. It is kept in the description, so that a report reads no sensor's messages."""
 
-import json
-import math
 from collections import deque
 from typing import Any, NamedTuple
 
-from obedience_ros.records.decisions import HeardDecision, read_pose
+from obedience_ros.records.decisions import HeardDecision, read_pose, read_speed
 from obedience_ros.records.description import Scene, Sight
 from obedience_ros.schema import read
 from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.teleop.messages import SurroundingsMessage
 
 SHOWN = 8.0
 """Seconds before an incident's first cause that its chart shows."""
@@ -46,12 +45,11 @@ class SceneHistory:
         motion = decision.ordered, decision.speed, decision.pose, decision.gap
         self._append(_Sample(decision.time, *motion, self._surroundings))
 
-    def see(self, time: float, text: str) -> None:
+    def see(self, time: float, view: SurroundingsMessage) -> None:
         """Take in `assistant/surroundings`, which goes on when the orders, and so the decisions, have ended."""
-        self._surroundings = read(Sight, view := json.loads(text), "the surroundings")
+        self._surroundings = read(Sight, vars(view), "the surroundings")  # As arrays, it takes a quarter of the memory.
         ordered, speed = self._samples[-1][1:3] if self._samples else (0.0, 0.0)
-        speed = math.hypot(*view["velocity"][::2]) if view.get("velocity") else speed
-        self._append(_Sample(time, ordered, speed, read_pose(view.get("pose")), view.get("gap"), self._surroundings))
+        self._append(_Sample(time, ordered, read_speed(view, speed), read_pose(view), view.gap, self._surroundings))
 
     def _append(self, sample: _Sample) -> None:
         if self._samples and sample.time < self._samples[-1].time - 1:  # The clock was set back.

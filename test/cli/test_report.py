@@ -1,10 +1,10 @@
-import json
 import stat
 from html.parser import HTMLParser
 
 import pytest
 
 from obedience_ros.cli import main
+from obedience_ros.teleop.messages import SurroundingsMessage
 
 pytest.importorskip("rosbags")
 from recording_rig import Rig
@@ -70,8 +70,8 @@ def test_the_halt_is_shown_although_the_orders_ended_in_mid_brake(tmp_path):
     rig.drive(2)
     rig.drive(0.5, lambda since: 0.8 - 0.8 * since, gap=0.22)
     for tick, (speed, gap) in enumerate([(0.3, 0.1), (0.1, 0.04), (0.0, 0.03), (0.0, 0.03)], 1):
-        view = {"points": [0.3 + gap, 0], "people": [], "drops": [], "distrusted": {}}
-        rig.recording.scene.see(rig.now + tick / 5, json.dumps(view | {"velocity": [speed, 0, 0], "gap": gap}))
+        view = SurroundingsMessage(points=(), people=(), drops=(), distrusted={}, velocity=(speed, 0, 0), gap=gap)
+        rig.recording.scene.see(rig.now + tick / 5, view)
     page = rig.report().replace("&nbsp;", " ")
     assert "Closest approach: 3 cm" in page and "came to rest" in page
 

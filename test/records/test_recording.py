@@ -11,7 +11,7 @@ pytest.importorskip("rosbags")
 from recording_rig import Rig
 from rosbags.rosbag2 import Writer
 
-from benchmarks.records import SNAPSHOT
+from benchmarks.records import SNAPSHOT, heard
 from obedience_ros.records.bag import message_types
 from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import CLOUD, RawMessage, thinned
@@ -50,10 +50,26 @@ def test_the_day_adds_up_across_restarts_and_says_why_help_was_given(rig):
     rig.day()
     rig.archive.close()
     again = Rig(rig.folder)
-    again.drive(4, lambda since: 0.6, reason="slowing for someone nearby")
+    again.drive(4, lambda since: 0.6, cause="person")
     again.drive(2, lambda since: 0.6, shadow=True)
     again.drive(3, lambda since: 0.0, blocked=True, mode="idle")
     assert again.day() == pytest.approx({"seconds": 16, "metres": 11.6, "person": 4, "shadow": 2}, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("mode", "cause", "kind"),
+    [
+        ("braking", "obstacle", "obstacle"),
+        ("braking", "drop", "drop"),
+        ("assisting", "obstacle", "steering"),
+        ("assisting", "steadying", "steadying"),
+        ("no_scan", "sensor_lost", "no_scan"),
+        ("insisting", "obstacle", "insisting"),
+        ("obeying", "limit", "limit"),
+    ],
+)
+def test_help_is_told_by_its_cause_whatever_the_wording(mode, cause, kind):
+    assert heard(0, 0.5, mode=mode, cause=cause, reason="someone should keep clear of a drop").help == kind
 
 
 def test_memory_and_the_folder_keep_to_their_limits_and_other_files_stay(tmp_path):
