@@ -66,11 +66,11 @@ class SceneHistory:
 
         Args:
             began: The time of the first cause.
-            look_back: How many seconds before that the closest approach may be.
+            look_back: How many seconds before that the closest approach may be. Time spent parked does not count.
         """
         shown = sorted((one for one in self._samples if one.time >= began - SHOWN), key=lambda one: one.time)
         since = [one for one in shown if one.time <= began][-1:] + [one for one in shown if one.time > began]
-        recent = [one for one in shown if began - look_back < one.time < began]
+        recent = [one for one in shown if began - look_back < one.time < began and one.speed >= AT_REST]
         gaps = [(one.gap, one) for one in (*recent, *since) if one.gap is not None]
         least = min((gap for gap, _ in gaps), default=0.0)
         closest = next((one for gap, one in gaps if gap <= least + SAME_GAP), None)

@@ -78,7 +78,9 @@ def test_the_halt_is_shown_although_the_orders_ended_in_mid_brake(tmp_path):
 
 def test_a_stop_shows_the_approach_that_prompted_it_and_not_an_earlier_one(tmp_path):
     rig = Rig(tmp_path / "records")
-    for seconds, gap in ((1, 0.01), (4, 0.9), (0.5, 0.07), (1, 0.5)):
+    rig.drive(1, gap=0.01)
+    rig.drive(4, lambda since: 0.0, order=0.0, gap=0.01)  # Parked.
+    for seconds, gap in ((0.5, 0.07), (1, 0.5)):
         rig.drive(seconds, gap=gap)
     rig.recording.trigger(rig.now, "stop", "service")
     assert "Closest approach: 7 cm" in rig.report().replace("&nbsp;", " ")
