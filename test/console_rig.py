@@ -22,6 +22,7 @@ CONSOLE = NodeSpec("console", {"port": 0, "link_timeout": 1.0})
 NIMBLE = {"radius": 0.2, "max_accel": 3.0, "max_turn_accel": 6.0}
 EMPTY_ROOM = [*graph.simulation(NIMBLE, world="empty", rate=10, beams=90), CONSOLE.having(simulated=True)]
 SCREENS = {"laptop": (1280, 720), "tablet": (768, 1024), "phone": (360, 640), "phone on its side": (844, 390)}
+SCREENS |= {"small phone": (320, 568), "small phone on its side": (568, 320)}
 RECORD = """(id) => {
     const part = document.getElementById(id);
     window.recorded = [];
@@ -29,16 +30,26 @@ RECORD = """(id) => {
 }"""
 WATCH = """
 window.frame = {};
-window.samples = [];
 window.WebSocket = class extends WebSocket {
     constructor(...parts) {
         super(...parts);
         this.addEventListener("message", ({ data }) => Object.assign(frame, JSON.parse(data)));
     }
 };
-const text = (id) => document.getElementById(id)?.textContent;
-setInterval(() => text("title") === "Assisting" && samples.push(["detail", "ordered", "chosen"].map(text)), 40);
+window.assisted = 0;
+setInterval(() => document.getElementById("title")?.textContent === "Assisting" && assisted++, 40);
 """
+COVERED = """() => {
+    const part = (id) => document.getElementById(id);
+    const view = part("view").getBoundingClientRect();
+    const [x, y] = [view.left + view.width / 2, view.top + 0.66 * view.height];
+    const about = [[0, 0], [-12, 0], [12, 0], [0, -12], [0, 12]];
+    const over = about.map(([right, down]) => document.elementFromPoint(x + right, y + down)?.id);
+    const cards = [part("title").parentNode, ...["stop", "stopped", "arrival", "drive"].map(part)];
+    const spills = (card) => Math.max(card.scrollHeight - card.clientHeight, card.scrollWidth - card.clientWidth) > 1;
+    const covers = over.filter((id) => id !== "view").map((id) => `#${id} covers the robot`);
+    return [...covers, ...cards.filter(spills).map((card) => `#${card.id || "banner"} is cut off`)];
+}"""
 
 
 class ConsoleRig:
@@ -144,26 +155,16 @@ def address(probe, process):
     return probe.wait(lambda: re.search(r"http://127.0.0.1:\d+/", process.output), "the console's address")[0]
 
 
-def sides_agree(page):
-    """For each of `WATCH`'s samples in which the banner names a side, whether the chosen arc lies on it."""
-
-    def turn(legend):
-        rate, side = re.search(r"([\d.]+) rad/s ?(\w*)|nothing", legend).groups()
-        return float(rate or 0) * (-1 if side == "right" else 1)
-
-    return [
-        side[0] == ("left" if turn(chosen) > turn(ordered) else "right")
-        for detail, ordered, chosen in page.evaluate("samples")
-        if (side := re.search("left|right", detail))
-    ]
-
-
 def screens(page):
     """Give the page each size in turn."""
     for name, (width, height) in SCREENS.items():
         page.set_viewport_size({"width": width, "height": height})
         assert page.evaluate("document.documentElement.scrollWidth") == width, name
         yield name
+
+
+def assert_nothing_covers_the_robot_or_is_cut_off(page, screen):
+    assert page.evaluate(COVERED) == [], screen
 
 
 def assert_accessible(page):

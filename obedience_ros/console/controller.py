@@ -5,7 +5,7 @@ from typing import Protocol
 
 from obedience_ros.console.lease import DriverLease
 from obedience_ros.console.requests import PageRequest
-from obedience_ros.console.runs import RunLog
+from obedience_ros.console.runs import RunLog, Sliders
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import ObedienceChart, RobotState
 from obedience_ros.console.stopping import SwitchRequests
@@ -78,7 +78,7 @@ class Controller:
             case "help" if fresh and self.settings.simulated:
                 self._robot.set_parameter("assistant", "shadow", not request.on)
             case "restart" | "reset" if fresh and self.settings.simulated:
-                self._restart(everything=request.do == "reset")
+                self._restart(now, everything=request.do == "reset")
         self._advance(now)
         if self.lease.driver is None:
             if drove or request.do == "stop":
@@ -98,7 +98,7 @@ class Controller:
         if (run := state.run.get(now)) and (summary := state.summary.get(now)):
             self.runs.follow(run, not summary.shadow, now)
             if run.run != self._run:  # The robot has been put back, away from all that the assistant remembers.
-                self._run = run.run
+                self._run, state.put_back = run.run, now
                 self._robot.trigger("assistant/forget_surroundings")
 
     def _advance(self, now: float) -> None:
@@ -116,12 +116,12 @@ class Controller:
         if proposal and proposal.key == request.proposal and (fresh or not allow):
             self._robot.tell_supervisor("answers", dumps(Answer(proposal.message.id, allow)))
 
-    def _restart(self, *, everything: bool) -> None:
+    def _restart(self, now: float, *, everything: bool) -> None:
         self.lease.end()
+        self.state.put_back = now
         self._robot.trigger("simulator/reset")
         if everything:
             self._robot.trigger("assistant/forget")
-            self._robot.set_parameter("assistant", "shadow", False)
             self._robot.set_parameter("assistant", "steering", "auto")
             self.state.chart, self.runs = ObedienceChart(), RunLog()
 
@@ -132,7 +132,9 @@ class Controller:
         if self.settings.simulated:
             self._hand = self._hand or (self.lease.driver, Hand(HandSettings(), 1.0, 1.0))
             hand = self._hand[1]
-            hand.settings = self.runs.hand = HandSettings(tremor=request.tremor, delay=request.delay)
+            hand.settings = HandSettings(tremor=request.tremor, delay=request.delay)
+            if ahead or left:
+                self.runs.use(Sliders(request.pace, request.tremor, request.delay))
             ahead, left = hand(now, (ahead, left))
         speed = ahead * (limits.max_speed if ahead > 0 else limits.max_reverse)
         self._send(speed, left * limits.max_turn, request.insist)

@@ -7,7 +7,7 @@ from obedience_ros.console.controller import Controller
 from obedience_ros.console.headlines import headline
 from obedience_ros.console.orders import OpenProposal, OutcomeRow, quote
 from obedience_ros.console.state import RobotState
-from obedience_ros.console.words import describe_authority, describe_learning, sentence
+from obedience_ros.console.words import describe_authority, describe_learning, describe_obstruction, sentence
 from obedience_ros.teleop.messages import SummaryMessage
 
 MAX_WEIGHTS = 8
@@ -16,13 +16,12 @@ _NOTHING_SEEN: dict[str, Any] = {"scan": None, "drops": None, "people": None, "d
 
 def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
     state = controller.state
-    status, summary, reacher = state.status.get(now), state.summary.get(now), state.reacher.get(now)
+    summary, reacher = state.summary.get(now), state.reacher.get(now)
     seen, decision = state.surroundings.get(now) or _NOTHING_SEEN, state.decision.get(now)
-    distrusted = (f"not trusting {topic}: {why}" for topic, why in seen["distrusted"].items())
     return {
         "nodes": state.nodes() + ["simulator"] * controller.settings.simulated,
         "headline": headline(controller, page, now),
-        "problem": sentence(*(status.problems if status else ()), *distrusted),
+        "problem": _problem(controller, seen["distrusted"], now),
         "hint": _hint(controller, page, now),
         "halted": controller.lease.is_refused(page) or bool(decision and decision.halted),
         "steering": summary.steering_mode if summary else reacher and reacher.steering,
@@ -33,6 +32,17 @@ def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
         **_orders(state, controller.answers.get(page), now),
         "reach": _reach(state, now),
     }
+
+
+def _problem(controller: Controller, distrusted: dict[str, str], now: float) -> str:
+    """What the nodes complain of, once they have had time to find each other."""
+    state = controller.state
+    if state.is_settling(now) or (controller.settings.simulated and state.is_awaited(state.run, now)):
+        return ""
+    status = state.status.get(now)
+    return sentence(
+        *(status.problems if status else ()), *(f"not trusting {topic}: {why}" for topic, why in distrusted.items())
+    )
 
 
 def _hint(controller: Controller, page: Hashable, now: float) -> str:
@@ -51,7 +61,7 @@ def _switch(controller: Controller, now: float) -> dict[str, Any]:
     if status is None:
         switch = "absent"
     elif status.engaged:
-        switch = "stopped" if status.confirmed else "unconfirmed"
+        switch = "unconfirmed" if status.doubts() else "stopped" if status.confirmed else "unmeasured"
         blockers = sentence(*status.doubts(), *status.blockers or [requests.resume_failure])
     else:
         switch = "stopping" if requests.stopping else "running"
@@ -64,9 +74,18 @@ def _driving(state: RobotState, now: float) -> dict[str, Any]:
         "body": summary and {"outline": summary.footprint, "max_speed": summary.max_speed},
         "decision": decision
         and {"order": (*decision.order, decision.sideways[0]), "command": (*decision.command, decision.sideways[1])},
+        "obstruction": _obstruction(state, now),
         "learnt": summary and _learnt(summary),
         "history": state.chart.shares,
     }
+
+
+def _obstruction(state: RobotState, now: float) -> dict[str, Any] | None:
+    """What is in the way of the order that is being given, and on which side."""
+    decision, explained = state.decision.get(now), state.explained.get(now)
+    if not (decision and decision.ordered and explained and explained.side):
+        return None
+    return {"bearing": explained.bearing, "side": explained.side, "text": sentence(describe_obstruction(explained))}
 
 
 def _learnt(summary: SummaryMessage) -> dict[str, Any]:
@@ -84,7 +103,12 @@ def _simulator(controller: Controller, now: float) -> dict[str, Any]:
         return {}
     run, summary, runs = controller.state.run.get(now), controller.state.summary.get(now), controller.runs
     helped = bool(summary and not summary.shadow)
-    guide = {"help": helped, "contact": runs.contact(run, now), "advice": runs.advice(run, helped) if run else ""}
+    guide = {
+        "help": helped,
+        "contact": runs.contact(run, now),
+        "advice": runs.advice(run, helped) if run else "",
+        "warning": runs.warning(),
+    }
     return {"simulator": guide, "scene": controller.state.scene.get(now), "run": run, "results": runs.results}
 
 

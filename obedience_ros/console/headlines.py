@@ -1,13 +1,13 @@
 """The banner: the one thing that a page most needs to know, in plain words."""
 
-import re
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from obedience_ros.console.controller import Controller
-from obedience_ros.console.state import READING_TIME, RobotState
-from obedience_ros.console.words import sentence
+from obedience_ros.console.state import RobotState
+from obedience_ros.console.words import describe_obstruction, sentence
+from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.switch.status import Status
 
 BRAKING_TIME = 1.5  # s after a stop in which motion is no cause for alarm.
@@ -93,14 +93,14 @@ def _driving(controller: Controller, page: Hashable, now: float) -> Headline:
     if contact := controller.runs.contact(run, now):
         return Headline("danger", "Contact", contact)
     if summary.shadow:
-        return _HELP_OFF
+        return replace(_HELP_OFF, detail="Orders pass unchanged and unguarded. It still learns from them.")
     if decision and decision.ordered and (explained := state.explained.get(now)):
-        # The words outlast their decision, so they name a side only while the arcs stay on it.
-        steady = explained.side == decision.side and now - state.side_changed > READING_TIME
-        side = decision.side if steady and not decision.obeyed else ""
-        reason = re.sub(rf"(?<=steering) (?!{side or '$'})(left|right)\b", "", explained.reason)
-        return _explain(explained.mode, reason)
+        if explained.mode is Mode.ASSISTING and explained.cause is Cause.OBSTACLE:
+            return _explain(explained.mode, f"keeping clear of {describe_obstruction(explained)}")
+        return _explain(explained.mode, explained.reason)
     if (seen := state.surroundings.get(now)) and seen["distrusted"]:
+        if state.is_settling(now):
+            return Headline("active", "Getting ready", "Waiting for the sensors.")
         return Headline("active", "Sensor in doubt", f"It does not trust {', '.join(seen['distrusted'])}.")
     if summary.in_doubt:
         return Headline("calm", "Model in doubt", "Its model of you predicts badly, so it obeys and only brakes.")
@@ -134,7 +134,7 @@ def _supervising(state: RobotState, now: float) -> Headline:
 
 
 def _explain(mode: str, reason: str) -> Headline:
-    detail = "Your order passes unchanged." if reason == "obeying" else sentence(reason)
+    detail = "Your order passes unchanged." if mode == Mode.OBEYING else sentence(reason)
     return Headline(*_MODES.get(mode, ("active", "Holding still")), detail)
 
 

@@ -16,6 +16,7 @@ class PageRequest(Settings):
     ahead: float = setting(0.0, "An order's deflection forwards.", low=-1, high=1)
     left: float = setting(0.0, "An order's deflection to the left.", low=-1, high=1)
     insist: bool = setting(False, "Whether an order insists.")
+    pace: float = setting(1.0, "The factor by which the page has scaled both deflections.", low=0, high=1)
     tremor: float = setting(0.0, "The simulated tremor of the hand that gives an order.", low=0, high=1)
     delay: float = setting(0.0, "Its simulated delay.", unit="s", low=0, high=1)
     clock: float = setting(0.0, "The switch's clock when the person began to resume.", unit="s")

@@ -23,6 +23,7 @@ T = TypeVar("T")
 HISTORY = 120  # s of driving in the chart.
 READING_TIME = 0.7  # s
 DISCOVERY_TIME = 10.0  # s after the console starts in which a node that it has not heard may yet be found.
+SETTLING_TIME = 3.0  # s in which nodes that have just started find each other, and hear their sensors.
 MISSED_FOR = 30.0  # s for which a node that has gone is still shown beside those that run.
 MAX_POINTS = 1500
 MAX_RANGE = 30.0  # m
@@ -34,13 +35,14 @@ class Expiring(Generic[T]):
     def __init__(self, life: float) -> None:
         self._life = life
         self._heard: tuple[float, T | None] = (-math.inf, None)
+        self.first_heard = math.inf
 
     @property
     def time(self) -> float:
         return self._heard[0]
 
     def put(self, value: T, now: float) -> None:
-        self._heard = (now, value)
+        self._heard, self.first_heard = (now, value), min(self.first_heard, now)
 
     def get(self, now: float, since: float = -math.inf) -> T | None:
         time, value = self._heard
@@ -72,8 +74,6 @@ class RobotState:
         self.decision = Expiring[DecisionMessage](0.6)
         self.explained = Expiring[DecisionMessage](0.6 + READING_TIME)
         """A recent decision, kept long enough to be read. Only a correction may cut in."""
-        self.side_changed = -math.inf
-        """When a correction last left its side of the order."""
         self.surroundings = Expiring[dict[str, Any]](1.5)
         self.chart = ObedienceChart()
         self.supervisor = Expiring[SupervisorSummary](3.0)
@@ -82,9 +82,11 @@ class RobotState:
         self.reach_decision = Expiring[messages.ReachDecisionMessage](0.6)
         self.scene = Expiring[SceneMessage](math.inf)
         self.run = Expiring[RunMessage](1.5)
+        self.put_back = -math.inf
+        """When the simulated robot was last put back at its start."""
         self.topics: dict[str, tuple[Any, Callable[[Any, float], None]]] = {
-            "off_switch/status": (Status, self.status.put),
-            "assistant/summary": (SummaryMessage, self.summary.put),
+            "off_switch/status": (Status, self._put_status),
+            "assistant/summary": (SummaryMessage, self._put_summary),
             "assistant/decisions": (DecisionMessage, self._put_decision),
             "assistant/surroundings": (SurroundingsMessage, self._put_surroundings),
             "supervisor/summary": (SupervisorSummary, self._put_supervisor),
@@ -106,16 +108,29 @@ class RobotState:
         """Whether it is too early to call a node that has never been heard absent."""
         return value.time == -math.inf and now < self._started + DISCOVERY_TIME
 
+    def is_settling(self, now: float) -> bool:
+        """Whether a node has only just started, or the simulated robot has only just been put back."""
+        events = (self.put_back, self.status.first_heard, self.summary.first_heard, self.run.first_heard)
+        return any(0 <= now - event < SETTLING_TIME for event in events)
+
     def nodes(self) -> list[str]:
         """The nodes that the page is about: those that run or have just gone, or else the last that ran."""
         times = {"assistant": self.summary.time, "reacher": self.reacher.time, "supervisor": self.supervisor.time}
         return [name for name, time in times.items() if time > max(times.values()) - MISSED_FOR]
 
+    def _put_status(self, status: Status, now: float) -> None:
+        # The switch takes the jump back to the start for motion, but the simulator leaves the robot at rest there.
+        jumped = status.motion == "moving" and now < self.put_back + SETTLING_TIME
+        self.status.put(replace(status, motion="at rest") if jumped and status.engaged else status, now)
+
+    def _put_summary(self, summary: SummaryMessage, now: float) -> None:
+        if (last := self.summary.get(now)) and last.operator != summary.operator:
+            self.chart = ObedienceChart()
+        self.summary.put(summary, now)
+
     def _put_decision(self, decision: DecisionMessage, now: float) -> None:
         if (summary := self.summary.get(now)) and summary.shadow and not decision.blocked:  # The order was sent.
             decision = replace(decision, command=decision.order, sideways=(decision.sideways[0],) * 2, obeyed=True)
-        if (last := self.decision.get(now)) and last.side not in ("", decision.side):
-            self.side_changed = now
         self.decision.put(decision, now)
         if decision.ordered and not decision.blocked:
             self.chart.add(decision.obeyed, now)

@@ -1,17 +1,25 @@
 """What the assistant has learnt, and what the supervisor may do, in plain words."""
 
+from obedience_ros.control.modes import Cause
 from obedience_ros.supervisor.replies import SupervisorSummary
-from obedience_ros.teleop.messages import SummaryMessage
+from obedience_ros.teleop.messages import DecisionMessage, SummaryMessage
+
+_PLACES = {"left": "on your left", "right": "on your right", "ahead": "ahead", "behind": "behind you"}
+_THINGS: dict[Cause | None, str] = {Cause.DROP: "a drop", Cause.PERSON: "someone"}
+
+
+def describe_obstruction(decision: DecisionMessage) -> str:
+    """What is in the way and where, such as "a drop on your left"."""
+    return f"{_THINGS.get(decision.cause, 'an obstacle')} {_PLACES.get(decision.side, '')}".rstrip()
 
 
 def describe_learning(summary: SummaryMessage) -> str:
-    if summary.tremor_hz:
-        hand = f"your hand shakes at about {summary.tremor_hz:.{1 + (summary.tremor_hz >= 9.5)}g} Hz"
-    else:
-        hand = "your hand is unsteady" if summary.steadying else ""
+    """Only a measured tremor is stated as a fact about the hand, since a person can also choose to be steadied."""
+    hertz = summary.tremor_hz
+    hand = f"your hand shakes at about {hertz:.{1 + (hertz >= 9.5)}g} Hz" if hertz else ""
     if summary.shadow:
-        return sentence(hand, "help is off, so I change nothing")
-    return sentence(f"{hand}; I smooth it" if summary.steadying else hand, _describe_steering(summary))
+        return sentence(hand, "help is off, so I change nothing", "I still learn from how you drive")
+    return sentence(f"{hand}; I smooth it" if hand and summary.steadying else hand, _describe_steering(summary))
 
 
 def _describe_steering(summary: SummaryMessage) -> str:

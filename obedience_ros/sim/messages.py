@@ -9,6 +9,18 @@ Polygon = tuple[Point, ...]
 
 
 @dataclass(frozen=True)
+class GridMessage:
+    """The solid cells of a map. As complex numbers, a cell starts at `origin` + `step` · (column + i · row)."""
+
+    origin: Point
+    step: Point
+    width: Count
+    height: Count
+    bits: str
+    """Base64, with a bit for each cell, row by row and the highest bit first."""
+
+
+@dataclass(frozen=True)
 class SceneMessage:
     """`simulator/scene`: what never moves."""
 
@@ -25,12 +37,15 @@ class SceneMessage:
     walker_radius: float
     bounds: tuple[float, float, float, float]
     """The least x and y of the walls, and then the greatest."""
+    grid: GridMessage | None = None
+    """Only a world that was read from a map has one, since it has no `solids`."""
 
 
 @dataclass(frozen=True)
 class ContactMessage:
     kind: Text
     at: Point
+    """Where the robot was."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """All that the simulator node runs, without ROS."""
 
 import cmath
+from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from obedience_ros.sim.hands import HANDS
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
-from obedience_ros.sim.messages import ContactMessage, RunMessage, SceneMessage
+from obedience_ros.sim.messages import ContactMessage, GridMessage, RunMessage, SceneMessage
+from obedience_ros.sim.occupancy import Occupancy
 from obedience_ros.sim.operators import Operator
 from obedience_ros.sim.rig import Rig
 from obedience_ros.sim.robot import Body, SimulatedRobot
@@ -27,6 +29,8 @@ _MAX_STALL = 0.25
 _GOAL_RADIUS = 0.75
 """In robot sizes."""
 _MAX_SCENE_WALLS = 20_000
+_SCENE_CELLS = 700
+"""A map is sent with at most twice this many cells along each side."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +119,7 @@ class Simulation:
             goal_radius=_GOAL_RADIUS * self.course.body.size,
             walker_radius=RADIUS,
             bounds=(walls.real.min(), walls.imag.min(), walls.real.max(), walls.imag.max()),
+            grid=None if world.shapes else _grid(world.grid, route.mean(), np.abs(walls - route.mean()).max()),
         )
 
     def state(self) -> RunMessage:
@@ -140,6 +145,15 @@ def _xy(points: Any) -> Any:
 
 def _xy_yaw(pose: Pose) -> Any:
     return [*_xy(pose.position), round(cmath.phase(pose.facing), 4)]
+
+
+def _grid(grid: Occupancy, centre: complex, distance: float) -> GridMessage:
+    """The cells within this many metres of the centre."""
+    near = grid.around(centre, distance)
+    near = near.no_finer_than(near.resolution * max(near.solid.shape) / _SCENE_CELLS)
+    height, width = near.solid.shape
+    step = (near.step.real, near.step.imag)
+    return GridMessage(_xy(near.origin), step, width, height, b64encode(np.packbits(near.solid).tobytes()).decode())
 
 
 def _outlines(shapes: Any) -> Any:

@@ -24,7 +24,7 @@ class _Learnt:
 
 
 @dataclass(frozen=True)
-class _Profile:
+class _StoredOperator:
     """The stored form of an `OperatorPolicy`. `policies` has a `_Learnt` for each name, read only when it is used."""
 
     policies: dict[str, Any]
@@ -92,11 +92,11 @@ class OperatorPolicy:
     def state(self) -> dict[str, Any]:
         """What was learnt and granted, ready for JSON."""
         learnt = {self.name: vars(_Learnt(list(self.features), self.policy.state()))} if self.policy else {}
-        return vars(_Profile(self._stored | learnt, {**self._absences}, self.granted))
+        return vars(_StoredOperator(self._stored | learnt, {**self._absences}, self.granted))
 
     def restore(self, state: dict[str, Any]) -> None:
         """Take up a `state()`, or raise `InputError`."""
-        profile = read(_Profile, state, "the stored profile")
+        profile = read(_StoredOperator, state, "the stored profile")
         self._stored, self._absences, self.granted = profile.policies, profile.absences, profile.may_act_unasked
         if self._stored.get(self.name):
             learnt = read(_Learnt, self._stored[self.name], f"what {self.name} has learnt")

@@ -1,5 +1,6 @@
 """The assistant's JSON topics. Lengths are metres in the base frame, speeds m/s, and turns rad/s."""
 
+import math
 from dataclasses import dataclass
 
 from obedience_ros.control.modes import Cause, Mode
@@ -72,13 +73,12 @@ class DecisionMessage(Measured):
 
     @property
     def side(self) -> str:
-        """The side of the order's arc on which the command's arc lies, if both its turn and its curvature say so."""
-        (speed, turn), (new_speed, new_turn) = self.order, self.command
-        if min(speed, new_speed) < 0 or abs(new_turn - turn) < 0.01:
+        """Where what is in the way lies: left, right, or within 20° of ahead or behind. Empty if nothing is."""
+        if self.bearing is None or self.obeyed:
             return ""
-        if (new_turn - turn) * (new_turn * speed - turn * new_speed) < 0:
-            return ""
-        return "left" if new_turn > turn else "right"
+        if abs(math.sin(self.bearing)) < math.sin(math.radians(20)):
+            return "ahead" if math.cos(self.bearing) > 0 else "behind"
+        return "left" if math.sin(self.bearing) > 0 else "right"
 
 
 @dataclass(frozen=True, kw_only=True)

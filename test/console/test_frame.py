@@ -1,5 +1,5 @@
 import json
-import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -45,7 +45,7 @@ def test_every_mode_of_a_moving_robot_has_words():
         bench.wait(1)
         title, detail = decide(bench, mode=mode.value).split(": ")
         assert title != "Holding still"
-        assert detail == "A wall is near."
+        assert detail == ("Your order passes unchanged." if mode is Mode.OBEYING else "A wall is near.")
 
 
 def test_a_correction_is_told_at_once_and_stays_long_enough_to_be_read():
@@ -54,17 +54,48 @@ def test_a_correction_is_told_at_once_and_stays_long_enough_to_be_read():
     assert titles[:12] + titles[-1:] == ["Obeying", *["Assisting"] * 11, "Obeying"]
 
 
-def test_the_banner_names_a_side_only_while_the_chosen_arc_is_on_it():
-    bench, dice, turn, named = Bench(), random.Random(0), 0.3, 0
-    for _ in range(500):
-        turn *= dice.choice([1] * 19 + [-1])
-        side, other = ("left", "right")[:: 1 if turn > 0 else -1]
-        banner = decide(bench, command=[1, turn], reason=f"steering {side} to keep clear")
-        assert other not in banner
-        named += side in banner
-    assert named > 150
-    bench.wait(2)
-    assert "right" not in decide(bench, order=[1, 0.5], command=[0.5, 0.4], reason="steering right")  # A tighter left.
+@pytest.mark.parametrize(
+    ("cause", "bearing", "side", "text"),
+    [
+        ("obstacle", 0.5, "left", "An obstacle on your left."),
+        ("drop", -2.0, "right", "A drop on your right."),
+        ("person", -0.2, "ahead", "Someone ahead."),
+        ("obstacle", 3.0, "behind", "An obstacle behind you."),
+    ],
+)
+def test_what_is_in_the_way_is_named_with_its_side_until_the_stick_is_let_go(cause, bearing, side, text):
+    bench = Bench()
+    decide(bench, mode="braking", cause=cause, bearing=bearing)
+    assert bench.frame()["obstruction"] == {"bearing": bearing, "side": side, "text": text}
+    decide(bench, order=[0, 0], obeyed=True)
+    assert bench.frame()["obstruction"] is None
+
+
+def test_the_banner_words_a_correction_from_its_cause_and_bearing():
+    banner = decide(Bench(), cause="obstacle", bearing=-1, reason="steering left")
+    assert banner == "Assisting: Keeping clear of an obstacle on your right."
+
+
+def test_complaints_wait_until_nodes_that_have_just_started_have_found_each_other():
+    bench = Bench()
+    bench.status = replace(bench.status, problems=["nothing listens on /cmd_vel"])
+    bench.wait(2.5)
+    bench.publish("assistant/surroundings", SEEN)
+    assert (bench.banner(), bench.frame()["problem"]) == ("Getting ready: Waiting for the sensors.", "")
+    bench.wait(0.6)
+    assert bench.frame()["problem"] == "Nothing listens on /cmd_vel. Not trusting /scan: it is frozen."
+
+
+@pytest.mark.parametrize("simulated", [True, False])
+def test_the_jump_back_to_the_start_casts_no_doubt_on_a_stop_but_motion_does(simulated):
+    bench = Bench(simulated=simulated)
+    bench.wait(5)
+    bench.ask("restart")
+    bench.status = replace(ENGAGED, motion="moving")
+    bench.wait(0.5)
+    assert bench.frame()["switch"] == ("stopped" if simulated else "unconfirmed")
+    bench.wait(3)
+    assert "hardware stop" in bench.banner()
 
 
 def test_with_help_off_every_order_is_obeyed_and_nothing_is_said_to_steer():
@@ -73,7 +104,7 @@ def test_with_help_off_every_order_is_obeyed_and_nothing_is_said_to_steer():
     decide(bench, command=[0, 0])
     frame = bench.frame()
     assert (frame["decision"]["command"], frame["history"], frame["halted"]) == ([1, 0, 0], [1], False)
-    assert frame["learnt"]["text"] == "Help is off, so I change nothing."
+    assert frame["learnt"]["text"] == "Help is off, so I change nothing. I still learn from how you drive."
 
 
 @pytest.mark.parametrize(
@@ -81,6 +112,7 @@ def test_with_help_off_every_order_is_obeyed_and_nothing_is_said_to_steer():
     [
         ({"tremor_hz": 4.2, "steadying": True}, "Your hand shakes at about 4 Hz; I smooth it. I steer"),
         ({"tremor_hz": 9.7, "steering_mode": "never"}, "Your hand shakes at about 9.7 Hz. I never steer"),
+        ({"steering_mode": "always", "steadying": True, "burn_in": 0}, "I steer clear of what you would graze, as you"),
         ({"in_doubt": True}, "My model of you predicts badly"),
         ({"steering": False, "burn_in": 0.5}, "I am still learning"),
     ],
@@ -103,6 +135,7 @@ def test_a_halt_against_the_order_is_told_from_slowing_and_from_letting_go(order
 
 def test_the_surroundings_and_the_arcs_are_shown_only_while_fresh():
     bench = Bench()
+    bench.wait(3.1)
     bench.publish("assistant/surroundings", SEEN)
     assert bench.banner() == "Sensor in doubt: It does not trust /scan."
     decide(bench)
@@ -131,6 +164,10 @@ def test_the_chart_holds_the_last_two_minutes_of_driving():
         chart.add(step % 4 > 0, step / 4)
     assert chart.shares == (0.75,) * 120
     decide(bench, order=[0, 0], obeyed=True)
+    assert bench.frame()["history"] == []
+    decide(bench)
+    assert bench.frame()["history"] == [0]
+    bench.publish("assistant/summary", SUMMARY, operator="bo")
     assert bench.frame()["history"] == []
 
 

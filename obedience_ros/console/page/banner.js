@@ -8,6 +8,7 @@ const STOP_FACES = {
   stopping: ["running", "Stop", "not confirmed"],
   unconfirmed: ["running", "Stop", "not confirmed"],
   stopped: ["stopped", "Stopped", "confirmed"],
+  unmeasured: ["stopped", "Stopped", "rest not measured"],
   absent: ["unknown", "Stop", "no off switch"],
   offline: ["unknown", "Stop", "no link"],
 };

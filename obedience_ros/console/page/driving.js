@@ -8,18 +8,24 @@ const RUN_ROWS = {
   Time: (run) => `${run.seconds.toFixed(1)} s`,
   Contacts: (run) => run.contacts,
   Falls: (run) => run.falls,
-  "Tremor, delay": (run) => `${percent(run.tremor)}, ${run.delay} s`,
+  Pace: ({ sliders }) => percent(sliders.pace),
+  Tremor: ({ sliders }) => percent(sliders.tremor),
+  Delay: ({ sliders }) => `${sliders.delay} s`,
 };
 
-export function showDriving({ decision, learnt, history, simulator, run, results }) {
+export function showDriving({ decision, obstruction, learnt, history, simulator, run, results }) {
   write("ordered", describe(decision?.order));
   write("chosen", describe(decision?.command));
+  $("obstruction").dataset.side = obstruction?.side ?? "";
+  write("obstruction-text", obstruction?.text);
   showLearnt(learnt);
   showHistory(history);
   showResults(results);
   $("help").setAttribute("aria-checked", Boolean(simulator?.help));
   $("drive").classList.toggle("contact", Boolean(simulator?.contact));
   $("arrival").hidden = !run?.arrived;
+  $("drive").classList.toggle("arrived", Boolean(run?.arrived));
+  write("run-warning", simulator?.warning);
   write("advice", simulator?.advice);
   const contacts = run && run.contacts + run.falls;
   write("clock", run ? `${run.seconds.toFixed(0)} s` : "");

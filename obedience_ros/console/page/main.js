@@ -13,7 +13,7 @@ import { Proposals, Resume } from "./prompts.js";
 import { showReach } from "./reach.js";
 import { readSliders, showSteering, wireSettings } from "./settings.js";
 import { Tone } from "./sound.js";
-import { PendingStop } from "./stop.js";
+import { ENGAGED, PendingStop } from "./stop.js";
 import { drawView } from "./view.js";
 
 const OFFLINE = "This page can neither drive nor stop the robot, and does not know its state.";
@@ -54,7 +54,7 @@ function stop() {
 function sendOrder() {
   const { ahead, left, insist } = controls.read();
   const { pace, tremor, delay } = readSliders();
-  send(link.live ? { do: "order", ahead: pace * ahead, left: pace * left, insist, tremor, delay } : { do: "leave" });
+  send(link.live ? { do: "order", ahead: pace * ahead, left: pace * left, insist, pace, tremor, delay } : { do: "leave" });
   $("knob").style.transform = `translate(${-75 * left}%, ${-75 * ahead}%)`;
   $("insist").classList.toggle("held", insist);
 }
@@ -76,14 +76,15 @@ function draw() {
   const title = needsToken ? "Locked" : link.connecting ? "Connecting" : "No link";
   if (live) showBanner(frame.headline, frame.switch);
   else showBanner({ tone: "unknown", title, detail: pendingStop.pending ? UNSENT : OFFLINE }, "offline");
-  resume.show(live && ["stopped", "unconfirmed"].includes(frame.switch), frame);
+  resume.show(live && ENGAGED.includes(frame.switch), frame);
   proposals.show(live ? frame.proposal : null);
   offers.show(live ? frame.offer : null);
   const refusal = performance.now() - refused < REFUSAL_MS ? REFUSED : "";
   const adjusting = controls.enabled && controls.adjusting ? ADJUSTING : "";
   write("hint", grant.follow(live ? frame.supervisor : null) || refusal || (live ? frame.hint || adjusting : ""));
   write("problem", live ? frame.problem : "");
-  tone.show(controls.enabled && (live ? frame.halted : controls.pushed));
+  for (const id of ["problem", "blockers"]) $(id).tabIndex = $(id).textContent ? 0 : -1; // A long one scrolls.
+  tone.show(controls.enabled && (live ? frame.halted : controls.pushed), live ? frame.obstruction?.side : "");
   if (frame.nodes) showNodes(frame);
   sendOrder();
 }

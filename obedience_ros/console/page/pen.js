@@ -1,6 +1,7 @@
 // Drawing on a canvas in metres, with line widths and text in CSS pixels.
 
 const drawn = new WeakMap();
+const pictures = new WeakMap();
 
 export class Pen {
   // A pen on a cleared canvas, or null if the canvas is hidden or already shows these parts.
@@ -58,6 +59,21 @@ export class Pen {
     for (const [x, y] of points) this.context.fillRect(x - side / 2, y - side / 2, side, side);
   }
 
+  // Paint the whole canvas, and then clear the free cells of a grid: beyond a map, all is solid.
+  solid(grid, colour) {
+    const { context } = this;
+    context.save();
+    context.resetTransform();
+    context.fillStyle = this.#colour(colour);
+    context.fillRect(0, 0, this.width, this.height);
+    context.restore();
+    context.save();
+    context.transform(grid.step[0], grid.step[1], -grid.step[1], grid.step[0], ...grid.origin);
+    Object.assign(context, { globalCompositeOperation: "destination-out", imageSmoothingEnabled: Math.hypot(...grid.step) < this.pixel });
+    context.drawImage(freeCells(grid), 0, 0);
+    context.restore();
+  }
+
   fill(colour) {
     this.context.fillStyle = this.#colour(colour);
     this.context.fill();
@@ -86,6 +102,21 @@ export class Pen {
   #colour(name) {
     return this.style.getPropertyValue(`--${name}`);
   }
+}
+
+// A picture with one pixel for each cell, which is opaque where the cell is free.
+function freeCells(grid) {
+  if (!pictures.has(grid)) {
+    const { width, height } = grid;
+    const [bits, image] = [atob(grid.bits), new ImageData(width || 1, height || 1)];
+    for (let cell = 0; cell < width * height; cell++) {
+      image.data[4 * cell + 3] = (bits.charCodeAt(cell >> 3) << (cell & 7)) & 128 ? 0 : 255;
+    }
+    const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+    canvas.getContext("2d").putImageData(image, 0, 0);
+    pictures.set(grid, canvas);
+  }
+  return pictures.get(grid);
 }
 
 export const centroid = (points) => [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);

@@ -2,6 +2,8 @@
 
 import { stored } from "./dom.js";
 
+export const ENGAGED = ["stopped", "unmeasured", "unconfirmed"];
+
 export class PendingStop {
   pending = stored("localStorage", "stop") === "true";
   #sentAfter = Infinity; // The time of the last frame before it was first sent.
@@ -21,7 +23,7 @@ export class PendingStop {
     if (!(frame.stop_asked >= this.#sentAfter) || frame.switch === "running") {
       this.#sentAfter = frame.time;
       this.send({ do: "stop" });
-    } else if (frame.switch === "stopped" || frame.switch === "unconfirmed") {
+    } else if (ENGAGED.includes(frame.switch)) {
       this.#keep(false);
     }
   }

@@ -9,10 +9,11 @@ const SHADOW_METRES = 100;
 const SURFACE_RADIANS = 0.06;
 const MAX_SWEEP = 0.75 * Math.PI;
 const PERSON_METRES = 0.32;
+const MARK_RADIANS = 1; // The width of the arc on the side of what is in the way.
 const ROBOT_AT = 0.66; // Of the view's height.
 
-export function drawView(canvas, { body, scan, people, drops, decision, scene, run, simulator }) {
-  const pen = Pen.ifChanged(canvas, body, scan, people, drops, decision, scene, run, simulator);
+export function drawView(canvas, { body, scan, people, drops, decision, obstruction, scene, run, simulator }) {
+  const pen = Pen.ifChanged(canvas, body, scan, people, drops, decision, obstruction, scene, run, simulator);
   if (!pen) return;
   const reach = Math.max(0.05, ...(body?.outline ?? [[0.3, 0]]).map(([x, y]) => Math.hypot(x, y)));
   const range = Math.max(5 * reach, 2 * reach + 2.2 * ARC_SECONDS * (body?.max_speed ?? 1));
@@ -24,13 +25,13 @@ export function drawView(canvas, { body, scan, people, drops, decision, scene, r
     const behind = surface.map(([x, y]) => [x, y].map((axis) => (axis * SHADOW_METRES) / (Math.hypot(x, y) || 1)));
     pen.lines([[...surface, ...behind.reverse()]]).fill("unseen");
   }
-  for (let metres = 1; metres < Math.min(2 * range, 30); metres++) pen.discs([[0, 0]], metres).stroke("line", 1);
   if (scene && run) {
     pen.look(run.pose, scale, run.pose[2], ROBOT_AT);
     drawNearby(pen, scene, run);
     if (simulator.contact) pen.discs([run.last_contact.at], 14 * pen.pixel).fill("stop");
     pen.look([0, 0], scale, 0, ROBOT_AT);
   }
+  for (let metres = 1; metres < Math.min(2 * range, 30); metres++) pen.discs([[0, 0]], metres).stroke("ring", 1);
   pen.dots(points, "ink", 3);
   pen.dots(pairs(drops ?? []), "stop", 6);
   for (const [index, [x, y, vx, vy]] of (people ?? []).entries()) {
@@ -43,6 +44,11 @@ export function drawView(canvas, { body, scan, people, drops, decision, scene, r
   if (body) {
     pen.lines([body.outline], true).fill(simulator?.contact ? "drop" : "page").stroke("ink", 2);
     pen.lines([[[0, 0.25 * reach], [0.3 * reach, 0], [0, -0.25 * reach]]]).stroke("edge", 2);
+  }
+  if (obstruction) {
+    const radius = reach + 9 * pen.pixel;
+    const bearings = [-2, -1, 0, 1, 2].map((step) => obstruction.bearing + (step * MARK_RADIANS) / 4);
+    pen.lines([bearings.map((bearing) => [radius * Math.cos(bearing), radius * Math.sin(bearing)])]).stroke("stop", 7);
   }
   for (const [motion, ...line] of [[decision?.command, "chosen", 7], [decision?.order, "ordered", 3, [7, 7]]]) {
     if (motion?.some(Boolean)) pen.lines([arc(motion, reach)]).stroke(...line);

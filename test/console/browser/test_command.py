@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from console_rig import WATCH, address, sides_agree
+from console_rig import WATCH, address
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -57,9 +57,8 @@ def test_a_tremor_gets_help_within_a_minute(drive, reaction_time):
     page = drive()
     page.fill("#tremor", "0.5")
     page.click("#view")
-    assert follow_the_route(page, reaction_time, lambda: page.evaluate("samples.length") >= 20) < 60
+    assert follow_the_route(page, reaction_time, lambda: page.evaluate("assisted") >= 20) < 60
     expect(page.locator("#learnt")).to_contain_text("I smooth it")
-    assert all(sides_agree(page))
 
 
 def test_a_wheelchair_starts_among_pillars_that_leave_it_no_route_and_a_killed_switch_is_named(

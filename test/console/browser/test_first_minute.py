@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from console_rig import CONSOLE, WATCH, assert_accessible, screens, sides_agree
+from console_rig import CONSOLE, WATCH, assert_accessible, assert_nothing_covers_the_robot_or_is_cut_off, screens
 from playwright.sync_api import expect
 
 from obedience_ros.bringup import graph
@@ -12,6 +12,10 @@ FAST = {"radius": 0.2, "max_speed": 2.0, "max_turn": 2.0, "max_accel": 4.0, "max
 NODES = [*graph.simulation(FAST, world="empty", beams=180), CONSOLE.having(simulated=True)]
 COUNT_TONES = """
 window.tones = 0;
+window.pans = [];
+window.StereoPannerNode = class extends StereoPannerNode {
+    connect(target) { pans.push(this.pan.value); return super.connect(target) }
+};
 OscillatorNode.prototype.start = function () { tones++; AudioScheduledSourceNode.prototype.start.call(this) };
 """
 
@@ -31,6 +35,7 @@ def test_a_run_with_help_and_one_without_are_compared_and_start_over_resets_ever
     for screen in screens(page):
         for part in ("#runs", "#again-without", "#pad", "#stop"):
             expect(page.locator(part), f"{part} on a {screen}").to_be_in_viewport(ratio=0.99)
+        assert_nothing_covers_the_robot_or_is_cut_off(page, screen)
     assert_accessible(page)
 
     page.fill("#tremor", "0.5")
@@ -38,13 +43,14 @@ def test_a_run_with_help_and_one_without_are_compared_and_start_over_resets_ever
     probe.wait(lambda: robot.summary[-1]["steering_mode"] == "always" and robot.summary[-1]["rounds"])
     page.click("#reset")
     expect(page.locator("#obedience")).to_have_text("no driving yet")
-    expect(page.locator("#learnt")).to_contain_text("still learning")
+    expect(page.locator("#learnt")).to_contain_text("I still learn from how you drive")
     expect(page.locator("#score")).to_have_text("0 s 0 contacts")
     expect(page.locator("#tremor-value")).to_have_text("0%")
-    expect(page.locator("#help")).to_be_checked()
+    expect(page.locator("#help")).not_to_be_checked()
     expect(page.get_by_role("button", name="Auto")).to_have_attribute("aria-pressed", "true")
     assert set(page.locator("#run-rows td").all_text_contents()) == {"–"}
     probe.wait(lambda: robot.summary[-1]["rounds"] == 0)
+    robot.set("assistant", "shadow", False)
 
 
 @pytest.mark.slow
@@ -61,16 +67,15 @@ def test_with_help_off_obedience_is_full_even_into_a_wall(visit, robot):
 
 
 @pytest.mark.slow
-def test_while_it_steers_along_a_wall_the_banner_names_the_side_of_the_chosen_arc(visit, robot):
-    page = visit(script=WATCH)
+def test_a_wall_on_the_left_is_shown_and_sounded_on_the_left(visit, robot):
+    page = visit(script=WATCH + COUNT_TONES)
     page.get_by_role("button", name="Always").click()
     page.fill("#pace", "0.1")
     robot.hold(page, "a", until=lambda: page.evaluate("frame.run.pose[2]") > 0.35)
     page.keyboard.up("a")
     page.fill("#pace", "0.4")
-    page.fill("#tremor", "0.1")
-    robot.hold(page, "w", until=lambda: sides_agree(page))
-    assert all(sides_agree(page))
+    robot.hold_until(page, "w", "#obstruction", "on your left")
+    assert set(page.evaluate("pans")) == {-1}
 
 
 @pytest.mark.slow
