@@ -7,7 +7,6 @@ from typing import Any
 
 from rclpy.node import Node
 from std_msgs.msg import String
-from std_srvs.srv import Trigger
 
 from obedience_ros.errors import InputError, StorageError
 from obedience_ros.records.archive import Archive
@@ -23,6 +22,7 @@ from obedience_ros.ros.listening import QUEUE, Listener, hear_static_transforms
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import declare, resolve
 from obedience_ros.ros.runtime import run
+from obedience_ros.ros.services import serve_trigger
 from obedience_ros.schema import loads
 from obedience_ros.switch.status import Status
 from obedience_ros.teleop.messages import DecisionMessage, SummaryMessage, SurroundingsMessage
@@ -56,8 +56,8 @@ class RecorderNode(Node):
         self._own = {*readers, *REBUILT}
         self.create_subscription(String, "assistant/forgotten", self._on_forgotten, 10)
         hear_static_transforms(self, self._on_transforms, raw=True)
-        self.create_service(Trigger, "~/save", self._save)
-        self.create_service(Trigger, "~/forget", self._forget)
+        serve_trigger(self, "~/save", self._save)
+        serve_trigger(self, "~/forget", lambda: self._recording.forget(self._recording.operator))
         every(self, PERIOD, self._tick)
         Diagnostics(self, self._health)
 
@@ -121,18 +121,11 @@ class RecorderNode(Node):
         self._recording.tick(self._now())
         self._listener.look(*self._topics.keys() - self._own)
 
-    def _save(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _save(self) -> str:
         job = self._recording.trigger(self._now(), "request")
-        path = job.result() if job else ""
-        response.success, response.message = bool(path), path or self._archive.problem
-        return response
-
-    def _forget(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        try:
-            response.success, response.message = True, self._recording.forget(self._recording.operator)
-        except StorageError as error:
-            response.success, response.message = False, str(error)
-        return response
+        if not (job and job.result()):
+            raise StorageError(self._archive.problem)
+        return job.result()
 
     def _health(self) -> Health:
         silent = self._now() - self._journalled > SILENCE

@@ -15,13 +15,13 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry, Path
 from rclpy.node import Node
 from std_msgs.msg import String, UInt32
-from std_srvs.srv import Trigger
 
 from obedience_ros.ros.diagnostics import Diagnostics, Health, worst
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.runtime import run
+from obedience_ros.ros.services import serve_trigger
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
 from obedience_ros.schema import dumps
 from obedience_ros.sim.lidar import ScanSettings
@@ -61,7 +61,7 @@ class Simulator(Node):
         self._counters = {name: self.create_publisher(UInt32, f"~/{name}", LATCHED) for name in self._counts()}
         self._counted: dict[str, int] = {}
         self._publish_course()
-        self.create_service(Trigger, "~/reset", self._reset)
+        serve_trigger(self, "~/reset", self._reset)
         Diagnostics(self, self._health)
         every(self, 1 / settings.rate, self._tick)
 
@@ -76,10 +76,9 @@ class Simulator(Node):
     def _on_listener(self) -> None:
         self._drive_from = time.monotonic() + NEUTRAL_START
 
-    def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _reset(self) -> str:
         self._simulation.reset()
-        response.success, response.message = True, "at rest at the start"
-        return response
+        return "at rest at the start"
 
     def _tick(self) -> None:
         if self.count_publishers(topic := self._odometry.topic_name) > 1:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from std_srvs.srv import Trigger
 
-from obedience_ros.errors import StorageError
 from obedience_ros.profiles import L, Profiles
 from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
+from obedience_ros.ros.services import serve_trigger
 from obedience_ros.settings import Settings, setting
 from obedience_ros.storage import Migration, state_folder
 
@@ -48,16 +47,11 @@ def keep_profiles(
     root = Path(settings.profile_folder or state_folder(node.get_namespace()) / "profiles").expanduser()
     profiles = Profiles(root / node.get_name(), settings.operator, make, use, migrations)
 
-    def forget(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        try:
-            profiles.forget()
-            done = f"forgot {profiles.operator!r}", on_forget(profiles.operator)
-            response.success, response.message = True, "; ".join(filter(None, done))
-        except StorageError as error:
-            response.success, response.message = False, str(error)
-        return response
+    def forget() -> str:
+        profiles.forget()
+        return "; ".join(filter(None, (f"forgot {profiles.operator!r}", on_forget(profiles.operator))))
 
-    node.create_service(Trigger, "~/forget", forget)
+    serve_trigger(node, "~/forget", forget)
     every(node, settings.save_period, profiles.save)
     return profiles
 

@@ -119,9 +119,7 @@ class TwistInput:
         return {publisher.topic_type for publisher in self._node.get_publishers_info_by_topic(self._name)}
 
     def _look(self) -> None:
-        if (silence := time.monotonic() - self._heard) < LOOK / 2:
-            return  # The type is right, and asking the graph is slow.
-        types, quiet = self._types(), silence > QUIET
+        types, quiet = self._types(), time.monotonic() - self._heard > QUIET
         # A killed publisher stays in the graph for a while, so being there is not enough to keep the turn.
         if TYPES[not self._stamped] in types and (quiet or TYPES[self._stamped] not in types):
             self._node.destroy_subscription(self._subscription)

@@ -1,6 +1,5 @@
 """One shaky operator drives two simulated robots at once. The one with the assistant is then stopped."""
 
-import json
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,11 +14,13 @@ from obedience_ros.bringup.processes import Processes
 from obedience_ros.errors import ObedienceError
 from obedience_ros.ros.probe import PATIENCE, Probe
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.schema import loads
 from obedience_ros.sim.courses import Course, make_course
 from obedience_ros.sim.robot import Body
 from obedience_ros.studies.demo import Drives, StopTrace, Trace, Trip
 from obedience_ros.studies.evaluation import EXAMPLE_ROBOT
 from obedience_ros.teleop.base.settings import BodySettings
+from obedience_ros.teleop.messages import SummaryMessage
 
 WORLD, HAND = "rooms", "tremor"
 TIME_LIMIT = 60.0
@@ -115,4 +116,4 @@ def _count(count: UInt32) -> tuple[float, int]:
 
 
 def _steering(summary: String) -> tuple[float, bool]:
-    return time.time(), json.loads(summary.data)["steering"]
+    return time.time(), loads(SummaryMessage, summary.data, "the assistant's summary").steering
