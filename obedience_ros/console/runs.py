@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from obedience_ros.sim.messages import RunMessage
 
 CONTACT_TIME = 2.0  # s for which a contact is shown after it ends.
+_CONTACTS = {"person": "You drove into a person", "drop": "You drove over the drop"}
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,9 @@ class RunLog:
         (x, y, yaw), (last_x, last_y, _) = run.pose, last.pose
         if advance := (x - last_x) * math.cos(yaw) + (y - last_y) * math.sin(yaw):
             self._reversing = advance < 0
-        if run.contacts > last.contacts:
+        if is_new := run.contacts + run.falls > last.contacts + last.falls:
             self._hit_reversing = self._reversing
-        if run.touching or run.contacts + run.falls > last.contacts + last.falls:
+        if run.touching or is_new:
             self._touched = now
         if run.seconds and not last.arrived:
             self._help.add(helped)
@@ -65,9 +66,7 @@ class RunLog:
         """What the robot is touching or has just touched, and how to get away from it."""
         if not (run and run.last_contact and now < self._touched + CONTACT_TIME):
             return ""
-        if run.last_contact.kind == "drop":
-            return "You drove over the drop. Press Back to the start."
-        what = "You drove into a person" if run.last_contact.kind == "person" else "You hit an obstacle"
+        what = _CONTACTS.get(run.last_contact.kind, "You hit an obstacle")
         return f"{what}. To get away, {'drive forwards' if self._hit_reversing else 'back off'} before you turn."
 
     def advice(self, run: RunMessage, helped: bool) -> str:

@@ -68,6 +68,6 @@ def test_even_a_brief_contact_is_shown_long_enough_to_be_read(bench):
     bench.wait(0.1)
     bench.run |= {"falls": 1, "last_contact": {"kind": "drop", "at": [1, 0]}}
     bench.wait(1.5)
-    assert bench.banner() == "Contact: You drove over the drop. Press Back to the start."
+    assert bench.banner() == "Contact: You drove over the drop. To get away, back off before you turn."
     bench.wait(1)
     assert bench.banner().startswith("Ready")
