@@ -8,12 +8,12 @@ import os
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Condition, Thread
 
-from obedience_ros import storage
-from obedience_ros.errors import StorageError
+from obedience_ros import schema, storage
+from obedience_ros.errors import InputError, StorageError
 from obedience_ros.switch.state import State, Stop
 
 FORMAT, VERSION = "off_switch", 2
@@ -23,6 +23,20 @@ RETRY = 1.0  # s between attempts on a disk that fails.
 FIRST_WRITE = 3.0  # s that the disk gets at start-up to show that it can be written.
 Record = tuple[State, str | None]
 """A state, and the boot in which its switch is running."""
+
+
+@dataclass(frozen=True)
+class LatchFile:
+    """A `Record` as it is stored. No field has a default, so that a damaged file is never read as a release."""
+
+    stop: Stop | None
+    held: list[str]
+    heard: list[tuple[str, str]]
+    running: str | None
+
+    def __post_init__(self) -> None:
+        if self.held and not self.stop:
+            raise ValueError("a button is held, but there is no stop")
 
 
 def recover(record: Record, boot: str) -> State:
@@ -49,7 +63,7 @@ class Latch:
         self._unreadable = self._closed = False
         try:
             self.found = recover(self._read(), self._boot)
-        except (StorageError, OSError) as error:
+        except (InputError, StorageError, OSError) as error:
             # Leave the file alone until a resume: it may be somebody else's, and it means stopped as it is.
             self.problem, self._unreadable, self.found = str(error), True, _stopped(State(), "state file")
         self._wanted: Record = (self.found, self._boot)
@@ -79,15 +93,10 @@ class Latch:
 
     def _read(self) -> Record:
         self._refuse_special_file()
-        match storage.load(self.path, FORMAT, VERSION, MIGRATIONS):
-            case None:
-                return State(), None
-            case {"stop": stop, "held": list(held), "heard": list(heard), "running": str() | None as running}:
-                with suppress(ValueError, TypeError):
-                    stop = None if stop is None and not held else Stop.parse(stop)
-                    pairs = frozenset((str(name), str(publisher)) for name, publisher in heard)
-                    return State(stop, frozenset(map(str, held)), pairs), running
-        raise StorageError(f"{self.path} does not say whether the robot was stopped")
+        if (content := storage.load(self.path, FORMAT, VERSION, MIGRATIONS)) is None:
+            return State(), None
+        file = schema.read(LatchFile, content, str(self.path))
+        return State(file.stop, frozenset(file.held), frozenset(file.heard)), file.running
 
     def _work(self) -> None:
         while not self._closed:
@@ -113,9 +122,9 @@ class Latch:
         if self._unreadable and self.path.exists() and self.path.stat().st_size:
             shutil.copy(self.path, f"{self.path}.unreadable")
         self._unreadable = False
-        content = {"stop": state.stop and vars(state.stop), "held": sorted(state.held), "heard": sorted(state.heard)}
+        file = LatchFile(state.stop, sorted(state.held), sorted(state.heard), running)
         try:
-            storage.save(self.path, FORMAT, VERSION, content | {"running": running})
+            storage.save(self.path, FORMAT, VERSION, schema.plain(file))
         except StorageError:
             if state.stop:
                 with suppress(OSError):

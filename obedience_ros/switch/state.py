@@ -1,6 +1,9 @@
 """What must outlive the switch's process."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from obedience_ros.schema import Within
 
 
 @dataclass(frozen=True)
@@ -8,15 +11,7 @@ class Stop:
     """Who stopped the robot, and when. The calendar `time` is only ever shown."""
 
     source: str
-    time: float
-
-    @classmethod
-    def parse(cls, content: object) -> "Stop":
-        """Read what JSON made of one. Raises `ValueError` for anything else."""
-        match content:
-            case {"source": str(source), "time": float(when) | int(when)} if 0 <= when < 1e11:
-                return cls(source, when)
-        raise ValueError("not a stop")
+    time: Annotated[float, Within(0, 1e11)]
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
 """What the switch says of itself on `off_switch/status`, and what that means to a person."""
 
-import json
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 
-from obedience_ros.errors import InputError
+from obedience_ros import schema
 from obedience_ros.switch.gate import DEADBAND
 from obedience_ros.switch.state import Stop
 
@@ -17,8 +15,6 @@ _INPUTS = {
     "unusable": "the commands that reach the switch are too old, or are not finite numbers",
 }
 _CONFIRMATIONS = {"at rest": "the robot is at rest", "unmeasured": "zeros are sent, and there is no odometry to check"}
-_TYPES = {"engaged": bool, "waiting_for_neutral": bool, "input": str, "motion": str, "output": str}
-_TYPES |= dict.fromkeys(("deadband", "clock", "started", "last_stop"), float)
 
 
 @dataclass(frozen=True)
@@ -43,17 +39,12 @@ class Status:
 
     def to_json(self) -> str:
         """The message."""
-        return json.dumps(vars(self) | {"stop": self.stop and vars(self.stop), "confirmed": self.confirmed})
+        return schema.dumps(vars(self) | {"confirmed": self.confirmed})
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Status":
         """Read a message, ignoring what a later release may add. Raises `InputError` for any other text."""
-        with suppress(ValueError, KeyError, TypeError, OverflowError, RecursionError):
-            content = json.loads(text)
-            values = {key: kind(content[key]) for key, kind in _TYPES.items() if key in content}
-            values |= {key: [*map(str, content[key])] for key in ("blockers", "problems", "rivals") if key in content}
-            return cls(stop=None if content["stop"] is None else Stop.parse(content["stop"]), **values)
-        raise InputError(f"this is not an off switch's status: {text!r:.80}")
+        return schema.loads(cls, text, "the off switch's status")
 
     @property
     def headline(self) -> str:
