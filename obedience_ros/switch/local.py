@@ -46,9 +46,17 @@ class Requests:
         for _ in range(self._waiting.qsize()):
             request, client = self._waiting.get()
             if request in answers:
-                answer = answers[request]()
+                answer = answers[request]().encode()
                 with suppress(OSError, TypeError):  # The client has gone, or has no address.
-                    self._server.sendto(answer.encode(), socket.MSG_DONTWAIT, client)
+                    self._send(answer, client)
+
+    def _send(self, answer: bytes, client: bytes) -> None:
+        """Answers that clients never read fill the buffer of the socket that sent them. A new socket has its own."""
+        try:
+            self._server.sendto(answer, socket.MSG_DONTWAIT, client)
+        except BlockingIOError:
+            with _socket() as spare:
+                spare.sendto(answer, socket.MSG_DONTWAIT, client)
 
     def _receive(self, wake: Callable[[], object]) -> None:
         while True:
@@ -78,8 +86,7 @@ class LocalSwitch:
         with _socket() as client, suppress(TimeoutError):
             client.settimeout(self._timeout)
             client.bind("")
-            client.connect(self._address)
-            client.send(request)
+            client.sendto(request, self._address)  # Not connected, since the answer may come from another socket.
             client.settimeout(max(deadline - time.monotonic(), 0.001))
             return client.recv(2**18).decode()
         raise ObedienceError(f"{UNCONFIRMED}: the off switch on this computer did not answer in {self._timeout:g} s")
