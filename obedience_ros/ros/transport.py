@@ -6,7 +6,15 @@ from pathlib import Path
 from rclpy.utilities import get_rmw_implementation_identifier
 
 PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+_LOCAL_PROFILES = "DEFAULT_FAST*_PROFILES.xml"  # FASTDDS, or FASTRTPS before version 3.
+_DISCOVERY_VARIABLES = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "FASTDDS_ENVIRONMENT_FILE")
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+
+
+def profile_files(environment: Mapping[str, str]) -> list[Path]:
+    """The user's own Fast DDS profiles: those that variables name, and those that it finds in the working folder."""
+    named = [Path(path) for path in map(environment.get, PROFILE_VARIABLES) if path]
+    return [*named, *Path().glob(_LOCAL_PROFILES)]
 
 
 def udp_only(environment: Mapping[str, str]) -> dict[str, str]:
@@ -21,7 +29,7 @@ def udp_only(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def _plain_localhost(environment: Mapping[str, str]) -> bool:
-    """Whether Fast DDS is in the range LOCALHOST, with no settings that our profile would undo.
+    """Whether Fast DDS is in the range LOCALHOST, with no settings that our profile would undo, or that would undo it.
 
     Humble has no range. Asking for the middleware's name also loads its libraries.
     """
@@ -29,6 +37,7 @@ def _plain_localhost(environment: Mapping[str, str]) -> bool:
         environment.get(_RANGE) == "LOCALHOST"
         and environment.get("ROS_DISTRO") != "humble"
         and environment.get("ROS_LOCALHOST_ONLY") != "1"
-        and not any(map(environment.get, (*PROFILE_VARIABLES, "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")))
+        and not any(map(environment.get, _DISCOVERY_VARIABLES))
+        and not profile_files(environment)
         and "fastrtps" in get_rmw_implementation_identifier()
     )

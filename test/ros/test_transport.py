@@ -8,6 +8,9 @@ from switch_rig import Rig
 from obedience_ros.ros.transport import udp_only
 
 LOCALHOST = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+PROFILE = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+  <participant profile_name="mine" is_default_profile="true"><rtps><name>mine</name></rtps></participant>
+</profiles>"""
 
 
 @pytest.mark.skipif("fastrtps" not in get_rmw_implementation_identifier(), reason="only Fast DDS")
@@ -25,6 +28,14 @@ def test_on_localhost_the_switch_has_no_shared_memory_and_no_multicast(start, pr
 )
 def test_the_users_own_discovery_settings_stand(name):
     assert udp_only(LOCALHOST | {name: "1"}) == udp_only({}) == {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
+
+
+@pytest.mark.parametrize("name", ["DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml"])
+def test_a_profile_in_the_working_folder_leaves_the_range_local(name, tmp_path, monkeypatch):
+    """Fast DDS would prefer it to ours, so the range must not be lifted for our profile to stand in for it."""
+    (tmp_path / name).write_text(PROFILE)
+    monkeypatch.chdir(tmp_path)
+    assert udp_only(LOCALHOST) == {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
 
 
 def test_the_users_own_transports_stand():
