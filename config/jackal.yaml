@@ -15,6 +15,7 @@
     max_turn: 4.0
     stamped: true  # As on Jazzy and later. On Humble, set it to false.
     hold_mux: true
+    e_stops: [e_stop, platform/emergency_stop]  # Its own button latches a stop, so releasing it starts nothing.
 
 # Its twist_mux ranks the pad and the RViz marker above cmd_vel. The switch holds the top input, which masks them all.
 /**/robot_launch:

@@ -8,6 +8,7 @@ import rclpy
 from geometry_msgs.msg import TwistStamped
 from scenarios.scenarios import drive_from_neutral, open_space, wait_for_more, wait_for_nodes
 from sensor_msgs.msg import Joy
+from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from obedience_ros.bringup.arguments import RobotLaunch
@@ -85,6 +86,9 @@ def launch(processes):
 def assert_halted(probe, speeds):
     probe.wait(lambda: speeds[-1] == 0, "the stop")
     assert not any(wait_for_more(probe, speeds, 20))
+
+    probe.stream("platform/emergency_stop", Bool(data=True))
+    probe.wait(lambda: "emergency_stop is held" in probe.call("off_switch/resume").message, "its own button to stop it")
 
 
 def test_a_stop_on_a_jackal_halts_its_pad_its_marker_and_cmd_vel(launch):
