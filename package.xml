@@ -6,6 +6,7 @@
   <maintainer email="maintainers@users.noreply.obedienceros.example">Obedienceros maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-SPEED = ("startup", "fit", "figures", "driving", "sensing", "reaching", "replay", "records", "latency")
+SPEED = ("startup", "fit", "figures", "driving", "sensing", "reaching", "replay", "records", "latency", "stops")
 LONG = ("consent", "calibrate", "recorder", "histories", "faults", "chain", "link", "soak")
 
 

@@ -2,8 +2,9 @@
 
 python -m benchmarks.histories [--histories 100000] [--quick]
 
-A history has kills at any point, a disk that lags, restarts, reboots and freezes; requests that are delayed and
-reordered; slow senders; and buttons that come and go, on each middleware's way of naming a message's sender.
+A history has kills at any point, a disk that lags, restarts, freezes, and reboots that reset the clock; requests that
+are delayed and reordered; a panel that repeats a fresh, stale or early `resume_at`; slow senders; and buttons that come
+and go, on each middleware's way of naming a message's sender.
 """
 
 import argparse
@@ -23,10 +24,11 @@ SETUPS = [SwitchSettings()] * 3 + [SwitchSettings(heartbeats=["radio"], heartbea
 PUSHES = [0.03, 0.5, 0.5, 0.5, -0.5, 1e30, math.nan, -math.inf]
 EVENTS = {"wait": 10, "push": 4, "centre": 3, "let_go": 0.5, "send_stop": 1, "send_resume": 4, "deliver": 7}
 EVENTS |= {"toggle": 1.5, "replace_button": 0.3, "cut_link": 0.3, "write": 2, "freeze": 0.3}
-EVENTS |= {"kill": 0.6, "exit": 0.6, "reboot": 0.3}
+EVENTS |= {"kill": 0.6, "exit": 0.6, "reboot": 0.6, "set_panel": 2.5}
 CASES = (
     *("motions", "orders while stopped", "orders before neutral", "slow orders before neutral", "resumes"),
     *("overtaken resumes", "resumes with a button down", "kills before a stop was written", "presses while away"),
+    *("quoted resumes", "repeats of a refused resume", "early resumes that came due", "resumes from an earlier boot"),
 )
 
 
@@ -40,19 +42,36 @@ class Button:
     known: bool = False  # To any switch, as far as the account can tell.
 
 
+@dataclass
+class Quote:
+    """A value for `resume_at`. `issued` is when a status had it, by the account's time; NaN if none ever did."""
+
+    clock: float
+    issued: float
+    boot: int
+    refused: bool = False
+
+
 class SwitchHistory:
-    """Each method named in `EVENTS` is something that may happen next."""
+    """Each method named in `EVENTS` is something that may happen next. The account's time, `now`, never goes back."""
 
     def __init__(self, seed: int, seen: Counter[str]) -> None:
         self.rng, self.seen, self.ids = random.Random(seed), seen, map(str, itertools.count())
-        self.settings, self.middleware = self.rng.choice(SETUPS), self.rng.choice(["fast", "cyclone", "humble"])
+        self.settings, self.middleware = self.rng.choice(SETUPS), self.rng.choice(["fast", "cyclone"])
         self.now, self.boot, self.disk, self.on_disk = 0.0, 0, (State(), None), set()
-        self.buttons = [self._new_button() for _ in range(1 if self.middleware == "humble" else 2)]
+        self.buttons = [self._new_button() for _ in range(2)]
         self.order, self.period, self.ordered = self.rng.choice([None, 0.5]), 0.05, -math.inf
         self.axis = 0
         self.requests: list[tuple[str, float]] = []
         self.stopped, self.stopped_at, self.link_up = False, -math.inf, True
+        self.booted, self.quotes = 0.0, list[Quote]()
+        self.panel: Quote | None = None
         self._start()
+
+    @property
+    def clock(self) -> float:
+        """The switch's steady clock, which starts again at each boot."""
+        return self.now - self.booted
 
     def run(self) -> None:
         for event in self.rng.choices(list(EVENTS), list(EVENTS.values()), k=40):
@@ -67,20 +86,22 @@ class SwitchHistory:
             found = [one for one in self.buttons if one.found <= self.now]
             for button in (one for one in found if one.streams):
                 self._speak(button)
-            self.switch.see(self.now, "e_stop", frozenset(one.id for one in found))
+            self.switch.see(self.clock, "e_stop", frozenset(one.id for one in found))
             for button in found:
                 button.known |= button.heard
             self._beat()
             if self.order is not None and self.now - self.ordered >= self.period - 1e-9:
                 self._command()
-            zero = self.switch.tick(self.now)
+            zero = self.switch.tick(self.clock)
             self.rolling &= not zero
             assert zero or not self.stopped, "no zero while stopped"
             assert not self.rolling or self.now - self.commanded < self.settings.timeout, "silence did not mean zero"
             if self.rolling:
-                woken = self.now + self.switch.idle_time(self.now)
+                woken = self.now + self.switch.idle_time(self.clock)
                 assert woken - self.commanded < self.settings.timeout, "it would sleep through the timeout"
             self.owes_neutral &= self.stopped or not self.neutral
+            self.quotes.append(Quote(self.switch.issue_clock(self.clock), self.now, self.boot))
+            self._repeat_panel()
 
     def push(self) -> None:
         if self.order == 0:
@@ -104,11 +125,18 @@ class SwitchHistory:
     def send_resume(self) -> None:
         self.requests.append(("resume", self.now))
 
+    def set_panel(self) -> None:
+        """The panel takes a value, and repeats it from now on. Its link may be down for a while."""
+        if self.quotes:
+            latest, ahead = self.quotes[-1], self.rng.choice([0.2, 1.0, 3.0])
+            early = Quote(latest.clock + ahead, math.nan, self.boot)
+            self.panel = self.rng.choice([latest, latest, early, self.rng.choice(self.quotes)])
+
     def deliver(self) -> None:
         if self.requests:
             verb, sent = self.requests.pop(self.rng.randrange(len(self.requests)))
             if verb == "stop":
-                self.switch.stop(self.now, "service")
+                self.switch.stop(self.clock, "service")
                 self._halt()
             else:
                 self._resume(sent)
@@ -146,7 +174,7 @@ class SwitchHistory:
     def reboot(self) -> None:
         """The power fails once the disk has caught up. The buttons are on other computers."""
         self.write()
-        self.boot += 1
+        self.boot, self.booted = self.boot + 1, self.now
         self._start()
 
     def _start(self) -> None:
@@ -157,7 +185,7 @@ class SwitchHistory:
             if not button.down and self.rng.random() < 0.15:
                 button.down = True
                 self.seen["presses while away"] += button.known
-        self.switch = Switch(self.settings, self.now, recover(self.disk, str(self.boot)), {"e_stop": False})
+        self.switch = Switch(self.settings, self.clock, recover(self.disk, str(self.boot)), {"e_stop": False})
         if not self.switch.latched:
             self.write()
         self.owes_neutral, self.neutral, self.rolling = True, self.order is None, False
@@ -168,10 +196,12 @@ class SwitchHistory:
 
     def _speak(self, button: Button) -> None:
         if button.found <= self.now:
-            sender = {"fast": button.id, "cyclone": f"handle {button.id}", "humble": None}[self.middleware]
+            sender = {"fast": button.id, "cyclone": f"handle {button.id}"}[self.middleware]
             if not button.down:  # As the node does.
-                self.switch.see(self.now, "e_stop", frozenset(one.id for one in self.buttons if one.found <= self.now))
-            self.switch.press(self.now, "e_stop", sender, button.down)
+                self.switch.see(
+                    self.clock, "e_stop", frozenset(one.id for one in self.buttons if one.found <= self.now)
+                )
+            self.switch.press(self.clock, "e_stop", sender, button.down)
             if button.down and not (self.stopped and button.streams):
                 self.stopped = self.owes_neutral = True
             button.heard = True
@@ -181,7 +211,7 @@ class SwitchHistory:
             if self.now - self.beaten >= self.settings.heartbeat_timeout + 0.5:
                 self.stopped = self.owes_neutral = True
             if self.link_up:
-                self.switch.beat(self.now, "radio")
+                self.switch.beat(self.clock, "radio")
                 self.beaten = self.now
 
     def _halt(self) -> None:
@@ -190,8 +220,24 @@ class SwitchHistory:
     def _is_pressed(self) -> bool:
         return any(one.down and one.known for one in self.buttons)
 
+    def _repeat_panel(self) -> None:
+        if (quote := self.panel) is None or not self.link_up:
+            return
+        refusals = self.switch.resume_at(self.clock, quote.clock)
+        if self.stopped:
+            is_due = self.switch.last_stop < quote.clock <= self.clock
+            self.seen["quoted resumes"] += not refusals
+            self.seen["repeats of a refused resume"] += quote.refused
+            self.seen["early resumes that came due"] += is_due and math.isnan(quote.issued)
+            self.seen["resumes from an earlier boot"] += is_due and quote.boot != self.boot
+            assert refusals or not quote.refused, "a resume that had been refused was obeyed"
+        quote.refused |= bool(refusals)
+        self._judge_resume(quote.issued, refusals)
+
     def _resume(self, sent: float) -> list[str]:
-        refusals = self.switch.resume(self.now, sent)
+        return self._judge_resume(sent, self.switch.resume(self.clock, sent - self.booted))
+
+    def _judge_resume(self, sent: float, refusals: list[str]) -> list[str]:
         if self.stopped:
             self.seen["overtaken resumes"] += sent < self.stopped_at
             self.seen["resumes with a button down"] += self._is_pressed()
@@ -208,7 +254,7 @@ class SwitchHistory:
         self.ordered = self.commanded = self.now
         self.neutral = self.order == 0
         self.owes_neutral &= self.stopped or not self.neutral
-        sent = self.switch.command(self.now, velocity)
+        sent = self.switch.command(self.clock, velocity)
         self.rolling = any(sent)
         self.seen["motions"] += self.rolling
         assert math.hypot(*sent) <= self.settings.max_turn + 1e-9, "too fast, or not a number"
@@ -221,7 +267,7 @@ class SwitchHistory:
 
     def _recover(self) -> None:
         """Whatever happened, a person can always get the robot going again."""
-        self.link_up, self.order = True, 0.0
+        self.link_up, self.order, self.panel = True, 0.0, None
         self.wait(3.2)
         for button in self.buttons:
             button.down = False

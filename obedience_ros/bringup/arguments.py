@@ -99,10 +99,10 @@ class Launch(Settings):
         values = merge(one for one in sections if not one.is_shared and any(map(one.applies_to, names)))
         return {name: value for name, value in values.items() if not isinstance(value, dict)}
 
-    def _assistant_values(self, kind: type) -> dict[str, Any]:
-        """What the files give the assistant for the fields of `kind`."""
-        values = merge(one for one in read_sections(*self._files()) if one.applies_to(self._resolve("assistant")))
-        return {name: value for name, value in (values | self._own_values("assistant")).items() if name in specs(kind)}
+    def _file_values(self, node: str, kind: type) -> dict[str, Any]:
+        """What the presets and the user's files give a node for the fields of `kind`."""
+        values = merge(one for one in read_sections(*self._files()) if one.applies_to(self._resolve(node)))
+        return {name: value for name, value in (values | self._own_values(node)).items() if name in specs(kind)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +158,9 @@ class RobotLaunch(DrivingLaunch):
             raise SettingError("the robot's size is never guessed: give preset:=NAME or params_file:=FILE")
         if self.switch_input and self._resolve(self.switch_input) in map(self._resolve, self._topics().values()):
             raise SettingError(f"switch_input must be the mux's own output, but {self.switch_input} has another use")
-        AssistantSettings.parse(self._assistant_values(AssistantSettings))  # Refuse once, and not at every respawn.
+        AssistantSettings.parse(
+            self._file_values("assistant", AssistantSettings)
+        )  # Refuse once, and not at every respawn.
         assistant, switch = graph.robot(**self._assistant())
         switch = replace(switch, remappings=given(cmd_vel_assisted=self.switch_input))
         return [assistant, switch, *self._recorder(), *self._console()]
@@ -174,9 +176,9 @@ class SimLaunch(DrivingLaunch):
     seed: int | None = setting(None, "Seeds the world and the simulated operator.", low=0)
 
     def _graph(self) -> list[NodeSpec]:
-        values = self._assistant_values(BodySettings)
+        values = self._file_values("assistant", BodySettings)
         body = BodySettings.parse(values if values.keys() & {"footprint", "radius"} else {"radius": 0.2, **values})
-        own = self._assistant_values(SensorSettings)
+        own = self._file_values("assistant", SensorSettings)
         sensors = SensorSettings.parse(own or (full_rig(body) if self.world in ("hall", "hazards") else {}))
         world = given(world=self.world, map=self.map, driver=self.driver, seed=self.seed)
         assistant, switch, simulator = graph.simulation(asdict(body), **world, **asdict(sensors))

@@ -1,10 +1,16 @@
 """The arguments of `arm.launch.py`, and the graph that they ask for."""
 
+import posixpath
 from dataclasses import dataclass
+from typing import Any
 
 from obedience_ros.bringup.arguments import Launch, given
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.settings import setting
+from obedience_ros.switch.settings import SwitchSettings
+
+SERVO_INPUTS = ("delta_joint_cmds", "pose_target_cmds")
+"""MoveIt Servo's inputs beside `delta_twist_cmds`, none of which passes through the switch."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +21,7 @@ class ArmLaunch(Launch):
     tool_pose_topic: str | None = setting(None, "The tool's `PoseStamped`, if not on `tool_pose`.")
     goals_topic: str | None = setting(None, "The goals' `PoseArray`, if not on `goals`.")
     joy_topic: str | None = setting(None, "The gamepad's `Joy`, for the stop and insist buttons, if not on `joy`.")
+    joint_states_topic: str | None = setting(None, "The arm's `JointState`, if not on `joint_states`.")
     base_frame: str | None = setting(None, "The arm's base, if not `base_link`.")
     tool_frame: str | None = setting(None, "The frame whose pose is on `tool_pose`, if not `tool0`.")
     shadow: bool | None = setting(None, "If true, learn and report but change no order.")
@@ -22,4 +29,11 @@ class ArmLaunch(Launch):
     def _graph(self) -> list[NodeSpec]:
         base = given(base_frame=self.base_frame)
         reacher = {**base, **given(tool_frame=self.tool_frame, operator=self.operator, shadow=self.shadow)}
-        return [NodeSpec("reacher", reacher), NodeSpec("off_switch", base), *self._console()]
+        return [NodeSpec("reacher", reacher), NodeSpec("off_switch", base | self._stop_checks()), *self._console()]
+
+    def _stop_checks(self) -> dict[str, Any]:
+        """A stop is confirmed only if every joint rests and Servo has no other source, unless a file says otherwise."""
+        servo = posixpath.dirname(self.cmd_vel_topic or "") or "servo_node"
+        checks = {"joints": ["*"], "rival_topics": [posixpath.join(servo, name) for name in SERVO_INPUTS]}
+        chosen = self._file_values("off_switch", SwitchSettings)
+        return {name: value for name, value in checks.items() if name not in chosen}

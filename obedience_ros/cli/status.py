@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from obedience_ros.cli import stop
+from obedience_ros.switch.goals import describe_reach
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,7 +26,12 @@ def run(arguments: Namespace) -> int:
     print(f"The off switch is {status.headline}{'' if survey.reasons else ', and is passing commands on'}.")
     if status.engaged:
         print(f"{status.confirmation[0].upper()}{status.confirmation[1:]}.")
-    for heading, lines in (("It passes no motion on:", survey.reasons), ("Problems:", survey.problems)):
+    cancels, leaves = describe_reach(status.cancels, status.leaves)
+    for heading, lines in (
+        ("It passes no motion on:", survey.reasons),
+        ("Actions:", cancels + leaves),
+        ("Problems:", survey.problems),
+    ):
         if lines:
             print(heading, *lines, sep="\n  - ")
     return 0

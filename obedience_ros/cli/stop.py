@@ -1,4 +1,4 @@
-"""`obedience stop`: exits with 0 only once the stop is confirmed by its effect."""
+"""`obedience stop`: exits with 0 once the robot is at rest, or if the switch has nothing to measure rest by."""
 
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -33,10 +33,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _stop(switch: Any, timeout: float) -> int:
-    """A robot that is still braking gets until the timeout. A rival is reported at once."""
+    """A robot that is still braking, or ending a goal, gets until the timeout. A rival is reported at once."""
     print(switch.stop(), flush=True)
     deadline = time.monotonic() + timeout
-    while not (status := switch.status()).confirmed:
+    while (status := switch.status()).doubts() or not status.engaged:
         if status.rivals or not status.engaged or time.monotonic() > deadline:
             raise ObedienceError(status.confirmation)
     print(status.confirmation)

@@ -72,9 +72,13 @@ def _halted(controller: Controller, status: Status | None, page: Hashable, now: 
         return _absent("off switch", state.is_awaited(state.status, now), "this page cannot drive or stop the robot")
     if not status.engaged:
         return Headline("danger", "Stop asked for", _UNREPORTED)
-    if status.motion == "moving" and not status.rivals and status.clock < status.last_stop + BRAKING_TIME:
+    if (
+        (status.motion == "moving" or status.goals)
+        and not status.rivals
+        and status.clock < status.last_stop + BRAKING_TIME
+    ):
         return Headline("stopped", "Stopping", "The stop is not confirmed until the robot is at rest.")
-    if not status.confirmed:
+    if status.doubts():
         return Headline("danger", "Stop not confirmed", sentence("use the hardware stop", *status.doubts()))
     source, since = (status.stop.source, status.stop.time) if status.stop else ("an unknown source", 0.0)
     if source == "service":

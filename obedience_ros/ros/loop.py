@@ -38,6 +38,16 @@ class WithInfo:
         raise TypeError("this callback must be served by a Loop")
 
 
+class SelfServed:
+    """Wraps a subscription's callback that takes the messages itself. It is called with no arguments while any wait."""
+
+    def __init__(self, callback: Callable[[], Any] = lambda: None) -> None:
+        self.callback = callback
+
+    def __call__(self, message: Any) -> None:
+        raise TypeError("this callback must be served by a Loop")
+
+
 class Polled:
     """A subscription that never wakes the loop, for a fast topic that is seldom needed."""
 
@@ -144,6 +154,9 @@ def _wait_set(node: Any, *sizes: int) -> Any:
 
 def _receive(subscription: Any) -> None:
     callback, deadline = subscription.callback, time.monotonic() + TURN
+    if type(callback) is SelfServed:
+        callback.callback()
+        return
     for _ in range(subscription.qos_profile.depth or 1):
         with subscription.handle:
             taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)

@@ -74,7 +74,8 @@ class RemoteSwitch:
                 raise ObedienceError(f"cannot resume: {'; '.join(refusals)}")
             if time.monotonic() > deadline:
                 raise self._silence(failure)
-            publisher.publish(Float64(data=max(estimates)))
+            if not refusals:  # This status shows no stop since the person asked, so its clock stands for that time.
+                publisher.publish(Float64(data=status.clock))
             status = self.status(failure)
 
     def survey(self) -> Survey:

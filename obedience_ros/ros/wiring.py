@@ -6,25 +6,37 @@ Each `topic` is a name as the node would subscribe to it. rclpy's graph queries 
 import os
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rclpy.node import Node
+from rclpy.node import Node, NodeNameNonExistentError
 
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health, full_name
-from obedience_ros.ros.transport import PROFILE_VARIABLES
+from obedience_ros.ros.transport import profile_files
 
 CLOCK_TOLERANCE = 0.5  # s: diff_drive_controller's default cmd_vel_timeout.
+JOINT_JOG, POSE = "control_msgs/msg/JointJog", "geometry_msgs/msg/PoseStamped"
 
 
-def rivals(node: Node, topic: str, owner: str) -> list[Health]:
-    """Publishers whose commands reach the robot without passing through the node whose full name is `owner`."""
+def rivals(node: Node, topic: str, owner: str, other_inputs: Collection[str] = ()) -> list[Health]:
+    """Publishers whose commands reach the robot without passing through `owner`.
+
+    Args:
+        node: Whose view of the graph to use.
+        topic: Where the owner sends commands.
+        owner: A node's full name.
+        other_inputs: The robot's other command topics. Those of a MoveIt Servo that listens on `topic` are added.
+    """
     names, where = Counter(map(_name, node.get_publishers_info_by_topic(topic))), node.resolve_topic_name(topic)
+    bypasses = {(name, where) for name in names.keys() - {owner}}
+    for other in {*other_inputs, *_servo_inputs(node, topic)}:
+        senders = {*map(_name, node.get_publishers_info_by_topic(other))} - {owner}
+        bypasses |= {(name, node.resolve_topic_name(other)) for name in senders}
     found = [
-        Health(ERROR, f"{name} also publishes on {where}, and so bypasses {owner}: remap its output")
-        for name in sorted(names.keys() - {owner})
+        Health(ERROR, f"{name} also publishes on {route}, and so bypasses {owner}: remap its output")
+        for name, route in sorted(bypasses)
     ]
     if names[owner] > 1:
         found.append(Health(ERROR, f"a second {owner} also publishes on {where}: end one of them"))
@@ -80,14 +92,23 @@ def clock_faults(node: Node, use_sim_time: bool, offset: float | None = None) ->
     return []
 
 
+def _servo_inputs(node: Node, topic: str) -> Iterator[str]:
+    """The joint and pose inputs of each listener that takes a `JointJog`, however they were remapped."""
+    for one in listeners(node, topic):
+        with suppress(RuntimeError, NodeNameNonExistentError):  # It has left, or is a bare DDS participant.
+            inputs = node.get_subscriber_names_and_types_by_node(one.node_name, one.node_namespace)
+            if any(JOINT_JOG in types for _, types in inputs):
+                yield from (name for name, types in inputs if {JOINT_JOG, POSE} & {*types})
+
+
 def _name(endpoint: Any) -> str:
     return full_name(endpoint.node_namespace, endpoint.node_name)
 
 
-def _client_profile() -> str | None:
+def _client_profile() -> Path | None:
     """The Fast DDS profile, if any, that makes this node a plain client, which is told only of its own topics."""
-    for path in filter(None, map(os.environ.get, PROFILE_VARIABLES)):
+    for path in profile_files(os.environ):
         with suppress(OSError):
-            if re.search(rb"<discoveryProtocol>\s*CLIENT", Path(path).read_bytes()):
+            if re.search(rb"<discoveryProtocol>\s*CLIENT", path.read_bytes()):
                 return path
     return None

@@ -1,25 +1,10 @@
-"""Messages that have piled up: in our own queue, or on their way."""
+"""Messages that were held up on their way."""
 
 import math
 
 DRIFT = 0.2  # s by which the usual lag may grow in a second.
 STALE = 1.0  # s by which a header stamp may be off.
 CLOCK_CHANGE = 30.0  # s of stale stamps, after which it is the sender's clock that has changed.
-
-
-class QueueDepth:
-    """Counts the messages that were already waiting when an earlier one was taken. Times are by our own clock."""
-
-    def __init__(self) -> None:
-        self._mark, self._waiting = 0, 0
-
-    def waiting(self, now: int, received: int) -> int:
-        """Count one more. `received` is zero where the middleware does not say."""
-        if 0 < received <= self._mark <= now:
-            self._waiting += 1
-        else:
-            self._mark, self._waiting = now, 0
-        return self._waiting
 
 
 class Backlog:

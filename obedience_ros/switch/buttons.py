@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from obedience_ros.switch.gate import DISCOVERY, MAX_STEP
 
 GRAPH_LAG = 0.2  # s by which a publisher's first message may come before its entry in the graph.
-REPEAT = 1.5  # s in which a button that is down must say so again, where senders cannot be told apart.
 HOLD = 1.0  # s for which the resume button must be down...
 HOLD_GAP = 0.5  # ...with no longer gap between its messages than this.
 
@@ -16,7 +15,13 @@ class StopButton:
 
     One may be down if that was its last word, or if it was heard before a restart (`unheard`) and not since.
     Fast DDS gives a message's sender the id that the graph has for it. Cyclone DDS gives another, so there senders are
-    counted against the graph's publishers. So are those that `Senders` names on Jazzy. Humble gives None.
+    counted against the graph's publishers.
+
+    Args:
+        now: When the switch started.
+        held: Whether the latch says that a button was down.
+        unheard: The ids in the graph of the publishers that must speak again.
+        momentary: Whether the button springs back, as a joystick's does.
     """
 
     def __init__(self, now: float, held: bool, unheard: Iterable[str], *, momentary: bool) -> None:
@@ -24,11 +29,11 @@ class StopButton:
         self._unheard = set(self._remembered)
         self._listened, self._seen = 0.0, now
         self._present = frozenset[str]()
-        self._down = set[str | None]()
-        self._up: dict[str | None, float] = {}  # Since when each sender has said so.
+        self._down = set[str]()
+        self._up: dict[str, float] = {}  # Since when each sender has said so.
         self._ids_match = self._has_spoken = False
 
-    def hear(self, now: float, sender: str | None, down: bool) -> bool:
+    def hear(self, now: float, sender: str, down: bool) -> bool:
         """Take a message, and return whether it is a new press."""
         pressed = down and sender not in self._down
         self._last_word, self._has_spoken = down, True
@@ -38,8 +43,7 @@ class StopButton:
             self._up.pop(sender, None)
         else:
             self._up.setdefault(sender, now)
-            if sender is not None or len(self._running()) <= 1:
-                self._down.discard(sender)
+            self._down.discard(sender)
         return pressed
 
     def see(self, now: float, publishers: frozenset[str]) -> None:
@@ -47,7 +51,7 @@ class StopButton:
         self._listened, self._seen = self._listened + min(now - self._seen, MAX_STEP), now
         self._ids_match |= not publishers.isdisjoint({*self._up, *self._down})
         if self._present - publishers:  # What a publisher said before it ended must not count for another.
-            self._up = {sender: since for sender, since in self._up.items() if sender is None or sender in publishers}
+            self._up = {sender: since for sender, since in self._up.items() if sender in publishers}
         self._present = publishers
         if not self._ids_match and self._are_all_up(now):
             self._down.clear()
@@ -77,8 +81,6 @@ class StopButton:
 
     def _are_all_up(self, now: float) -> bool:
         count = len(self._running())
-        if None in self._up:
-            return now - self._up[None] >= (REPEAT if count > 1 else GRAPH_LAG)
         return sum(now - since >= GRAPH_LAG for since in self._up.values()) >= max(count, self._last_word)
 
 

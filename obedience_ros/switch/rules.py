@@ -1,15 +1,18 @@
 """When the robot may move. Every time is in seconds on the switch's steady clock."""
 
 import math
+import random
 import time
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from obedience_ros.switch.buttons import StopButton
 from obedience_ros.switch.gate import NeutralGate
 from obedience_ros.switch.settings import SwitchSettings
 from obedience_ros.switch.state import State, Stop
-from obedience_ros.switch.status import OVERTAKEN, Status
+from obedience_ros.switch.status import OVERTAKEN, UNQUOTED, Status
 
 TICK = 0.025  # s between zeros.
 IDLE = 0.2  # s between calls of `tick` while no zero is near.
@@ -17,11 +20,19 @@ EARLY = 1.5 * TICK  # Timeouts act this much early, so that they are met althoug
 WARM_UP = 0.5  # s of zeros at the start, in which held stops, heartbeats and rivals can be discovered.
 BURST = 20  # Zeros sent when the input falls silent. After them other sources are left in peace.
 STALL = 1.0  # s without a tick, after which a stop may be waiting unread.
+QUOTES = 3000  # The latest clocks that a resume may quote: ten minutes of statuses.
 ZERO = (0.0,) * 6
 
 
 class Switch:
-    """The strictest source wins. `state` is what was stored. `buttons` says of each name whether it is momentary."""
+    """Decides what is sent to the robot. The strictest source wins.
+
+    Args:
+        settings: The node's parameters.
+        now: When the switch started.
+        state: What the latch held at the start.
+        buttons: Whether each stop button is momentary, by its name.
+    """
 
     def __init__(self, settings: SwitchSettings, now: float, state: State, buttons: Mapping[str, bool]) -> None:
         self.settings, self.latched, self.input = settings, state.stop, "silent"
@@ -31,6 +42,8 @@ class Switch:
             name: StopButton(now, name in state.held, (id for of, id in state.heard if of == name), momentary=momentary)
             for name, momentary in buttons.items()
         }
+        self.goals: list[str] = []  # The actions that still have an active goal, which the node keeps up to date.
+        self._quotes = deque[float](maxlen=QUOTES)
         self._held, self._unheard = set[str](), set[str]()
         self._beats, self._overdue = dict.fromkeys(settings.heartbeats, now + WARM_UP), set[str]()
         self._never_beat = set(settings.heartbeats)
@@ -48,7 +61,16 @@ class Switch:
         """What the rules know of the status."""
         engaged = self.latched is not None
         status = Status(engaged, self.latched, self.blockers(), not engaged and not self.gate.is_open, self.input, [])
-        return replace(status, deadband=self.gate.deadband, clock=now, started=self.started, last_stop=self.last_stop)
+        times: dict[str, Any] = {"clock": now, "started": self.started, "last_stop": self.last_stop}
+        return replace(status, deadband=self.gate.deadband, goals=self.goals, **times)
+
+    def issue_clock(self, now: float) -> float:
+        """The `clock` for a status, which one `resume_at` may quote.
+
+        Its last digits are random, so that no guess or clock of an earlier boot equals it, however coarse the timer.
+        """
+        self._quotes.append(now - 1e-6 * random.random())
+        return self._quotes[-1]
 
     @property
     def is_undecided(self) -> bool:
@@ -60,14 +82,27 @@ class Switch:
         self.latched, self.last_stop = self.latched or Stop(source, time.time()), now
         self.gate.hold(True)
 
-    def press(self, now: float, name: str, sender: str | None, down: bool) -> None:
-        """A button is down, which stops the robot, or up, which only allows a resume."""
+    def press(self, now: float, name: str, sender: str, down: bool) -> None:
+        """Take a button's message.
+
+        Args:
+            now: When it arrived.
+            name: The button's.
+            sender: The id of the publisher that sent it.
+            down: True stops the robot. False only allows a resume.
+        """
         if self.buttons[name].hear(now, sender, down):
             self.stop(now, name)
         self._follow(now, name)
 
     def see(self, now: float, name: str, publishers: frozenset[str]) -> None:
-        """These are a button's publishers in the graph."""
+        """Take the graph's view of a button.
+
+        Args:
+            now: When the graph was read.
+            name: The button's.
+            publishers: The ids of the publishers on its topic.
+        """
         self.buttons[name].see(now, publishers)
         self._follow(now, name)
 
@@ -85,7 +120,19 @@ class Switch:
             *(f"{name} is held" for name in sorted(self._held)),
             *(f"{name} {silent}" for name in sorted(self._unheard - self._held)),
             *(f"heartbeat {name} is missing" for name in sorted(self._never_beat | self._overdue)),
+            *(f"{name} still has an active goal" for name in self.goals),
         ]
+
+    def resume_at(self, now: float, clock: float) -> list[str]:
+        """Resume as of a status's `clock`, or return why not.
+
+        Only a clock that this process issued counts, and only once. So a request that was refused is refused for ever,
+        and nothing need be stored to keep it so across a restart or a reboot.
+        """
+        if clock not in self._quotes:
+            return [UNQUOTED]
+        self._quotes.remove(clock)
+        return self.resume(now, clock)
 
     def resume(self, now: float, sent: float) -> list[str]:
         """Clear the stops that came before the request was `sent`, or return why not."""

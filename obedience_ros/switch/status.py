@@ -9,12 +9,13 @@ from obedience_ros.switch.state import Stop
 
 UNCONFIRMED = "THE STOP IS NOT CONFIRMED"
 OVERTAKEN = "a stop, or a stall of the switch, came after this resume was sent: send it again"
+UNQUOTED = "the value on resume_at was used before, or is not the exact clock of a recent status"
 _INPUTS = {
     "silent": "no commands are reaching the switch",
     "zero": "the commands that reach the switch are zero",
     "unusable": "the commands that reach the switch are too old, or are not finite numbers",
 }
-_CONFIRMATIONS = {"at rest": "the robot is at rest", "unmeasured": "zeros are sent, and there is no odometry to check"}
+_DOUBTS = {"moving": "shows the robot still moving", "unknown": "is silent"}
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,20 @@ class Status:
     problems: list[str]
     rivals: list[str] = field(default_factory=list)
     motion: str = "unmeasured"
-    """One of moving, at rest, unknown (odometry is silent) and unmeasured (there is none, or no stop)."""
+    """One of moving, at rest, unknown (`motion_source` is silent) and unmeasured (it is absent, or no stop holds)."""
     output: str = ""
     deadband: float = DEADBAND
     clock: float = 0.0
     started: float = 0.0
     last_stop: float = 0.0
+    motion_source: str = "odometry"
+    """What `motion` was read from."""
+    cancels: list[str] = field(default_factory=list)
+    """The actions whose goals a stop cancels."""
+    leaves: list[str] = field(default_factory=list)
+    """The robot's other actions, such as a gripper's."""
+    goals: list[str] = field(default_factory=list)
+    """During a stop, those of `cancels` that still have an active goal."""
 
     def to_json(self) -> str:
         """The message."""
@@ -55,24 +64,23 @@ class Status:
 
     @property
     def confirmed(self) -> bool:
-        """Whether it is stopped, nothing else can drive the output, and any odometry shows the robot at rest."""
-        return self.engaged and not self.doubts()
+        """Whether it is stopped, nothing else can drive the robot, and the robot is measured to be at rest."""
+        return self.engaged and self.motion == "at rest" and not self.doubts()
 
     @property
     def confirmation(self) -> str:
         """Whether the stop is confirmed, and why, in one sentence."""
         if self.confirmed:
-            return f"the stop is confirmed: {_CONFIRMATIONS[self.motion]}"
+            return "the stop is confirmed: the robot is at rest"
+        if self.engaged and not self.doubts():
+            return f"zeros are sent, but with no {self.motion_source} the switch cannot tell if the robot is at rest"
         return f"{UNCONFIRMED}: {'; '.join(self.doubts()) or 'the switch is released'}"
 
     def doubts(self) -> list[str]:
-        """Why a stop that is latched may not be halting the robot."""
-        if not self.engaged:
-            return []
-        if self.motion in _CONFIRMATIONS:
-            return self.rivals
-        seen = "odometry shows the robot still moving" if self.motion == "moving" else "odometry is silent"
-        return [*self.rivals, seen]
+        """The signs that a latched stop is not halting the robot. Having nothing to measure rest by is not one."""
+        goals = [f"{action} has not ended its goal" for action in self.goals]
+        motion = [f"{self.motion_source} {_DOUBTS[self.motion]}"] if self.motion in _DOUBTS else []
+        return [*self.rivals, *goals, *motion] if self.engaged else []
 
     def refusals(self, sent: float) -> list[str]:
         """Why a resume that was `sent` at this time on the switch's clock is refused."""

@@ -1,6 +1,7 @@
 import pytest
 
 from obedience_ros.bringup.arguments import GazeboLaunch, RobotLaunch, SimLaunch, SupervisorLaunch
+from obedience_ros.bringup.arm import ArmLaunch
 from obedience_ros.errors import SettingError
 from obedience_ros.gazebo.topics import TOPICS
 
@@ -120,3 +121,11 @@ def test_topics_are_written_as_ros_gz_bridge_reads_them():
     arguments = set(map(str, TOPICS))
     assert "cmd_vel@geometry_msgs/msg/Twist]gz.msgs.Twist" in arguments
     assert "/clock@rosgraph_msgs/msg/Clock[gz.msgs.Clock" in arguments
+
+
+def test_an_arms_switch_watches_every_joint_and_servos_inputs_unless_a_file_says_otherwise(tmp_path):
+    (file := tmp_path / "arm.yaml").write_text("/**:\n  ros__parameters:\n    joints: [elbow]\n")
+    launches = ArmLaunch(), ArmLaunch(cmd_vel_topic="left/delta_twist_cmds", params_file=str(file))
+    plain, own = (node.parameters for launch in launches for node in launch.nodes() if node.name == "off_switch")
+    assert plain["joints"] == ["*"] and "servo_node/delta_joint_cmds" in plain["rival_topics"]
+    assert "joints" not in own and own["rival_topics"] == ["left/delta_joint_cmds", "left/pose_target_cmds"]

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 import pytest
 import rclpy
+from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
@@ -149,10 +150,12 @@ def test_it_names_twins_a_shared_e_stop_and_a_dock(start, probe, check):
     for twin in twins[1:]:
         twin.create_publisher(Twist, "cmd_vel", 1)
         twin.create_publisher(Bool, "e_stop", 1)
-    probe.publisher(Bool, "dock/_action/status", listeners=0)
+    for action in ("dock", "gripper_cmd"):
+        probe.node.create_service(CancelGoal, f"{action}/_action/cancel_goal", print)
     report = check("--timeout", "10")
     assert "two assistants run" in report["fault"] and "a second /off_switch" in report["fault"]
-    assert "share the e-stop /e_stop" in report["warning"] and "docks by itself" in report["warning"]
+    assert "share the e-stop /e_stop" in report["warning"] and "does not cancel /gripper_cmd" in report["warning"]
+    assert "a stop cancels the goals of /dock" in report["ok"]
 
 
 def test_an_arm_needs_no_sensors(start, probe, check):

@@ -11,6 +11,7 @@ from itertools import product
 import pytest
 from geometry_msgs.msg import Twist
 from rcl_interfaces.srv import SetParameters
+from rclpy.duration import Duration
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
@@ -24,6 +25,25 @@ from obedience_ros.ros.qos import LATCHED
 
 # rclpy's own note that a publisher matches only some of the switch's subscriptions.
 pytestmark = pytest.mark.filterwarnings("ignore:Deprecated in favor:DeprecationWarning")
+WITH_CYCLONES_INFO = """
+import pathlib, signal, sys, time
+from rclpy.impl.implementation_singleton import rclpy_implementation as rclpy
+from obedience_ros.nodes.off_switch import main
+
+def take_message(*arguments, take=rclpy.Subscription.take_message):
+    taken = take(*arguments)
+    info = {"received_timestamp": time.time_ns(), "publication_sequence_number": None}
+    return taken and (taken[0], info | {"source_timestamp": taken[1]["source_timestamp"]})
+
+def stall(*_):
+    print("stalled")
+    while not pathlib.Path(sys.argv[1]).exists():
+        time.sleep(0.01)
+
+signal.signal(signal.SIGUSR1, stall)
+rclpy.Subscription.take_message = take_message
+raise SystemExit(main())
+"""
 
 
 def test_the_switch_and_its_commands_import_nothing_learnt():
@@ -108,6 +128,27 @@ def test_a_short_press_is_not_lost_in_a_flood(start, probe):
         button.publish(Bool(data=True) if step == 300 else idle)
     assert rig.status(lambda status: status.engaged).stop.source == "e-stop /e_stop"
     rig.settles(0.0)
+
+
+def test_a_flood_and_a_shared_topic_need_no_message_info_from_rclpy(processes, probe, tmp_path):
+    """Cyclone DDS on Jazzy gives rclpy no sender and no sequence number, and "received" is the time of the take."""
+    switch = processes.run("off_switch", [sys.executable, "-c", WITH_CYCLONES_INFO, str(tmp_path / "go on")])
+    rig, held, idle = Rig(probe), *(probe.publisher(Bool, "e_stop", 5000, listeners=2) for _ in range(2))
+    rig.drive()
+    switch.send(signal.SIGUSR1)
+    probe.wait(lambda: "stalled" in switch.output, "the switch to stall while its queue fills")
+    for _ in range(1000):
+        idle.publish(Bool(data=False))
+    assert idle.wait_for_all_acked(Duration(seconds=60))
+    (tmp_path / "go on").touch()
+    assert rig.status(lambda status: status.engaged).stop.source == "a flood on /e_stop"
+
+    held.publish(Bool(data=True))
+    pressed = rig.status(lambda status: status.blockers)
+    probe.node.create_timer(0.05, lambda: idle.publish(Bool(data=False)))
+    assert rig.status(lambda status: status.clock > pressed.clock + 2).blockers == ["e-stop /e_stop is held"]
+    held.publish(Bool(data=False))
+    rig.resume()
 
 
 def test_a_joystick_button_and_heartbeats_of_any_type(start, probe):

@@ -93,6 +93,19 @@ def test_a_resume_that_a_stop_has_overtaken_clears_nothing(start, probe):
     rig.status(lambda status: not status.engaged)
 
 
+def test_a_repeated_resume_that_was_early_or_refused_never_releases_the_switch(start, probe, processes):
+    start("off_switch")
+    rig, button = Rig(probe), probe.publisher(Bool, "e_stop", listeners=2)
+    button.publish(Bool(data=True))
+    held = rig.status(lambda status: status.blockers)
+    request = rig.resume_at(held.clock)
+    probe.wait(lambda: "is held" in processes["off_switch"].output, "the refusal")
+    button.publish(Bool(data=False))
+    rig.status(lambda status: not status.blockers)
+    request.message.data = ahead_of_it = rig.status().clock + 0.4
+    assert rig.status(lambda status: status.clock > ahead_of_it + 0.2).engaged
+
+
 def test_a_second_switch_on_the_same_computer_refuses_to_start(start, probe):
     start("off_switch")
     rig = Rig(probe)

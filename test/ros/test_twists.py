@@ -38,13 +38,13 @@ def test_a_forced_mismatch_names_both_types_and_the_parameter(start, probe):
     Rig(probe).reports_error("for geometry_msgs/msg/Twist,", "geometry_msgs/msg/TwistStamped", "stamped to false")
 
 
-def test_all_six_axes_and_the_frame_are_kept(start, probe):
+def test_all_six_axes_and_the_frame_are_kept_but_a_zero_is_in_the_base_frame(start, probe):
     start("off_switch")
     rig, sent = Rig(probe, stick=TwistStamped, robot=TwistStamped), probe.listen(TwistStamped, "cmd_vel")
     rig.drive()
     twist = Twist(linear=Vector3(x=0.1, y=0.2, z=0.3), angular=Vector3(x=0.4, y=0.5, z=0.6))
     rig.stick.message = TwistStamped(header=Header(frame_id="tool0"), twist=twist)
-    assert probe.wait(lambda: sent[-1].twist == twist and sent[-1]).header.frame_id == "tool0"
+    assert probe.wait(lambda: sent[-1].twist == twist and sent[-1]).header.frame_id == "base_link"
     rig.call("stop")
     assert probe.wait(lambda: sent[-1].twist == Twist() and sent[-1]).header.frame_id == "tool0"
 

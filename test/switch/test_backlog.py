@@ -1,6 +1,6 @@
 import pytest
 
-from obedience_ros.switch.backlog import Backlog, QueueDepth, StampCheck
+from obedience_ros.switch.backlog import Backlog, StampCheck
 
 
 def stream(backlog, start, lag, count=20):
@@ -36,14 +36,6 @@ def test_a_steady_lag_under_the_limit_soon_counts_as_no_delay():
     assert not any(stream(backlog, 0, 0.45, count=50))
     assert backlog.delay(0.45) == 0
     assert backlog.delay(0.75) == pytest.approx(0.3)
-
-
-def test_the_depth_is_what_waits_and_not_what_passes():
-    kept_up, behind, unstamped = QueueDepth(), QueueDepth(), QueueDepth()
-    times = range(10, 10_000, 10)
-    assert max(kept_up.waiting(now, now - 1) for now in times) == 0
-    assert max(behind.waiting(10_000 + now, now) for now in times) == len(times) - 1
-    assert max(unstamped.waiting(now, 0) for now in times) == 0
 
 
 def stale(check, start, end, offset):

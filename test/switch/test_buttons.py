@@ -33,7 +33,7 @@ def test_one_button_does_not_release_another_with_or_without_a_restart(sender):
         assert not one.is_unheard()
 
 
-@pytest.mark.parametrize("sender", [*SENDERS.values(), lambda name: None], ids=[*SENDERS, "Humble"])
+@pytest.mark.parametrize("sender", SENDERS.values(), ids=SENDERS)
 def test_a_publisher_that_ends_while_down_holds_until_someone_says_false(sender):
     button = StopButton(0, False, [], momentary=False)
     button.hear(0, sender("a"), True)
@@ -41,16 +41,6 @@ def test_a_publisher_that_ends_while_down_holds_until_someone_says_false(sender)
     button.see(10, frozenset())
     assert button.is_held()
     stream(button, sender("b"), 10, 11, frozenset("b"))
-    assert not button.is_held()
-
-
-def test_where_senders_have_no_names_a_repeated_true_outlasts_another_false():
-    button = StopButton(0, False, [], momentary=False)
-    for second in range(10):
-        button.hear(second, None, True)
-        stream(button, None, second, second + 1)
-        assert button.is_held()
-    stream(button, None, 10, 12)
     assert not button.is_held()
 
 

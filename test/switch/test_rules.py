@@ -8,7 +8,7 @@ from obedience_ros.errors import SettingError
 from obedience_ros.switch.rules import BURST, TICK, ZERO, Switch
 from obedience_ros.switch.settings import SwitchSettings
 from obedience_ros.switch.state import State
-from obedience_ros.switch.status import OVERTAKEN
+from obedience_ros.switch.status import OVERTAKEN, UNQUOTED
 
 AHEAD = (0.5, 0.0, 0.0, 0.0, 0.0, 0.0)
 
@@ -151,6 +151,27 @@ def test_a_resume_that_waited_through_a_freeze_is_refused_since_a_stop_may_be_wa
     switch.tick(30.0)
     assert switch.resume(30.1, 29.9) == [OVERTAKEN]
     assert switch.resume(30.2, 30.1) == []
+
+
+def test_a_quoted_resume_that_was_refused_stays_refused():
+    switch = make()
+    switch.press(0.0, "bumper", "a", True)
+    held = switch.issue_clock(0.1)
+    assert switch.resume_at(0.1, held) == ["bumper is held"]
+    switch.press(0.2, "bumper", "a", False)
+    assert switch.resume_at(0.3, held) == [UNQUOTED]
+    assert switch.resume_at(0.4, switch.issue_clock(0.3)) == []
+
+
+def test_a_clock_that_is_ahead_or_from_an_earlier_boot_is_refused_when_the_clock_passes_it():
+    before = make().issue_clock(3.0)
+    switch = make()
+    switch.stop(0.0, "service")
+    ahead = switch.issue_clock(0.0) + 3
+    for now in (step / 5 for step in range(30)):
+        switch.tick(now)
+        switch.issue_clock(now)
+        assert switch.resume_at(now, before) == switch.resume_at(now, ahead) == [UNQUOTED]
 
 
 def test_a_needless_resume_does_not_disturb_a_drive():

@@ -40,15 +40,16 @@ def test_any_damaged_status_is_refused_or_can_be_shown(field, value):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({}, "is confirmed: zeros are sent"),
+        ({}, "with no odometry the switch cannot tell"),
         ({"motion": "at rest"}, "is confirmed: the robot is at rest"),
         ({"motion": "moving"}, "NOT CONFIRMED: odometry shows the robot still moving"),
         ({"motion": "unknown"}, "NOT CONFIRMED: odometry is silent"),
         ({"motion": "at rest", "rivals": ["/pad bypasses it"]}, "NOT CONFIRMED: /pad bypasses it"),
+        ({"motion": "at rest", "goals": ["/dock"]}, "NOT CONFIRMED: /dock has not ended its goal"),
         ({"engaged": False}, "NOT CONFIRMED: the switch is released"),
     ],
 )
 def test_a_stop_is_confirmed_by_its_effect(changes, words):
     status = replace(STOPPED, **changes)
     assert words in status.confirmation
-    assert json.loads(status.to_json())["confirmed"] == ("NOT" not in words)
+    assert json.loads(status.to_json())["confirmed"] == words.startswith("is confirmed")

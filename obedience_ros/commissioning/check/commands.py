@@ -8,6 +8,7 @@ from rclpy.node import Node
 from obedience_ros.commissioning.check.robot_setup import ODOMETRY, TWISTS, Setup
 from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import ERROR, OK, WARN, Health, full_name
+from obedience_ros.switch.goals import choose_actions, describe_reach
 from obedience_ros.switch.settings import SwitchSettings
 from obedience_ros.switch.status import Status
 
@@ -33,14 +34,20 @@ def switch_findings(node: Node, setup: Setup, status: Status | None, offset: flo
         found.append(Health(OK, f"commands on {output} go to {', '.join(sorted(bases))}"))
     elif not any("nothing listens" in fault for fault in faults):
         found.append(Health(ERROR, f"nothing listens on {output}: start the robot's base, or set cmd_vel_topic"))
-    if node.count_publishers(node.resolve_topic_name("dock") + "/_action/status"):
-        found.append(Health(WARN, "the base docks by itself, and no stop halts that: keep Dock off the pad's buttons"))
-    return found
+    return found + _actions(node, setup, status)
+
+
+def _actions(node: Node, setup: Setup, status: Status | None) -> list[Health]:
+    """What a stop cancels, and the actions that it leaves running."""
+    services = dict(node.get_service_names_and_types())
+    chosen = choose_actions(services, node.get_namespace(), setup.switch.cancel_actions)
+    cancels, leaves = describe_reach(*((status.cancels, status.leaves) if status else chosen))
+    return [Health(OK, line) for line in cancels] + [Health(WARN, line) for line in leaves]
 
 
 def _before_start(node: Node, setup: Setup, output: str, offset: float | None) -> list[Health]:
     switch, listeners = setup.switch, wiring.listeners(node, output)
-    found = wiring.rivals(node, output, full_name(node.get_namespace(), "off_switch"))
+    found = wiring.rivals(node, output, full_name(node.get_namespace(), "off_switch"), switch.rival_topics)
     stamped = {one.topic_type for one in listeners} == {TWISTS[1]} if switch.stamped is None else switch.stamped
     found += wiring.type_mismatches(node, output, TWISTS[stamped])
     if stamped:

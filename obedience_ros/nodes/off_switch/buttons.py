@@ -3,26 +3,27 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from std_msgs.msg import Bool
 
 from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health
-from obedience_ros.ros.loop import WithInfo
+from obedience_ros.ros.loop import SelfServed, WithInfo
 from obedience_ros.ros.parameters import resolve
+from obedience_ros.ros.senders import SenderReader
 from obedience_ros.ros.twists import lag
-from obedience_ros.switch.backlog import Backlog, QueueDepth
+from obedience_ros.switch.backlog import Backlog
 from obedience_ros.switch.buttons import ResumeButton
 from obedience_ros.switch.rules import Switch
-from obedience_ros.switch.senders import Senders
 from obedience_ros.switch.settings import SwitchSettings
 
 QUEUE = 5000  # So that a short press is not pushed out by what follows it.
-FLOOD = 500  # With this many waiting, a press could be late or lost, so the robot is stopped.
+FLOOD = 500  # With more than this many waiting, a press could be late or lost, so the robot is stopped.
 RELIABILITIES = (ReliabilityPolicy.BEST_EFFORT, ReliabilityPolicy.RELIABLE)
 DURABILITIES = (DurabilityPolicy.VOLATILE, DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -34,8 +35,7 @@ class EStopInput:
 
     def __init__(self, node: Node, topic: str) -> None:
         self.name = f"e-stop {resolve(node, topic)}"
-        self._node, self._topic, self._anonymous = node, topic, False
-        self._senders = Senders()
+        self._node, self._topic = node, topic
 
     def listen(self, rules: Switch, on_change: Callable[[], None]) -> None:
         """Pass messages on to the rules from now on."""
@@ -43,17 +43,15 @@ class EStopInput:
         # No one subscription hears every publisher at its best. Hearing a message twice does no harm.
         for reliability, durability in product(RELIABILITIES, DURABILITIES[: 1 if self.momentary else 2]):
             qos = QoSProfile(depth=QUEUE, reliability=reliability, durability=durability)
-            callback = WithInfo(partial(self._receive, QueueDepth()))
-            for event in self._node.create_subscription(self._type(), self._topic, callback, qos).event_handlers:
+            subscription = self._node.create_subscription(self._type(), self._topic, served := SelfServed(), qos)
+            served.callback = partial(self._receive, SenderReader(subscription))
+            for event in subscription.event_handlers:
                 event.callback = lambda _: None  # It would warn of a publisher that a sibling does hear.
 
     def problems(self) -> list[Health]:
         """Why it may not stop the robot. Nobody need publish on the default topic."""
         required = self._topic not in SwitchSettings.e_stops
-        found = wiring.source_faults(self._node, self._topic, [self.type_name], self.name, required=required)
-        if self._anonymous and len(self._node.get_publishers_info_by_topic(self._topic)) > 1:
-            found.append(Health(WARN, f"{self.name} has publishers that this ROS does not name: give each a topic"))
-        return found
+        return wiring.source_faults(self._node, self._topic, [self.type_name], self.name, required=required)
 
     def _type(self) -> Any:
         return Bool
@@ -61,19 +59,17 @@ class EStopInput:
     def _is_down(self, message: Any) -> bool:
         return bool(message.data)
 
-    def _receive(self, queue: QueueDepth, message: Any, info: Any) -> None:
-        if queue.waiting(time.time_ns(), info["received_timestamp"]) == FLOOD:
+    def _receive(self, reader: SenderReader) -> None:
+        """Take all that waits, which also measures the queue with no help from the middleware."""
+        waiting, kind = list(islice(iter(reader.take, None), FLOOD + 1)), self._type()
+        if len(waiting) > FLOOD:
             self._rules.stop(time.monotonic(), f"a flood on {self._node.resolve_topic_name(self._topic)}")
-        down, sender = self._is_down(message), None
-        self._anonymous = not info.get("publisher_gid")
-        if not self._anonymous:
-            sender = bytes(info["publisher_gid"]["data"]).hex()
-        elif number := info.get("publication_sequence_number"):
-            sender = self._senders.identify(info["source_timestamp"], number, down)
-        if not down and self._rules.buttons[self.name].is_held():
-            self.look()  # Whether this releases it depends on who else is there now.
-        self._rules.press(time.monotonic(), self.name, sender, down)
-        self._on_change()
+            self._on_change()
+        if self._rules.buttons[self.name].is_held():
+            self.look()  # Whether a false releases it depends on who else is there now.
+        for data, sender in waiting:
+            self._rules.press(time.monotonic(), self.name, sender, self._is_down(deserialize_message(data, kind)))
+            self._on_change()
 
     def look(self) -> None:
         """Tell the rules who publishes. Call it a few times a second."""

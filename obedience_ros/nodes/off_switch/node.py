@@ -13,6 +13,7 @@ from std_srvs.srv import Trigger
 
 from obedience_ros.errors import SettingError
 from obedience_ros.nodes.off_switch.buttons import EStopInput, JoyResumeInput, JoyStopInput
+from obedience_ros.nodes.off_switch.goals import GoalCanceller
 from obedience_ros.nodes.off_switch.output import RobotLink
 from obedience_ros.nodes.off_switch.reports import SwitchReports
 from obedience_ros.ros import discovery, wiring
@@ -33,6 +34,7 @@ from obedience_ros.switch.settings import SwitchSettings
 SETTINGS = (SwitchSettings,)
 ANNOUNCE = 0.2  # s between statuses, by which others know that the switch is alive.
 DISK = 0.1  # s that the answer to a stop waits for the disk. The zero never does.
+HEAD_START = 0.001  # s for which the switch leaves its core to whoever receives a stop's first zero.
 MAX_LAG = 1.0  # s by which the stamp of a call to `resume` may differ from our clock.
 
 
@@ -51,6 +53,8 @@ class OffSwitch(Node):
         if (output := self.resolve_topic_name("cmd_vel")) == self.resolve_topic_name("cmd_vel_assisted"):
             raise SettingError(f"{output} is both input and output, so a command would never time out")
         self._sockets = [local.claim(name) for name in (self.resolve_service_name("off_switch/stop"), output)]
+        for topic in settings.rival_topics:
+            resolve(self, topic)  # A bad name is refused now, and not during a stop.
         self._robot = RobotLink(self, settings)
         self._buttons = buttons = [EStopInput(self, topic) for topic in settings.e_stops]
         buttons += [JoyStopInput(self, settings.stop_button)] if settings.stop_button >= 0 else []
@@ -65,7 +69,8 @@ class OffSwitch(Node):
         self._heartbeats = [Heartbeat(self, topic, partial(self._beat, name)) for name, topic in beats.items()]
         index = settings.resume_button
         self._resume_button = JoyResumeInput(self, index, self._resume) if index >= 0 else None
-        self._reports = SwitchReports(self, self._rules, self._robot, self._latch)
+        self._goals = GoalCanceller(self.get_namespace(), settings.cancel_actions)
+        self._reports = SwitchReports(self, self._rules, self._robot, self._latch, self._goals)
         self._input: TwistInput | None = None
         self._opening = every(self, WARM_UP, self._open)
         self._timer = every(self, TICK, self._tick)
@@ -106,6 +111,12 @@ class OffSwitch(Node):
             self._tick_after(self._rules.idle_time(now))
         if self._rules.latched != self._state.stop:
             self._react()
+        elif self._rules.latched:
+            self._cancel_goals()
+            self._robot.measure()
+
+    def _cancel_goals(self) -> None:
+        self._rules.goals = self._goals.cancel() if self._rules.latched else []
 
     def _tick_after(self, seconds: float) -> None:
         if self._timer.timer_period_ns != (period := round(seconds * 1e9)):
@@ -118,6 +129,7 @@ class OffSwitch(Node):
     def _look_and_announce(self) -> None:
         for button in self._buttons:
             button.look()
+        self._goals.look(stopped=self._rules.latched is not None)
         self._reports.announce()
 
     def _beat(self, name: str) -> None:
@@ -131,13 +143,15 @@ class OffSwitch(Node):
             return headline
         return f"{headline}, but that is not on the disk yet: {self._latch.problem or 'the disk is slow'}"
 
-    def _resume(self, sent: float) -> list[str]:
-        refusals = self._rules.resume(time.monotonic(), sent)
+    def _resume(self, sent: float, *, quoted: bool = False) -> list[str]:
+        self._cancel_goals()  # A goal may have come since the last tick.
+        refusals = (self._rules.resume_at if quoted else self._rules.resume)(time.monotonic(), sent)
         self._react()
         return refusals
 
     def _on_resume_at(self, sent: Float64) -> None:
-        self._resume(sent.data)
+        if (refusals := self._resume(sent.data, quoted=True)) and self._rules.latched:
+            self.get_logger().warning(f"cannot resume: {'; '.join(refusals)}", throttle_duration_sec=10.0)
 
     def _on_stop_call(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success, response.message = True, self._stop()
@@ -153,14 +167,18 @@ class OffSwitch(Node):
         return response
 
     def _react(self) -> None:
-        """Follow a change of state: first the zero, then the latch, then the status."""
+        """Follow a change of state: first the zero, then the latch, the goals and the status."""
         before = self._state
         if self._rules.latched and not before.stop:
             self._robot.send()
+            time.sleep(HEAD_START)
             self._tick_after(TICK)
         self._state = state = self._rules.state()
         if state != before:
             self._latch.keep(state)
+        if state.stop and not before.stop:
+            self._goals.rearm()
+            self._cancel_goals()
         if (state.stop, state.held) != (before.stop, before.held):
             self._reports.announce(diagnostics=state.stop != before.stop)
 

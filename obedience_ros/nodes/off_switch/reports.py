@@ -7,6 +7,7 @@ from dataclasses import replace
 from rclpy.node import Node
 from std_msgs.msg import Bool, String
 
+from obedience_ros.nodes.off_switch.goals import GoalCanceller
 from obedience_ros.nodes.off_switch.output import RobotLink
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.qos import LATCHED, NEWEST
@@ -18,10 +19,18 @@ YOUNG = 10.0  # s after the start in which a switch gives way to an older one on
 
 
 class SwitchReports:
-    """Silent until `open` is called, since rivals and odometry take time to discover."""
+    """Silent until `open` is called, since rivals and odometry take time to discover.
 
-    def __init__(self, node: Node, rules: Switch, robot: RobotLink, latch: Latch) -> None:
-        self._node, self._rules, self._robot, self._latch = node, rules, robot, latch
+    Args:
+        node: The switch's.
+        rules: Give the stop, and what blocks a resume.
+        robot: Gives the rivals and the measured motion.
+        latch: Gives any trouble with the disk.
+        goals: Gives the actions that a stop cancels.
+    """
+
+    def __init__(self, node: Node, rules: Switch, robot: RobotLink, latch: Latch, goals: GoalCanceller) -> None:
+        self._node, self._rules, self._robot, self._latch, self._goals = node, rules, robot, latch, goals
         self._diagnostics: Diagnostics | None = None
         self._problems: list[Health] = []
         self._engaged = node.create_publisher(Bool, "off_switch/engaged", LATCHED)
@@ -37,17 +46,23 @@ class SwitchReports:
         """Publish the status, unless the switch may yet find that it missed a stop. Others take silence for one."""
         if self._diagnostics and not self._rules.is_undecided:
             self._engaged.publish(Bool(data=self._rules.latched is not None))
-            self._status.publish(String(data=self.describe()))
+            self._status.publish(String(data=self.describe(self._rules.issue_clock(time.monotonic()))))
             if diagnostics:
                 self._diagnostics.publish()
 
-    def describe(self) -> str:
-        """The status, as JSON."""
-        status = self._rules.status(time.monotonic())
-        status = replace(status, problems=[one.message for one in self._problems], output=self._robot.output.topic)
+    def describe(self, clock: float | None = None) -> str:
+        """The status, as JSON. Only one that is published has a `clock` that a resume may quote."""
+        status = replace(
+            self._rules.status(clock or time.monotonic()),
+            problems=[one.message for one in self._problems],
+            output=self._robot.output.topic,
+            cancels=self._goals.cancels,
+            leaves=self._goals.leaves,
+        )
         if status.engaged:
+            motion, source = self._robot.motion() if self._diagnostics else ("unknown", "odometry")
             rivals = [rival.message for rival in self._robot.rivals()]
-            status = replace(status, rivals=rivals, motion=self._robot.motion() if self._diagnostics else "unknown")
+            status = replace(status, rivals=rivals, motion=motion, motion_source=source)
         return status.to_json()
 
     def _health(self, found: list[Health]) -> Health:
