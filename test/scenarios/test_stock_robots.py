@@ -87,9 +87,6 @@ def assert_halted(probe, speeds):
     probe.wait(lambda: speeds[-1] == 0, "the stop")
     assert not any(wait_for_more(probe, speeds, 20))
 
-    probe.stream("platform/emergency_stop", Bool(data=True))
-    probe.wait(lambda: "emergency_stop is held" in probe.call("off_switch/resume").message, "its own button to stop it")
-
 
 def test_a_stop_on_a_jackal_halts_its_pad_its_marker_and_cmd_vel(launch):
     probe = launch(preset="jackal,joystick")
@@ -107,6 +104,9 @@ def test_a_stop_on_a_jackal_halts_its_pad_its_marker_and_cmd_vel(launch):
     probe.wait(lambda: probe.call("off_switch/resume").success, "a resume")
     assert all(other.publisher.get_subscription_count() for other in others)
     assert not any(wait_for_more(probe, speeds, 20))
+
+    probe.stream("platform/emergency_stop", Bool(data=True))
+    probe.wait(lambda: "emergency_stop is held" in probe.call("off_switch/resume").message, "its own button to stop it")
 
 
 def test_a_stop_on_a_turtlebot_4_halts_its_pad(launch):
