@@ -35,6 +35,7 @@ setup(
         f"{NAME}.gazebo": ["*.sdf"],
         f"{NAME}.ros": ["*.xml"],
         f"{NAME}.records.report": ["*.css", "*.html"],
+        f"{NAME}.studies.user_study": ["plans/*.yaml"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),

@@ -21,6 +21,7 @@ COMMANDS = {
     "fit": "learn from a log of orders",
     "replay": "put a recorded drive to the assistant, or a log of orders to a policy",
     "evaluate": "compare policies on simulated operators and worlds",
+    "study": "run a study with people in the browser, or analyse one",
     "reproduce": "draw the papers' figures, with their numbers",
     "stop": "stop the robot",
     "resume": "release a stop",

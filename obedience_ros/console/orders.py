@@ -69,6 +69,8 @@ class OrderLog:
         self.rows: tuple[OutcomeRow, ...] = ()
         self.last: Action | Refusal | None = None
         """The newest message on `actions`."""
+        self.settled: Action | None = None
+        """The action that closed the last offer."""
         self._last_heard = 0.0
         self._finished: Offer | None = None
 
@@ -120,7 +122,7 @@ class OrderLog:
         if (offer := self.offer) and offer.message.id == action.id:  # An order that came to nothing can be given again.
             self.chosen = {}
             if isinstance(action, Action):
-                self.offer, self._finished = None, offer.message
+                self.offer, self._finished, self.settled = None, offer.message, action
         names = {part: quote(action, getattr(action, part, "")) for part in ("order", "action", "proposed")}
         tone, title, text = _OUTCOMES[outcome]
         name, text = names["action"] if isinstance(action, Action) else earlier, text.format(earlier=earlier, **names)

@@ -22,7 +22,7 @@ from obedience_ros.schema import dumps
 
 PERIOD = 0.05
 MAX_PAGES = 32
-MAX_REQUEST_BYTES = 1024
+MAX_REQUEST_BYTES = 8192
 MAX_UNSEEN = 10
 """Frames on their way to a page. Without a limit, a slow link would show an ever older robot."""
 
@@ -39,10 +39,20 @@ _HEADERS = {
 
 
 class Server:
-    """Serves from construction until `close`. Only its thread touches the controller."""
+    """Serves from construction until `close`.
 
-    def __init__(self, controller: Controller, access: AccessControl, host: str, port: int) -> None:
-        self._controller, self._access = controller, access
+    Args:
+        controller: Takes the pages' requests. Only the server's thread touches it.
+        access: Who may connect.
+        host: The address to listen on.
+        port: The port to listen on, or 0 for any free one.
+        view: Makes a page's frame, from the controller, the page and the time.
+    """
+
+    def __init__(
+        self, controller: Controller, access: AccessControl, host: str, port: int, view: Callable[..., Any] = frame
+    ) -> None:
+        self._controller, self._access, self._view = controller, access, view
         self._files = {path.name: path for path in (Path(__file__).parent / "page").iterdir() if path.suffix in _TYPES}
         self._links: set[web.WebSocketResponse] = set()
         self._closing = False
@@ -134,7 +144,7 @@ class Server:
             while not link.closed:
                 if len(unseen) < MAX_UNSEEN:
                     unseen.append(now := time.monotonic())
-                    latest = frame(self._controller, page, now)
+                    latest = self._view(self._controller, page, now)
                     changes = {name: part for name, part in latest.items() if shown.get(name, ...) != part}
                     await link.send_str(dumps({"time": now, **changes}, compact=True))
                     shown = latest

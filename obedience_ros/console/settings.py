@@ -19,3 +19,4 @@ class ConsoleSettings(Settings):
         0.4, "An order ends this long after the frame that it answered was sent.", unit="s", low=0.1, high=5
     )
     simulated: bool = setting(False, "Offer tremor, delay and turning the help off. Never set it on a real robot.")
+    study: str | None = setting(None, "A participant's folder, whose session the page runs. `obedience study` sets it.")

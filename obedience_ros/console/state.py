@@ -41,6 +41,11 @@ class Expiring(Generic[T]):
     def time(self) -> float:
         return self._heard[0]
 
+    @property
+    def last(self) -> T | None:
+        """The newest value, however old it is."""
+        return self._heard[1]
+
     def put(self, value: T, now: float) -> None:
         self._heard, self.first_heard = (now, value), min(self.first_heard, now)
 

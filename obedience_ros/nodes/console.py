@@ -14,6 +14,7 @@ from std_srvs.srv import Trigger
 
 from obedience_ros.console.access import AccessControl
 from obedience_ros.console.controller import Controller
+from obedience_ros.console.frame import frame
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import RobotState
 from obedience_ros.ros.diagnostics import WARN, Diagnostics, Health, worst
@@ -116,12 +117,12 @@ class ConsoleNode(Node):
         access = AccessControl(settings, state_folder(self.get_namespace()))
         self._state = RobotState(time.monotonic())
         self._client = RobotClient(self, self._state)
-        self._controller = Controller(settings, self._state, self._client)
+        self._controller, view = self._control(settings)
         self._subscribe(ALWAYS | SIMULATED if settings.simulated else ALWAYS)
         self._watched: list[Any] = []
         every(self, 0.1, self._follow_pages)
         Diagnostics(self, self._health)
-        self._server = Server(self._controller, access, settings.host, settings.port)
+        self._server = Server(self._controller, access, settings.host, settings.port, view)
         self._address = _address(settings.host, self._server.port)
         token = f" with the token in {access.token_file}" if access.token_file else ""
         self.get_logger().info(f"open {self._address}{token}")
@@ -129,6 +130,18 @@ class ConsoleNode(Node):
     def on_shutdown(self) -> None:
         self._server.close()
         self._client.work()
+
+    def _control(self, settings: ConsoleSettings) -> tuple[Controller, Callable[..., Any]]:
+        """The rules for a page's requests, and the function that makes its frames."""
+        if not settings.study:
+            return Controller(settings, self._state, self._client), frame
+        # Only a study pays for importing the simulator and the policies.
+        from obedience_ros.studies.user_study.blinding import blinded_frame
+        from obedience_ros.studies.user_study.controller import StudyController
+
+        controller = StudyController(settings, self._state, self._client)
+        every(self, 0.2, controller.check)
+        return controller, blinded_frame
 
     def _subscribe(self, topics: dict[str, Any]) -> list[Any]:
         def receiver(topic: str) -> Callable[[String], None]:

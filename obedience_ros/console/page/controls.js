@@ -59,7 +59,7 @@ export class Controls {
   }
 
   #press(event, leave) {
-    if (event.target.type === "password") return;
+    if (["password", "textarea"].includes(event.target.type)) return;
     if (event.key === "Tab") this.#pointing = false;
     if (event.key === "Escape" && this.adjusting) event.target.blur();
     const adjusts = this.adjusting && event.code.startsWith("Arrow");

@@ -14,6 +14,7 @@ import { showReach } from "./reach.js";
 import { readSliders, showSteering, wireSettings } from "./settings.js";
 import { Tone } from "./sound.js";
 import { ENGAGED, PendingStop } from "./stop.js";
+import { wireStudy } from "./study.js";
 import { drawView } from "./view.js";
 
 const OFFLINE = "This page can neither drive nor stop the robot, and does not know its state.";
@@ -30,6 +31,7 @@ const link = new Link(drawSoon);
 const send = (request) => link.send({ ...request, seen });
 const [pendingStop, resume, grant, tone] = [new PendingStop(send), new Resume(press), new Grant(press), new Tone()];
 const [proposals, offers] = [new Proposals(press), new Offers(press)];
+const showStudy = wireStudy(press);
 const controls = new Controls({
   pad: $("pad"),
   insist: $("insist"),
@@ -95,6 +97,7 @@ function showNodes(frame) {
   }
   controls.enabled = frame.nodes.includes("assistant");
   $("main").classList.toggle("driving", controls.enabled);
+  showStudy(frame.study);
   showSteering(frame.steering);
   showDriving(frame);
   showOrders(frame);

@@ -1,0 +1,1 @@
+"""Within-subject studies with people: the plan, a participant's session, its blinded console, and the analysis."""

@@ -1,0 +1,76 @@
+"""Which nodes a session runs, on the simulator or beside a real robot, and how a condition sets them."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from obedience_ros.bringup.arguments import Launch, RobotLaunch, SimLaunch, SupervisorLaunch, given
+from obedience_ros.bringup.arm import ArmLaunch
+from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.errors import SettingError
+from obedience_ros.sim.maps import read_map
+from obedience_ros.sim.simulation import SimulationSettings
+from obedience_ros.studies.user_study.plan import StudyCondition, StudyPlan, StudyTask
+from obedience_ros.studies.user_study.schedule import StudyStep
+from obedience_ros.studies.user_study.session import SessionRecord, StudySession
+
+OPERATOR = "study"
+"""The operator's name in every condition, so that it tells a participant nothing. Only the profiles' folder differs."""
+HELPERS = {"driving": "assistant", "arm": "reacher", "supervisor": "supervisor"}
+"""For each kind of plan, the node that a condition sets."""
+RESIDENTS = ("off_switch", "console")
+"""The nodes that run from a session's start to its end."""
+_LAUNCHES: dict[str, type[Launch]] = {"driving": RobotLaunch, "arm": ArmLaunch, "supervisor": SupervisorLaunch}
+_LEAST_HELP = {
+    "driving": StudyCondition("braking"),
+    "arm": StudyCondition("reacher", steering="never"),
+    "supervisor": StudyCondition("blind"),
+}
+
+
+def task_graph(plan: StudyPlan, record: SessionRecord, task: StudyTask) -> list[NodeSpec]:
+    """Every node that a task needs, before any condition is applied. Raises `SettingError` or `InputError`.
+
+    Args:
+        plan: It gives the kind of robot, and the simulated one's preset.
+        record: A real robot's launch arguments, if there is one.
+        task: The simulator's world.
+    """
+    if record.robot is not None:
+        if refused := record.robot.keys() & {"operator", "policy", "record", "shadow"}:
+            raise SettingError(f"a study sets {min(refused)} itself, so leave it out of --robot")
+        if any(condition.help == "none" for condition in plan.conditions.values()):
+            raise SettingError("only the simulator offers `help: none`: take that condition out of a copy of the plan")
+        return _LAUNCHES[plan.kind].parse({**record.robot, "console": True}).nodes()
+    if plan.kind == "supervisor":
+        if not plan.costs:
+            raise SettingError("the simulated rounds need the plan's costs, such as `costs: {time: 2, risk: 3}`")
+        return SupervisorLaunch(console=True).nodes()
+    map_file = task.map and str(Path(record.plan_file).parent / Path(task.map).expanduser())
+    world = SimulationSettings(**given(world=task.world, map=map_file), seed=task.seed, walkers=task.walkers)
+    if map_file:
+        read_map(Path(map_file))
+    nodes = SimLaunch.parse({"preset": plan.preset, "world": world.world, "console": True}).nodes()
+    return [node.having(**asdict(world)) if node.name == "simulator" else node for node in nodes]
+
+
+def trial_nodes(session: StudySession, trial: StudyStep | None) -> list[NodeSpec]:
+    """The nodes to run beside the residents.
+
+    Args:
+        session: Its folder takes all that is learnt, so no real operator's profile is read or taught.
+        trial: Its task and its condition. With None, as between trials, the robot is guarded and has no other help.
+    """
+    plan, condition = session.plan, trial.condition if trial else None
+    task = trial.content if trial and isinstance(trial.content, StudyTask) else StudyTask()
+    parameters = given(**asdict(plan.conditions[condition] if condition else _LEAST_HELP[plan.kind]))
+    # No name in a plan starts with an underscore.
+    memory = "_between_trials" if condition is None else "_shared" if plan.share_learning else condition
+    parameters |= {"operator": OPERATOR, "profile_folder": session.folder / "learnt" / memory}
+    help_name = parameters.pop("help")
+    if plan.kind == "supervisor":
+        parameters |= {"policy": help_name, "log_file": condition and session.folder / f"rounds_{condition}.csv"}
+    else:
+        parameters |= {"shadow": help_name == "none"}
+        parameters.setdefault("steering", "never" if help_name == "braking" else "auto")
+    nodes = [node for node in task_graph(plan, session.record, task) if node.name not in RESIDENTS]
+    return [node.having(**parameters) if node.name == HELPERS[plan.kind] else node for node in nodes]

@@ -1,0 +1,197 @@
+"""Scripted participants go through `obedience study` itself, and the analysis finds what was planted in them."""
+
+import cmath
+import json
+import os
+import re
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from console_rig import address
+from playwright.sync_api import expect
+from study_rig import write_plan
+
+from obedience_ros.studies.user_study.analysis import analyse
+from obedience_ros.studies.user_study.plan import SHIPPED
+from obedience_ros.studies.user_study.session import StudySession
+from obedience_ros.studies.user_study.tables import ANSWERS, INTERRUPTED, TRIALS
+
+NODES = []
+pytestmark = pytest.mark.slow
+STUDY = [sys.executable, "-m", "obedience_ros", "study"]
+LISTEN = """
+window.frame = {};
+window.WebSocket = class extends WebSocket {
+    constructor(...parts) {
+        super(...parts);
+        this.addEventListener("message", ({ data }) => {
+            Object.assign(frame, JSON.parse(data));
+            if (/SECRETS/i.test(data)) throw new Error(`the page was told its condition: ${data}`);
+        });
+    }
+};
+"""
+COMMENT = '=1+1; "wasd" y n, zoë'
+
+
+class ScriptedParticipant:
+    """Works only through the page. It reads its condition from the disk, so as to plant an effect in the last one."""
+
+    def __init__(self, page, command, folder, work):
+        self.page, self.command, self.folder, self.work = page, command, folder, work
+
+    @property
+    def is_planted(self):
+        session = StudySession(self.folder)
+        return session.step.condition == list(session.plan.conditions)[-1]
+
+    def phase(self):
+        return self.page.get_attribute("#main", "data-study")
+
+    def start(self):
+        expect(self.page.locator("#study-next")).to_have_attribute("aria-disabled", "false")
+        self.page.click("#study-next")
+        expect(self.page.locator("#main")).to_have_attribute("data-study", "running")
+
+    def step(self):
+        key = self.page.evaluate("frame.study.step")
+        if self.phase() == "question":
+            self.answer()
+        else:
+            planted = self.is_planted
+            self.start()
+            self.work(self.page, planted, lambda: self.page.evaluate("frame.study.step") != key)
+        self.page.wait_for_function("key => frame.study.step < key", arg=key)
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+
+    def answer(self):
+        page, planted = self.page, self.is_planted
+        if page.is_visible("#study-slider"):
+            page.press("#study-slider", "Home")
+            for _ in range(4 if planted else 10):
+                page.keyboard.press("ArrowRight")
+        elif page.is_visible("#study-words"):
+            page.locator("#study-words").press_sequentially(COMMENT)
+        else:
+            page.get_by_label("6" if planted else "3", exact=True).check()
+        expect(page.locator("#study-next")).to_have_attribute("aria-disabled", "false")
+        page.click("#study-next")
+
+    def until(self, phase):
+        while self.phase() != phase:
+            self.step()
+
+    def reload_in_a_trial(self):
+        self.start()
+        self.page.reload()
+        expect(self.page.locator("#study-notice")).to_contain_text("interrupted")
+
+    def kill_the_console(self):
+        tasks = Path(f"/proc/{self.command.pid}/task").glob("*/children")
+        children = [pid for task in tasks for pid in task.read_text().split()]
+        (console,) = (pid for pid in children if b"nodes.console" in Path(f"/proc/{pid}/cmdline").read_bytes())
+        os.kill(int(console), signal.SIGKILL)
+        expect(self.page.locator("#title")).to_have_text("No link")
+        expect(self.page.locator("#title")).to_contain_text("Part")
+
+
+def drive(page, planted, done):
+    """Follow the route by the keys. With the planted effect it first rests for a while, after the clock has started."""
+    page.wait_for_function("() => frame.scene && frame.run")
+    route, held, rest = np.array(page.evaluate("frame.scene.route")) @ (1, 1j), set(), 6 * planted
+    while not done() and (seen := page.evaluate("frame.run && [frame.run, frame.headline.title]")):
+        (x, y, yaw), seconds, title = seen[0]["pose"], seen[0]["seconds"], seen[1]
+        gaps = np.abs(route - complex(x, y))
+        ahead = next((point for point in route[gaps.argmin() :] if abs(point - complex(x, y)) > 0.6), route[-1])
+        bearing = cmath.phase((ahead - complex(x, y)) / cmath.rect(1, yaw))
+        keys = {"ArrowUp": abs(bearing) < 0.7, "ArrowLeft": bearing > 0.25, "ArrowRight": bearing < -0.25}
+        wanted = {key for key, down in keys.items() if down and title != "Let go first" and not 0 < seconds < rest}
+        for key in wanted ^ held:
+            (page.keyboard.down if key in wanted else page.keyboard.up)(key)
+        held = wanted
+        page.wait_for_timeout(60)
+    for key in held:
+        page.keyboard.up(key)
+
+
+def choose(page, planted, done):
+    """Order the cheapest option by the costs on the page or, with the planted effect, the dearest. Allow proposals."""
+    costs = [float(cost) for cost in re.findall(r"([\d.]+) ×", page.inner_text("#study-trial"))]
+    while not done():
+        offer, proposal = page.evaluate("[frame.offer, frame.proposal]")
+        if proposal:
+            page.keyboard.press("y")
+        elif offer:
+            totals = np.array([row[1:] for row in offer["rows"]], float) @ costs
+            page.keyboard.press(str(1 + (totals.argmax() if planted else totals.argmin())))
+        page.wait_for_timeout(200)
+
+
+@pytest.fixture
+def arrive(processes, probe, open_page, tmp_path):
+    """Starts a session of a shipped plan, with fewer and shorter trials, and opens its page."""
+
+    def start(name, code, work, **changes):
+        plan = yaml.safe_load(SHIPPED[name].read_text())
+        path, folder = write_plan(tmp_path, plan, **changes), tmp_path / "results"
+        options = ["--participant", code, "--folder", str(folder), "--no-browser", "--port", "0"]
+        command = processes.run("study", [*STUDY, str(path), *options])
+        # The page is always told which node it is about, and that name may also be a condition's.
+        words = {*plan["conditions"], *(one["help"] for one in plan["conditions"].values())} - {"assistant", "reacher"}
+        secrets = "|".join(rf"\\b{word}\\b" for word in (*words, "assisting", "shadow", "help is off", "slips"))
+        script = LISTEN.replace("SECRETS", secrets.replace("\\\\", "\\")).replace(
+            "test(data)", "test(data.replace(/\"\\w+\":/g, ''))"
+        )
+        page = open_page(address(probe, command), script=script)
+        expect(page.locator("#title")).to_contain_text("Part")
+        return ScriptedParticipant(page, command, folder / code, work)
+
+    yield start
+    processes["study"].stop()
+
+
+SHORT = {
+    "driving": (drive, {"practice": {}, "tasks": {"straight": {"world": "empty"}}}),
+    "supervisor": (choose, {"practice": {"warm_up": {"rounds": 2}}, "tasks": {"deliveries": {"rounds": 4}}}),
+}
+
+
+@pytest.mark.parametrize("name", SHORT)
+def test_participants_finish_through_a_reload_and_crashes_and_the_planted_effect_is_found(name, arrive, tmp_path):
+    work, changes = SHORT[name]
+    first = arrive(name, "P01", work, repeats=1, **changes)
+    first.reload_in_a_trial()
+    first.until("question")
+    first.step()
+    first.kill_the_console()
+    expect(first.page.locator("#detail")).to_contain_text("Question 2 of")
+    first.until("ready")
+    first.start()
+    first.kill_the_console()
+    first.until("done")
+    assert first.command.stop() == 0
+    first.page.close()
+
+    second = arrive(name, "P02", work, repeats=1, **changes)
+    second.until("question")
+    second.command.kill()
+    second.page.close()
+    second = arrive(name, "P02", work, repeats=1, **changes)
+    second.until("done")
+
+    assert [row["outcome"] for row in TRIALS.read(first.folder)][:2] == [INTERRUPTED, "finished"]
+    assert {row["text"] for row in ANSWERS.read(first.folder)} == {"", COMMENT}
+    analysis = analyse(tmp_path / "results")
+    assert (analysis.unfinished, analysis.interrupted, analysis.sequences[1], analysis.sequences[2]) == ([], 1, 1, 1)
+    effects = {name: summary.differences[-1].mean for name, summary in analysis.measures.items()}
+    print(json.dumps(effects))
+    assert (effects["tlx"], effects["in_control"], effects["finished"]) == (-30, 3, 0)
+    if name == "supervisor":
+        means = list(analysis.measures["order_regret"].means.values())
+        assert means[0] == means[1] == 0 and means[2] > 20
+    else:
+        assert effects["seconds"] == pytest.approx(6, abs=3)
