@@ -89,9 +89,9 @@ def turning(name):
 
 
 def test_joints_show_rest_only_where_there_is_no_odometry(start, probe, obedience):
-    start("off_switch")
+    start("off_switch", cancel_actions=["*", "dokc"])
     rig = Rig(probe)
-    rig.status()
+    rig.problem("no server has /dokc")
     code, said = obedience("stop")
     assert code == 0 and "cannot tell" in said and "confirmed" not in said and not rig.status().confirmed
     probe.stream("joint_states", turning("lidar"))

@@ -1,6 +1,7 @@
 """Cancels the robot's goals while it is stopped. That needs no message package of any action's own."""
 
 import math
+import posixpath
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from action_msgs.msg import GoalStatus, GoalStatusArray
 from action_msgs.srv import CancelGoal
 from rclpy.node import Node
 
+from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import Loop
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.switch.goals import CANCEL, STATUS, choose_actions
@@ -16,7 +18,6 @@ from obedience_ros.switch.goals import CANCEL, STATUS, choose_actions
 ACTIVE = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
 CANCEL_PERIOD = 0.25  # s after which a goal that has not ended is cancelled again.
 NEW_PER_LOOK = 2  # Actions that are connected at a time while the robot drives, since each takes a millisecond.
-LOOK_PERIODS = {True: 0.2, False: 0.5}  # s between looks at the graph, by whether the robot is stopped.
 
 
 class ActionLink:
@@ -67,25 +68,29 @@ class GoalCanceller:
             enable_rosout=False,
             start_parameter_services=False,
         )
-        self._loop, self._patterns, self._looked = Loop(self._node), patterns, -math.inf
+        self._loop, self._patterns = Loop(self._node), patterns
         self._links: dict[str, ActionLink] = {}
         self._chosen: dict[str, ActionLink] = {}
         self.cancels, self.leaves = list[str](), list[str]()
 
     def look(self, *, stopped: bool) -> None:
         """Find the actions, so that their servers know the switch before a stop. Call it a few times a second."""
-        if (now := time.monotonic()) - self._looked < LOOK_PERIODS[stopped]:
-            return
-        self._looked, node = now, self._node
-        chosen, self.leaves = choose_actions(
-            dict(node.get_service_names_and_types()), node.get_namespace(), self._patterns
-        )
-        for name in [name for name in chosen if name not in self._links][: None if stopped else NEW_PER_LOOK]:
-            self._links[name] = ActionLink(node, name)
-        self._chosen = {name: self._links[name] for name in chosen if name in self._links}
-        self.cancels = [name for name, link in self._chosen.items() if link.client.service_is_ready()]
+        node, links = self._node, self._links
+        services = dict(node.get_service_names_and_types())
+        chosen, self.leaves = choose_actions(services, node.get_namespace(), self._patterns)
+        for name in [name for name in chosen if name not in links][: None if stopped else NEW_PER_LOOK]:
+            links[name] = ActionLink(node, name)
+        self._chosen = {name: links[name] for name in chosen if name in links}
+        self.cancels = [name for name in chosen if name not in links or links[name].client.service_is_ready()]
         for link in self._chosen.values():
             link.follow_servers()
+
+    @property
+    def problem(self) -> Health | None:
+        """The actions that are listed by name, but that no stop can reach."""
+        names = (posixpath.join(self._node.get_namespace(), name) for name in self._patterns if "*" not in name)
+        missing = ", ".join(name for name in names if name not in self.cancels)
+        return Health(WARN, f"no server has {missing}: start it, or correct cancel_actions") if missing else None
 
     def cancel(self) -> list[str]:
         """Cancel what is due, and return the actions that still have an active goal. Call it often during a stop."""

@@ -92,6 +92,7 @@ class OffSwitch(Node):
         self.create_subscription(Float64, "off_switch/resume_at", self._on_resume_at, NEWEST)
         self.create_service(Trigger, "off_switch/stop", self._on_stop_call)
         self.create_service(Trigger, "off_switch/resume", WithInfo(self._on_resume_call))
+        self._goals.look(stopped=self._rules.latched is not None)
         self._reports.open(self._input_problems)
         every(self, ANNOUNCE, self._look_and_announce)
         self._look_and_announce()
@@ -129,8 +130,8 @@ class OffSwitch(Node):
     def _look_and_announce(self) -> None:
         for button in self._buttons:
             button.look()
-        self._goals.look(stopped=self._rules.latched is not None)
         self._reports.announce()
+        self._goals.look(stopped=self._rules.latched is not None)
 
     def _beat(self, name: str) -> None:
         self._rules.beat(time.monotonic(), name)
@@ -144,7 +145,9 @@ class OffSwitch(Node):
         return f"{headline}, but that is not on the disk yet: {self._latch.problem or 'the disk is slow'}"
 
     def _resume(self, sent: float, *, quoted: bool = False) -> list[str]:
-        self._cancel_goals()  # A goal may have come since the last tick.
+        if self._rules.latched:  # An action or a goal may have come since the last look.
+            self._goals.look(stopped=True)
+            self._cancel_goals()
         refusals = (self._rules.resume_at if quoted else self._rules.resume)(time.monotonic(), sent)
         self._react()
         return refusals
@@ -184,7 +187,7 @@ class OffSwitch(Node):
 
     def _input_problems(self) -> list[Health]:
         found = [problem for button in self._buttons for problem in button.problems()]
-        others = (self._resume_button, self._input, *self._heartbeats)
+        others = (self._resume_button, self._input, self._goals, *self._heartbeats)
         return found + [problem for part in others if part and (problem := part.problem)]
 
 

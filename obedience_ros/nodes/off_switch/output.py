@@ -45,7 +45,8 @@ class RobotLink:
         """Read the odometry and the joint states that have arrived."""
         if (odometry := self._odometry.take()) is not None:
             self._hear_odometry(odometry)
-        for joints in islice(iter(self._joints.take, None), JOINT_QUEUE.depth):
+        newest = {tuple(joints.name): joints for joints in islice(iter(self._joints.take, None), JOINT_QUEUE.depth)}
+        for joints in newest.values():
             self._rest.hear_joints(time.monotonic(), joints.name, joints.position, joints.velocity)
 
     def motion(self) -> tuple[str, str]:
