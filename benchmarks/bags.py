@@ -32,7 +32,14 @@ class BagWriter:
         twist = self._twist(speed, turn)
         self._write(time, topic, self._make("TwistStamped", self._header(""), twist) if stamped else twist)
 
-    def scan(self, time: float, ranges: Sequence[float], frame: str = "base_link", topic: str = "/scan") -> None:
+    def scan(
+        self,
+        time: float,
+        ranges: Sequence[float],
+        frame: str = "base_link",
+        topic: str = "/scan",
+        stamp: float | None = None,
+    ) -> None:
         fields = (
             -math.pi,
             math.pi,
@@ -44,7 +51,7 @@ class BagWriter:
             np.float32(ranges),
             np.float32([]),
         )
-        self._write(time, topic, self._make("LaserScan", self._header(frame), *fields, package="sensor_msgs"))
+        self._write(time, topic, self._make("LaserScan", self._header(frame, stamp), *fields, package="sensor_msgs"))
 
     def cloud(self, time: float, points: np.ndarray, topic: str = "/points") -> None:
         """Rows of x, y, z in the frame `camera`."""
@@ -52,6 +59,17 @@ class BagWriter:
         fields = [self._make("PointField", name, 4 * at, 7, 1, package="sensor_msgs") for at, name in enumerate("xyz")]
         layout = (1, len(rows), fields, False, 12, rows.nbytes, rows.view(np.uint8).ravel(), True)
         self._write(time, topic, self._make("PointCloud2", self._header("camera"), *layout, package="sensor_msgs"))
+
+    def depth(self, time: float, metres: np.ndarray, focal: float) -> None:
+        """A depth image in the frame `camera`, and its `camera_info`. The focal length is in pixels."""
+        (height, width), header, package = metres.shape, self._header("camera"), {"package": "sensor_msgs"}
+        matrix = np.array([focal, 0, (width - 1) / 2, 0, focal, (height - 1) / 2, 0, 0, 1])
+        whole = self._make("RegionOfInterest", 0, 0, 0, 0, False, **package)
+        info = (header, height, width, "plumb_bob", np.zeros(5), matrix, np.zeros(9), np.zeros(12), 0, 0, whole)
+        self._write(time, "/camera/camera_info", self._make("CameraInfo", *info, **package))
+        pixels = np.round(1000 * metres).clip(0, 65535).astype("<u2").view(np.uint8).ravel()
+        image = self._make("Image", header, height, width, "16UC1", 0, 2 * width, pixels, **package)
+        self._write(time, "/camera/depth", image)
 
     def range(self, time: float, distance: float, topic: str) -> None:
         """With the `variance` that `Range` has had since Iron, in ROS 2."""

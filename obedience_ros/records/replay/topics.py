@@ -65,7 +65,7 @@ def find_lidars(bag: Bag, orders: str) -> list[str]:
     """One `LaserScan` topic for each frame."""
     by_frame: dict[str, list[str]] = {}
     for topic in in_namespace(orders, bag.topics(SCANS)):
-        by_frame.setdefault(_first_frame(bag, topic), []).append(topic)
+        by_frame.setdefault(first_frame(bag, topic), []).append(topic)
     return [choose_topic("scans", None, same_frame, "scan") for same_frame in by_frame.values()]
 
 
@@ -103,19 +103,26 @@ def place_sensors(bag: Bag, sensors: Sensors, topics: Topics) -> dict[str, str]:
     Returns the frame of each sensor that has a message.
     """
     heard = bag.topics(*SENSORS)
-    frames = {name: _first_frame(bag, topic) for name, topic in topics.sensors.items() if topic in heard}
+    frames = {name: first_frame(bag, topic) for name, topic in topics.sensors.items() if topic in heard}
     for static in (True, False):
         if static or any(sensors.mount(*sensor) is None for sensor in frames.items()):
             names = [topic for topic in bag.topics(TRANSFORMS) if topic.endswith("_static") == static]
-            sensors.place(_transforms(bag, in_namespace(topics.orders, names), unchanging=not static))
+            sensors.place(last_transforms(bag, in_namespace(topics.orders, names), unchanging=not static))
     return frames
 
 
-def _first_frame(bag: Bag, topic: str) -> str:
+def first_frame(bag: Bag, topic: str) -> str:
     return next((message.header.frame_id for _, _, message in bag.messages([topic], *SENSORS)), "")
 
 
-def _transforms(bag: Bag, topics: list[str], unchanging: bool) -> list[Any]:
+def last_transforms(bag: Bag, topics: list[str], unchanging: bool) -> list[Any]:
+    """The last `TransformStamped` of each frame.
+
+    Args:
+        bag: An open bag.
+        topics: Its TF topics.
+        unchanging: Whether to leave out each frame that moves.
+    """
     latest: dict[str, tuple[Any, np.ndarray]] = {}
     moving = set()
     for _, _, message in bag.messages(topics, TRANSFORMS):
