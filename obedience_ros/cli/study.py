@@ -80,7 +80,7 @@ def _report(analysis: StudyAnalysis, console: Console) -> None:
     balance = "" if len(set(counts)) == 1 else ". These differ, so practice or fatigue may pass for an effect."
     console.print(f"Participants in each order of conditions: {', '.join(map(str, counts))}{balance}")
     means = Table("Mean", "n", *analysis.conditions, box=box.SIMPLE_HEAD)
-    pairs = (f"{one.condition} − {one.baseline}" for one in first.differences)
+    pairs = (f"{one.condition} - {one.baseline}" for one in first.differences)
     differences = Table("Difference", *pairs, box=box.SIMPLE_HEAD)
     for name, summary in analysis.measures.items():
         means.add_row(name, str(len(summary.participants)), *(f"{mean:.2f}" for mean in summary.means.values()))

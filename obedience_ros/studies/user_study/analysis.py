@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from obedience_ros.errors import InputError
+from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.irl.checks import Array
 from obedience_ros.studies.intervals import Interval, interval
 from obedience_ros.studies.user_study.plan import StudyPlan
 from obedience_ros.studies.user_study.questions import RAW_TLX, TLX
 from obedience_ros.studies.user_study.schedule import sequences
 from obedience_ros.studies.user_study.session import read_study
-from obedience_ros.studies.user_study.tables import ANSWERS, INTERRUPTED, MEASURES, TRIALS, Row, TidyTable
+from obedience_ros.studies.user_study.tables import ANSWERS, INTERRUPTED, MEASURES, OUTCOMES, TRIALS, Row, TidyTable
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,9 @@ def _rows(folder: Path, table: TidyTable, plan: StudyPlan) -> list[Row]:
     """Every participant's rows of one table."""
     rows = [row for path in sorted(folder.glob(f"*/{table.name}")) for row in table.read(path.parent)]
     for row in rows:
-        for column, names in ("condition", plan.conditions), ("question", plan.all_questions):
+        for column, names in ("condition", plan.conditions), ("question", plan.all_questions), ("outcome", OUTCOMES):
             if column in row and row[column] not in names:
-                raise InputError(f"{row['place']}: the plan has no {column} named {row[column]!r:.60}")
+                raise InputError(f"{row['place']}: {UnknownNameError(column, row[column][:60], names)}")
     return rows
 
 

@@ -50,12 +50,13 @@ def _card(controller: StudyController) -> dict[str, Any]:
         asked = {**vars(question), "scale": list(question.scale), "limit": MAX_ANSWER}
         return {**card, "phase": "question", "title": part, "detail": detail, "question": asked}
     trial = f"Trial {step.number - len(plan.practice)} of {len(plan.tasks) * plan.repeats}."
+    place = f"Practice {step.number} of {len(plan.practice)}." if step.practice else trial
     costs = " + ".join(f"{cost:g} × {feature}" for feature, cost in (plan.costs or {}).items())
     return {
         **card,
         "phase": "running" if controller.trial else "starting" if controller.starter else "ready",
         "title": part,
-        "detail": f"Practice {step.number} of {len(plan.practice)}. It does not count." if step.practice else trial,
-        "instructions": [plan.instructions, question.instructions, costs and f"Cost = {costs}"],
+        "detail": f"{place} Cost = {costs}" if costs else place,
+        "instructions": [plan.instructions, question.instructions],
         "simulated": session.simulated,
     }

@@ -14,9 +14,13 @@ _COLOUR = "#0072B2"
 
 
 def draw_study(analysis: StudyAnalysis, file: Path) -> None:
-    """Draw each measure but the subscales of the TLX."""
-    measures = {name: summary for name, summary in analysis.measures.items() if name not in TLX}
-    rows, pairs = math.ceil(len(measures) / _COLUMNS), math.comb(len(analysis.conditions), 2)
+    """Draw the times, and each other measure that varied, except the subscales of the TLX."""
+    measures = {
+        name: summary
+        for name, summary in analysis.measures.items()
+        if name == "seconds" or (name not in TLX and summary.scores.max() > summary.scores.min())
+    }
+    rows, pairs = math.ceil(len(measures) / _COLUMNS) or 1, math.comb(len(analysis.conditions), 2)
     heights = (2.0, 0.3 * pairs + 0.2)
     figure = Figure(figsize=(4.2 * _COLUMNS, (sum(heights) + 1.2) * rows + 0.5), constrained_layout=True)
     grid = figure.add_gridspec(2 * rows, _COLUMNS, height_ratios=heights * rows)

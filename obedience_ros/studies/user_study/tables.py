@@ -23,6 +23,7 @@ MEASURES = (
 """The numeric columns of a trial. A measure that the task or the robot cannot give is left empty."""
 INTERRUPTED = "interrupted"
 """The outcome of a trial that a lost page or node cut short. Such a trial is run again, and is never analysed."""
+OUTCOMES = ("finished", "gave_up", "timed_out", INTERRUPTED)
 _PLACE = ("version", "participant", "sequence", "block", "condition", "time")
 _TEXT = {"participant", "condition", "time", "task", "outcome", "question", "text"}
 Row = dict[str, Any]

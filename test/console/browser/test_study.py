@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from console_rig import address
+from console_rig import NIMBLE, address, assert_accessible, screens
 from playwright.sync_api import expect
+from std_msgs.msg import String
 from study_rig import write_plan
 
+from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.studies.user_study.analysis import analyse
 from obedience_ros.studies.user_study.plan import SHIPPED
 from obedience_ros.studies.user_study.session import StudySession
@@ -23,14 +25,15 @@ from obedience_ros.studies.user_study.tables import ANSWERS, INTERRUPTED, TRIALS
 NODES = []
 pytestmark = pytest.mark.slow
 STUDY = [sys.executable, "-m", "obedience_ros", "study"]
-LISTEN = """
+LISTEN = r"""
 window.frame = {};
 window.WebSocket = class extends WebSocket {
     constructor(...parts) {
         super(...parts);
         this.addEventListener("message", ({ data }) => {
             Object.assign(frame, JSON.parse(data));
-            if (/SECRETS/i.test(data)) throw new Error(`the page was told its condition: ${data}`);
+            const values = data.replace(/"\w+":/g, "");
+            if (/\b(NAMES|assisting|obeying|help is off)\b/i.test(values)) throw new Error(`not blind: ${data}`);
         });
     }
 };
@@ -119,15 +122,15 @@ def drive(page, planted, done):
 
 
 def choose(page, planted, done):
-    """Order the cheapest option by the costs on the page or, with the planted effect, the dearest. Allow proposals."""
-    costs = [float(cost) for cost in re.findall(r"([\d.]+) ×", page.inner_text("#study-trial"))]
+    """Order the cheapest option, and answer proposals rightly. The planted effect is to slip to A if it is dearest."""
+    costs = [float(cost) for cost in re.findall(r"([\d.]+) ×", page.inner_text("#detail"))]
     while not done():
         offer, proposal = page.evaluate("[frame.offer, frame.proposal]")
-        if proposal:
-            page.keyboard.press("y")
+        totals = offer and np.array([row[1:] for row in offer["rows"]], float) @ costs
+        if proposal and offer:
+            page.keyboard.press("n" if offer["chosen"] == totals.argmin() else "y")
         elif offer:
-            totals = np.array([row[1:] for row in offer["rows"]], float) @ costs
-            page.keyboard.press(str(1 + (totals.argmax() if planted else totals.argmin())))
+            page.keyboard.press(str(1 + (0 if planted and totals.argmax() == 0 else totals.argmin())))
         page.wait_for_timeout(200)
 
 
@@ -135,18 +138,14 @@ def choose(page, planted, done):
 def arrive(processes, probe, open_page, tmp_path):
     """Starts a session of a shipped plan, with fewer and shorter trials, and opens its page."""
 
-    def start(name, code, work, **changes):
+    def start(name, code, work, options=(), **changes):
         plan = yaml.safe_load(SHIPPED[name].read_text())
         path, folder = write_plan(tmp_path, plan, **changes), tmp_path / "results"
-        options = ["--participant", code, "--folder", str(folder), "--no-browser", "--port", "0"]
+        options = ["--participant", code, "--folder", str(folder), "--no-browser", "--port", "0", *options]
         command = processes.run("study", [*STUDY, str(path), *options])
         # The page is always told which node it is about, and that name may also be a condition's.
         words = {*plan["conditions"], *(one["help"] for one in plan["conditions"].values())} - {"assistant", "reacher"}
-        secrets = "|".join(rf"\\b{word}\\b" for word in (*words, "assisting", "shadow", "help is off", "slips"))
-        script = LISTEN.replace("SECRETS", secrets.replace("\\\\", "\\")).replace(
-            "test(data)", "test(data.replace(/\"\\w+\":/g, ''))"
-        )
-        page = open_page(address(probe, command), script=script)
+        page = open_page(address(probe, command), script=LISTEN.replace("NAMES", "|".join(words)))
         expect(page.locator("#title")).to_contain_text("Part")
         return ScriptedParticipant(page, command, folder / code, work)
 
@@ -156,7 +155,7 @@ def arrive(processes, probe, open_page, tmp_path):
 
 SHORT = {
     "driving": (drive, {"practice": {}, "tasks": {"straight": {"world": "empty"}}}),
-    "supervisor": (choose, {"practice": {"warm_up": {"rounds": 2}}, "tasks": {"deliveries": {"rounds": 4}}}),
+    "supervisor": (choose, {"practice": {"warm_up": {"rounds": 10}}, "tasks": {"deliveries": {"rounds": 10}}}),
 }
 
 
@@ -188,10 +187,61 @@ def test_participants_finish_through_a_reload_and_crashes_and_the_planted_effect
     analysis = analyse(tmp_path / "results")
     assert (analysis.unfinished, analysis.interrupted, analysis.sequences[1], analysis.sequences[2]) == ([], 1, 1, 1)
     effects = {name: summary.differences[-1].mean for name, summary in analysis.measures.items()}
-    print(json.dumps(effects))
+    print(effects)
     assert (effects["tlx"], effects["in_control"], effects["finished"]) == (-30, 3, 0)
     if name == "supervisor":
-        means = list(analysis.measures["order_regret"].means.values())
-        assert means[0] == means[1] == 0 and means[2] > 20
+        slips, losses = (analysis.measures[name].means for name in ("order_regret", "regret"))
+        assert slips["obeys"] == slips["overrides"] == 0 < slips["asks"]
+        assert effects["asked"] > 0 and losses["asks"] < slips["asks"]
     else:
         assert effects["seconds"] == pytest.approx(6, abs=3)
+
+
+def test_a_real_robot_is_guarded_its_operators_are_left_alone_and_every_card_fits(arrive, processes, probe, tmp_path):
+    """The simulator's node stands in for the robot, which the study is given only as a parameter file."""
+    settings = {**NIMBLE, "shadow": True, "operator": "ann", "profile_folder": str(tmp_path / "real")}
+    (tmp_path / "robot.yaml").write_text(yaml.safe_dump({"assistant": {"ros__parameters": settings}}))
+    options = ["--robot", f"params_file:={tmp_path / 'robot.yaml'}"]
+    conditions = {"braking": {"help": "braking"}, "assistant": {"help": "assistant"}}
+    changes = {"conditions": conditions, "practice": {}, "tasks": {"to_the_wall": {}}, "repeats": 1}
+    robot = processes.start(NodeSpec("simulator", {**NIMBLE, "world": "empty", "rate": 10, "beams": 90}))
+    runs = probe.listen(String, "simulator/state", read=lambda message: json.loads(message.data))
+
+    own = processes.start(NodeSpec("assistant", NIMBLE))
+    probe.wait(lambda: "assistant" in probe.node.get_node_names(), "the robot's own assistant")
+    plan = [str(write_plan(tmp_path)), "--participant", "P01", "--folder", str(tmp_path / "refused")]
+    refused = processes.run("refused", [*STUDY, *plan, *options])
+    assert refused.wait() == 1 and "the robot's own assistant is running" in refused.output
+    own.stop()
+
+    def reverse_at_the_wall(page, planted, done):
+        def is_held_back():
+            if page.inner_text("#title") == "Let go first":
+                page.keyboard.up("ArrowDown")
+                page.wait_for_timeout(300)
+                page.keyboard.down("ArrowDown")
+            return len(runs) > 20 and runs[-1]["seconds"] > 4 and runs[-1]["pose"] == runs[-10]["pose"]
+
+        page.keyboard.down("ArrowDown")
+        probe.wait(is_held_back, "the guard to hold the robot")
+        page.keyboard.up("ArrowDown")
+        check(page, "#study-finish", in_view=False)
+        page.click("#study-finish")
+
+    def check(page, part, in_view=True):
+        for screen in screens(page):
+            for selector in ("#stop", part)[: 1 + in_view]:
+                expect(page.locator(selector), f"{selector} on a {screen}").to_be_in_viewport(ratio=0.99)
+        assert_accessible(page)
+
+    participant = arrive("driving", "P01", reverse_at_the_wall, options, **changes)
+    for steps in 1, 6, 2:
+        check(participant.page, "#study-next")
+        for _ in range(steps):
+            participant.step()
+    assert participant.command.stop() == 0
+    robot.stop()
+    (row,) = TRIALS.read(participant.folder)
+    assert row["outcome"] == "finished" and row["changed"] > 0 == runs[-1]["contacts"]
+    assert (participant.folder / "learnt/braking/assistant/study.json").exists()
+    assert not (tmp_path / "real").exists() and not list(processes.home.rglob("study.json"))

@@ -68,7 +68,8 @@ def test_a_missing_rating_costs_that_participant_only_in_that_measure(copied):
     [
         ("\n1,P0", "\n2,P0", "line 2: 'version' is '2', but this release reads version 1"),
         ("finished,1,", "finished,one,", "line 3: 'finished' is 'one', which is not a number"),
-        ("zq_steers", "steers", "line 6: the plan has no condition named 'steers'"),
+        ("zq_steers", "steers", "line 6: unknown condition 'steers' .did you mean 'zq_steers'"),
+        ("interrupted", "Interrupted", "line 2: unknown outcome 'Interrupted'"),
         (",false,", ",,", "'practice' is '', but it must have a value"),
         (",P0,", ",P1,", "P1/trials.csv: line 4 has the same participant, condition and trial as"),
     ],
@@ -85,7 +86,7 @@ def test_the_command_warns_of_an_unfilled_square_and_draws(copied, capsys):
     shutil.rmtree(copied / "P0")
     assert main(["study", "--analyse", str(copied)]) == 0
     printed = capsys.readouterr().out
-    assert "2, 3. These differ" in printed and "unfinished: P6" in printed and "zq_steers − zq_brakes" in printed
+    assert "2, 3. These differ" in printed and "unfinished: P6" in printed and "zq_steers - zq_brakes" in printed
     assert (copied / "analysis.png").read_bytes().startswith(b"\x89PNG")
     assert main(["study", "--analyse", str(copied), "--json", "--plot", str(copied / "a.svg")]) == 0
     assert np.shape(json.loads(capsys.readouterr().out)["measures"]["seconds"]["scores"]) == (5, 2)

@@ -3,7 +3,7 @@
 version: 1
 kind: supervisor
 instructions: >-
-  You send a robot on deliveries. In each round, order the cheapest route.
+  You send a robot on deliveries. In each round, order the cheapest route, by the cost at the top.
   Work quickly: estimate, and do not calculate.
 
 conditions:
