@@ -13,6 +13,7 @@ from obedience_ros.studies.user_study.questions import MAX_ANSWER
 STOP_PARTS = ("switch", "blockers", "clock", "stop_asked", "hint")
 WORLD_PARTS = ("problem", "scan", "drops", "people", "body", "scene", "run", "offer", "proposal")
 """The parts of the console's frame that pass. Every other one is as it would be if no node had ever been heard."""
+_ALIKE_IN_EVERY_CONDITION = (LET_GO.title, "Contact")
 
 
 def blinded_frame(controller: StudyController, page: Hashable, now: float) -> dict[str, Any]:
@@ -31,10 +32,11 @@ def blinded_frame(controller: StudyController, page: Hashable, now: float) -> di
     if controller.trial:
         shown["decision"] = whole["decision"] and {"order": whole["decision"]["order"]}
         shown["outcomes"] = [{**row, "reason": ""} for row in whole["outcomes"]]
-    if "simulator" in shown:
-        shown["simulator"]["contact"] = whole["simulator"]["contact"] * live
-    keeps_headline = whole["switch"] != "running" or (controller.trial and whole["headline"] is LET_GO)
-    headline = whole["headline"] if keeps_headline else Headline("calm", card["title"], card["detail"])
+        if "simulator" in shown:
+            shown["simulator"]["contact"] = whole["simulator"]["contact"]
+    headline = whole["headline"]
+    if whole["switch"] == "running" and not (controller.trial and headline.title in _ALIKE_IN_EVERY_CONDITION):
+        headline = Headline("calm", card["title"], card["detail"])
     return {**shown, "headline": headline, "study": card}
 
 

@@ -78,6 +78,7 @@ def test_the_page_is_sent_the_same_frames_whatever_the_condition_is_and_does(tmp
     assert [bench.nodes[0].parameters["shadow"] for bench in shown] == [True, False]
     assert shown[unaided] == shown[aided]
     assert shown[aided][1]["decision"] == {"order": [1, 0, 0]} and shown[aided][1]["run"]["seconds"] == 1
+    assert [frame["headline"]["title"] for frame in shown[aided]] == ["Part 1 of 2"] * 2 + ["Contact", "Part 1 of 2"]
     assert "zq_" not in json.dumps(shown[aided])
     assert [bench.rows[0]["changed"] for bench in shown] == [0, 1]
 

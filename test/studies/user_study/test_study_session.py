@@ -2,6 +2,7 @@
 
 import csv
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from study_rig import PLAN, begin, complete
 
 from obedience_ros.errors import InputError, SettingError
+from obedience_ros.studies.user_study.analysis import analyse
 from obedience_ros.studies.user_study.session import StudySession
 from obedience_ros.studies.user_study.tables import ANSWERS, INTERRUPTED, TRIALS
 
@@ -85,3 +87,11 @@ def test_a_file_that_a_spreadsheet_saved_is_read_and_added_to_in_its_own_shape(t
     path.write_text("\ufeff" + "\r\n".join(f"{note};{line}" for note, line in zip("Nab", lines, strict=True)))
     complete(StudySession(session.folder), seconds=lambda step: 1.234, steps=1)
     assert [(row["task"], row["seconds"]) for row in TRIALS.read(session.folder)][1:] == [("near", 10), ("far", 1.23)]
+
+
+def test_a_folder_of_version_1_carries_on_and_is_analysed():
+    folder = Path(__file__).parent / "version_1"
+    step = StudySession(folder / "P01").step
+    assert (step.condition, step.name) == ("assistant", "tlx_physical")
+    assert ANSWERS.read(folder / "P01")[7]["text"] == "Fine; thanks"
+    assert analyse(folder).measures["seconds"].means == {"braking": 17.5, "assistant": 14.5}
