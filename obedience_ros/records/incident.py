@@ -41,9 +41,9 @@ def thinned(message: RawMessage) -> RawMessage:
         return message
     types = message_types()
     whole = types.deserialize_cdr(message.data, CLOUD)
-    points = np.ascontiguousarray(cloud.sample(whole).T)
+    points = np.ascontiguousarray(cloud.sample(whole).transpose(1, 2, 0))
     fields = [types.types["sensor_msgs/msg/PointField"](name, 4 * axis, 7, 1) for axis, name in enumerate("xyz")]
-    layout = (1, len(points), fields, False, 12, points.nbytes)
+    layout = (*points.shape[:2], fields, False, 12, points[0].nbytes)
     thin = types.types[CLOUD](whole.header, *layout, points.view(np.uint8).ravel(), False)
     return message._replace(data=bytes(types.serialize_cdr(thin, CLOUD)))
 

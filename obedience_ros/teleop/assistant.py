@@ -15,9 +15,10 @@ from obedience_ros.teleop.base.kinematics import STILL, Motion
 from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.guard import Guard, Verdict
 from obedience_ros.teleop.report import Step, Summary, explain, summarise
-from obedience_ros.teleop.sensing.memory import Sees
-from obedience_ros.teleop.sensing.perception import PAUSE, Perception, Situation
+from obedience_ros.teleop.sensing.perception import PAUSE, Perception
+from obedience_ros.teleop.sensing.points import Sees
 from obedience_ros.teleop.sensing.sensors import RECEIVED, Received, Sensors
+from obedience_ros.teleop.sensing.situation import Situation
 from obedience_ros.teleop.settings import AssistantKeywords
 from obedience_ros.teleop.steering.operator_model import OperatorModel
 from obedience_ros.teleop.steering.steering import PARTS, Steering
@@ -62,7 +63,7 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
 
         Args:
             time: The message's arrival, in seconds on the steady clock of `step`.
-            topic: A sensor's topic as the settings name it, or "odom" or "tf_static".
+            topic: A sensor's topic as the settings name it, a `camera_info` topic, "odom", "tf" or "tf_static".
             message: One of rclpy or of rosbags, or any object with the fields of that ROS message.
             clock: The arrival on the clock that the stamps follow, if that is another one.
 
@@ -166,7 +167,10 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
         seconds = self._advance(time)
         vetoed = insist and self.veto()
         if all(map(math.isfinite, asked)):
-            order, situation = self._permitted.limit(asked), self.sensors.situation(self._period)
+            if insist:
+                self.perception.push_through()
+            situation = self.sensors.situation(self._period)
+            order = self._guard.within_reach(self._permitted.limit(asked), situation)
             candidates = self._candidates(seconds, asked, order, situation, insist)
             verdict = self._guard.pick(candidates, situation, insist, latched)
             self._steering.follow(verdict)

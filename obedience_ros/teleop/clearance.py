@@ -8,10 +8,10 @@ import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import Kinematics, Motion
-from obedience_ros.teleop.sensing.memory import Obstacles, least
+from obedience_ros.teleop.sensing.geometry import least
 from obedience_ros.teleop.sensing.own_body import NOISE
-from obedience_ros.teleop.sensing.perception import Situation
 from obedience_ros.teleop.sensing.settings import GuardSettings
+from obedience_ros.teleop.sensing.situation import Layer, Situation
 from obedience_ros.teleop.sensing.tracking import Person
 
 MAX_POSES, MAX_PATHS = 200, 24
@@ -65,12 +65,12 @@ class Sweep:
         self._spins = not (command.speed or command.sideways) and fastest.pace(0.0) * self._seconds < self._margin / 4
         self._poses: tuple[np.ndarray, np.ndarray] | None = None
 
-    def clears(self, obstacles: Obstacles, depth: float = NOISE) -> bool:
+    def clears(self, layer: Layer, depth: float = NOISE) -> bool:
         """Whether every point stays outside the margin or, if it is within it already, comes no nearer.
 
         The base may only move away from a point that is over `depth` inside the outline.
         """
-        (points, gaps), margin, gap = obstacles, self._margin, self._footprint.gap
+        points, gaps, margin, gap = layer.points, layer.gaps, self._margin, layer.outline.gap
         nearest = least(gaps)
         if not self._farthest or nearest > self._farthest * (1 + DRIFT) + margin:
             return True

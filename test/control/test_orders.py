@@ -9,7 +9,7 @@ from obedience_ros.control.outcome import answer, halt
 from obedience_ros.errors import InputError
 from obedience_ros.teleop import Assistant, Cause, Mode
 from obedience_ros.teleop.base.kinematics import STILL, Motion
-from obedience_ros.teleop.sensing.memory import Obstacles
+from obedience_ros.teleop.sensing.situation import Layer
 
 OPEN, AHEAD = scan([math.inf] * 90), Motion(0.3)
 
@@ -189,7 +189,7 @@ def test_a_press_latches_insist_until_it_runs_out_or_a_second_press_or_a_stop():
 @pytest.mark.parametrize("latched", [False, True])
 def test_only_a_held_insist_goes_over_a_drop(latched, monkeypatch):
     helper, edge = Assistant(footprint=BOX), 0.27 + 1j * np.linspace(-1, 1, 81)
-    situation, drops = helper.perception.situation, Obstacles(edge, helper.footprint.gap(edge))
+    situation, drops = helper.perception.situation, Layer(edge, helper.footprint.gap(edge), helper.footprint)
     monkeypatch.setattr(helper.perception, "situation", lambda *args: situation(*args)._replace(drops=drops))
     for time in np.arange(0, 4, 0.1).tolist():
         helper.receive(time, "odom", odometry())

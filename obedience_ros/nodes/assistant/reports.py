@@ -154,7 +154,7 @@ class Reports:
         parts = [seen.obstacles]
         for source in (source for source in perception.sources.values() if now - source.time < sensors.timeout):
             far = source.reading.points[np.abs(source.reading.points) >= perception.horizon]
-            parts.append(source.memory.pose.seen_from(perception.odometer.pose).place(far))
+            parts.append(source.pose.seen_from(perception.odometer.pose).place(far))
         people = [(one.position, one.velocity) for one in seen.people]
         return SurroundingsMessage(
             points=np.concatenate([_thin(part) for part in parts]).ravel().tolist(),

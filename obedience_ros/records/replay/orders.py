@@ -48,8 +48,7 @@ class OrderPlayer:
     def play(self, bag: Bag, progress: Callable[[float], object]) -> None:
         """Raises `InputError` if a sensor cannot be placed, or none has a usable reading."""
         topics, sensors, skipped = self.topics, self.assistant.sensors, Counter[str]()
-        for sensor in place_sensors(bag, sensors, topics).items():
-            sensors.reader(*sensor)
+        place_sensors(bag, sensors, topics)
         names, start = {topic: name for name, topic in topics.sensors.items()}, bag.start / 1e9
         wanted = [*names, topics.orders, topics.insist or ""]
         for time, topic, message in bag.messages(wanted, *ORDERS, *SENSORS, ODOMETRY, INSIST):

@@ -22,6 +22,8 @@ LEAST = 0.02
 """The share of the top speeds under which a base may not move at all."""
 LAG = 0.1
 """Seconds by which odometry may trail the wheels."""
+SHORTFALL = 0.8
+"""The share of a command under which the motion that odometry shows is worth checking against the scene."""
 REPORT_AFTER, REPORT_FOR = 1.0, 10.0
 """Seconds of contradiction that are more than a slow start, and of rest after which it is no longer reported."""
 
@@ -63,7 +65,9 @@ class Odometer:
 
     def __init__(self, kinematics: Kinematics, memory: float, lag: float) -> None:
         self._kinematics, self._memory, self._lag = kinematics, memory, lag + LAG
-        self.pose = Pose()
+        self.pose, self.travelled = Pose(), 0.0
+        self.scale: tuple[float, ...] = (1.0, 1.0)
+        """The factors on odometry's travel and turn that make it agree with the scene."""
         self.reset()
 
     def reset(self) -> None:
@@ -83,12 +87,16 @@ class Odometer:
         self._axes = [_AxisCheck(*limits, self._lag) for limits in (travel, turn, sideways)]
         self.overruled = False
         """Whether the commands are believed against the odometry."""
+        self.lagging = False
+        """Whether odometry shows well under the commanded speed, or in a spin the commanded turn."""
 
     @property
     def problem(self) -> str:
         """Why the odometry is distrusted; empty if it is not."""
         if max(axis.seconds for axis in self._axes) > REPORT_AFTER:
             return "it does not show the commanded motion, so the commands are used: check its signs, and the motors"
+        if max(self.scale) > 1:
+            return f"the scene moves {max(self.scale):.1f} times as far as it shows: check the wheels' radius and track"
         if self._time < self._twist_failed + DISTRUST:
             return "its twist does not match its pose, so the twist is ignored"
         if self._time < self._pose_failed + DISTRUST:
@@ -105,6 +113,8 @@ class Odometer:
         moved = self._by_pose(seconds, pose, velocity, expected)
         if time < self._twist_failed + DISTRUST:
             velocity = None
+        if max(self.scale) > 1:
+            velocity, moved = (one and self._rescaled(one) for one in (velocity, moved))
         self.measured = bool(velocity or moved)
         moved = moved or (velocity or expected).scaled(seconds)
         self.overruled = False
@@ -118,6 +128,8 @@ class Odometer:
             self.overruled = self._axes[0].overruled or self._axes[1].overruled or self._axes[2].overruled
             self.measured = not self.overruled
         self.pose, self.velocity, self._expected = self.pose.after(moved, 1.0), velocity, expected
+        self.lagging = abs(velocity[axis := int(not command.speed)]) < SHORTFALL * abs(command[axis])
+        self.travelled += math.hypot(moved.speed, moved.sideways)
         self._agreed = self._agreed if self.overruled else self.pose
         self._trail.append((time, self.pose))
         while self._trail[0][0] < time - self._memory:
@@ -139,6 +151,10 @@ class Odometer:
                 return pose.after(_between(pose, after), share) if share > 1e-6 else pose
             later, after = then, pose
         return after.after(self.velocity, time - later)
+
+    def _rescaled(self, motion: Motion) -> Motion:
+        travel, turn = self.scale
+        return Motion(motion.speed * travel, motion.turn * turn, motion.sideways * travel)
 
     def _by_pose(
         self, seconds: float, pose: Sequence[float] | None, twist: Motion | None, expected: Motion

@@ -47,8 +47,9 @@ class OdometryInput:
     def pose(self, time: float) -> tuple[float, float, float] | None:
         if (velocity := self.velocity(time)) is None:
             return None
-        if self._perception.odometer.problem or self._perception.odometer.overruled:
-            velocity = self._perception.odometer.velocity
+        odometer = self._perception.odometer
+        if odometer.overruled or (odometer.problem and max(odometer.scale) == 1):
+            velocity = odometer.velocity
         position, facing = self._pose.after(velocity, time - self._measured)
         return position.real, position.imag, cmath.phase(facing)
 

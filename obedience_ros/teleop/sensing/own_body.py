@@ -4,8 +4,7 @@ import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint, Grid
 from obedience_ros.teleop.base.kinematics import Pose
-from obedience_ros.teleop.sensing.memory import at_most, distances
-from obedience_ros.teleop.sensing.reading import NOTHING
+from obedience_ros.teleop.sensing.geometry import NOTHING, at_most, distances
 
 SKIN = 0.005
 """Metres beyond the outline within which a return counts as inside."""
@@ -13,8 +12,6 @@ NOISE = 0.03
 """Metres by which a return from an own part may stray."""
 PADDING = 0.2
 """The most by which a footprint is taken to exceed the body. A return from deeper inside is always the robot's."""
-FIDGET = 0.15
-"""Metres by which what a camera sees of a rider may move, inside the outline."""
 RIDE = 1.0
 """Metres for which a new part, such as a bag or a rider's foot, must ride along to count as the robot's own."""
 ABSENCE = 300
@@ -29,12 +26,16 @@ class OwnBody:
         self._grid = Grid(NOISE, 2 * int(footprint.reach / NOISE) + 10)
         self._around = (self._grid.side * np.arange(-1, 2)[:, None] + np.arange(-1, 2)).ravel()
         self._last_seen = np.full(self._grid.side**2, -ABSENCE)
-        self._parts, self._newcomers, self._since, self._checked = NOTHING, NOTHING, Pose(), 0
+        self._newcomers, self._since, self._checked = NOTHING, Pose(), 0
 
-    def find(self, number: int, pose: Pose, points: np.ndarray, gaps: np.ndarray, rider: bool) -> np.ndarray:
-        """Which are the robot's, of the points with gaps under `NOISE` in reading `number`, counted from 1.
+    def find(self, number: int, pose: Pose, points: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        """The mask of the points that are the robot's own.
 
-        `rider` says that the sensor looks high enough to see one.
+        Args:
+            number: The reading's number, counted from 1.
+            pose: Where the robot was.
+            points: The reading's returns with gaps under `NOISE`.
+            gaps: Those gaps, in metres.
         """
         cells, inside = self._grid.locate(points), gaps <= SKIN
         if number == 1:
@@ -44,8 +45,6 @@ class OwnBody:
             around = (cells[known, None] + self._around).ravel()
             self._last_seen[around[self._last_seen[around] > number - ABSENCE]] = number
         own = known | (gaps < -PADDING)
-        if rider:
-            own |= inside & (distances(points, self._parts) < FIDGET)
         self._follow(number, pose, points[inside & ~own])
         return own
 
@@ -61,4 +60,3 @@ class OwnBody:
 
     def _learn(self, number: int, parts: np.ndarray) -> None:
         self._last_seen[self._grid.locate(parts)[:, None] + self._around] = number
-        self._parts = at_most(200, np.append(self._parts, parts))

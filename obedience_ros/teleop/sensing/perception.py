@@ -1,49 +1,36 @@
-"""All that is known of the world: the robot's motion, and what each of its sensors has seen."""
+"""All that is known of the world: the robot's motion, the map, and the people on it."""
 
 import itertools
 import math
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint
-from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
+from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion, Pose
 from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.crosschecks import Handover, StallCheck, forget_explained_echo
-from obedience_ros.teleop.sensing.memory import NO_OBSTACLES, Obstacles, least
+from obedience_ros.teleop.sensing.geometry import NOTHING, least
+from obedience_ros.teleop.sensing.map import Map
+from obedience_ros.teleop.sensing.marks import DROP, REMEMBERED
+from obedience_ros.teleop.sensing.own_body import NOISE
 from obedience_ros.teleop.sensing.reading import Reading
+from obedience_ros.teleop.sensing.scene_check import SceneCheck
 from obedience_ros.teleop.sensing.settings import GuardSettings
+from obedience_ros.teleop.sensing.situation import Lookout, Situation
 from obedience_ros.teleop.sensing.source import Source
-from obedience_ros.teleop.sensing.tracking import Person
+from obedience_ros.teleop.sensing.tracking import STRIDE, WALKING, Person, Tracker
 
 PAUSE = 1.0
 """Seconds between steps after which the robot is taken to have stopped."""
-
-
-class Situation(NamedTuple):
-    velocity: Motion
-    obstacles: Obstacles
-    hold: float
-    """Seconds for which a command will stand before another can brake."""
-    blind: bool = False
-    """Whether some sensor has no fresh reading."""
-    drops: Obstacles = NO_OBSTACLES
-    people: Sequence[Person] = ()
-    time: float = 0.0
-    peak: Motion | None = None
-    """The velocity, with what the commands that are still on their way will add to it."""
-
-    def static(self) -> "Situation":
-        """As if everyone stood still: their legs remain, as obstacles."""
-        return self._replace(people=()) if self.people else self
+LEAST_HORIZON = 3.0
+"""The least metres from the base within which the map remembers."""
 
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """Complex points in the base frame."""
+    """Complex points in the base frame. The obstacles include the overhangs."""
 
     obstacles: np.ndarray
     drops: np.ndarray
@@ -51,10 +38,18 @@ class Surroundings:
 
 
 class Perception:
-    """Keeps what the guard needs to stop the robot, and all else within `horizon` metres of the base."""
+    """Keeps what the guard needs to stop the robot, and all else that is near.
+
+    Args:
+        settings: The robot's size and limits.
+        footprint: Its outline.
+        kinematics: How it moves.
+        horizon: Metres from the base within which steering wants to know of obstacles.
+    """
 
     def __init__(self, settings: GuardSettings, footprint: Footprint, kinematics: Kinematics, horizon: float) -> None:
         self.settings, self.footprint, self.kinematics = settings, footprint, kinematics
+        self.upper = Footprint(settings.upper_body) if settings.upper_footprint else footprint
         self.odometer = Odometer(kinematics, settings.scan_timeout, settings.reaction_time)
         top = settings.max_speed
         stopping = top * (top / settings.max_accel / 2 + settings.reaction_time + PAUSE)
@@ -63,24 +58,40 @@ class Perception:
         self.sources: dict[Hashable, Source] = {}
         self.command = STILL
         """The last command, which the base is taken to follow where nothing measures its velocity."""
-        self.time, self._ids = -math.inf, itertools.count(1)
-        self._stall, self._handover = StallCheck(self.odometer), Handover()
+        self.time, self._numbers = -math.inf, itertools.count()
         self._sent: deque[tuple[float, Motion]] = deque()
         """When each of the commands that may not have reached the wheels was sent."""
-        self._obstacles: Obstacles | None = None
+        self._lookouts: dict[Hashable, Lookout] = {}
+        self.forget()
+
+    def forget(self) -> None:
+        """For a robot that was carried elsewhere. What its sensors know of its own body stays."""
+        self.odometer.reset()
+        self.map = Map(self.footprint, self.upper, max(self.horizon, LEAST_HORIZON))
+        self._scene = SceneCheck(self.odometer)
+        self._trackers: dict[Hashable, Tracker] = {}
+        for source in self.sources.values():
+            source.forget()
 
     def follow(self, command: Motion) -> None:
         """Take note of what the base was sent."""
         self.command = command
 
     def move(self, time: float, velocity: Motion | None, pose: Sequence[float] | None) -> None:
-        """Move on to `time`, with what odometry there is."""
-        seconds, self.time, before = time - self.time, time, self.odometer.pose
+        """Move on to a time, with what odometry there is.
+
+        Args:
+            time: Seconds on a steady clock.
+            velocity: As measured, or None.
+            pose: The odometry's x, y and yaw, or None.
+        """
+        seconds, self.time = time - self.time, time
         if seconds < 0:
             self.sources.clear()
+            self.forget()
         if not 0 <= seconds < PAUSE:
             coasting = self.odometer.velocity
-            self.odometer.pose = before.after(coasting, self.kinematics.braking_time(coasting) / 2)
+            self.odometer.pose = self.odometer.pose.after(coasting, self.kinematics.braking_time(coasting) / 2)
             self.odometer.reset()
             self._sent.clear()
             seconds, self.command = 0.0, STILL
@@ -89,57 +100,68 @@ class Perception:
         while len(self._sent) > 1 and self._sent[1][0] <= time - self.settings.reaction_time:
             self._sent.popleft()
         self.odometer.move(time, seconds, velocity, self.command, pose)
-        if self.odometer.pose != before or not self.sources:
-            self._obstacles = None
 
     def add(self, sensor: Hashable, time: float, reading: Reading) -> None:
-        """Take in a reading that this sensor measured at this time, which is no later than the last `move`."""
+        """Take in a reading.
+
+        Args:
+            sensor: Any key for the sensor.
+            time: When it was measured, which is no later than the last `move`.
+            reading: What it showed.
+        """
         if sensor not in self.sources:
-            self.sources[sensor] = Source(self.footprint, self.odometer, self.horizon, self._urgent, self._ids)
+            self.sources[sensor] = Source(next(self._numbers), self.footprint, self.horizon, self._urgent)
         source = self.sources[sensor]
-        if reading.origin is None:
-            forget_explained_echo(source, self.sources.values())
-        source.add(time, reading, self.sources.values())
-        if reading.origin is not None and not source.frozen:
-            self._stall.see(source)
-            self._handover.see(source, self.sources.values())
-        self._obstacles = None
+        if reading.lookout:
+            delay = min(self.time - source.time, self.settings.scan_timeout)
+            self._lookouts[sensor] = Lookout(*reading.lookout, delay)
+        source.add(time, self.odometer.pose_at(time), reading, self.map, self.sources.values())
+        if source.fan and not source.frozen:
+            self._scene.see(source.number, time, source.pose, source.fan)
+            self._track(sensor, source)
 
     def remove(self, sensor: Hashable) -> None:
         """Forget a sensor, and what it saw."""
-        self.sources.pop(sensor, None)
-        self._obstacles = None
+        self._lookouts.pop(sensor, None)
+        if source := self.sources.pop(sensor, None):
+            self.map.discard(self.map.marks.sensor == source.number)
 
-    def forget(self) -> None:
-        """For a robot that was carried elsewhere. What its sensors know of its own body stays."""
-        self.odometer.reset()
-        for source in self.sources.values():
-            source.forget()
-        self._obstacles = None
+    def push_through(self) -> None:
+        """Drop the remembered obstacles that are well inside the outline, for an operator who insists.
+
+        Either they have given way, or the wheels are slipping, and odometry would carry them through the robot.
+        """
+        marks, points = self.map.marks, self.map.points(self.odometer.pose)
+        inside = np.where(marks.layer, self.upper.gap(points), self.footprint.gap(points)) < -NOISE
+        self.map.discard(inside & (marks.state == REMEMBERED) & (marks.layer != DROP))
 
     def situation(self, hold: float, blind: bool = False) -> Situation:
         """The world as of the last move, for a command that will stand for `hold` seconds."""
-        sources, pose = self.sources.values(), self.odometer.pose
-        drops, people = [], []
-        for source in sources:
-            people += source.tracker.people(self.time, pose)
-            if len(source.drops.points):
-                drops.append(source.drops.obstacles(pose))
-        velocity = self.odometer.velocity
-        return Situation(velocity, self.obstacles(), hold, blind, _join(drops), people, self.time, self._peak())
-
-    def obstacles(self) -> Obstacles:
-        if self._obstacles is None:
-            self._obstacles = _join([part for source in self.sources.values() for part in source.obstacles()])
-        return self._obstacles
+        pose, lookouts = self.odometer.pose, tuple(self._lookouts.values())
+        obstacles, overhangs, drops = self.map.layers(pose)
+        people = [one for tracker in self._trackers.values() for one in tracker.people(self.time, pose)]
+        velocity, peak = self.odometer.velocity, self._peak()
+        return Situation(velocity, obstacles, overhangs, drops, hold, blind, people, self.time, peak, pose, lookouts)
 
     def gap(self) -> float:
         """Metres from the outline to the nearest obstacle; infinite if there is none."""
-        return max(least(self.obstacles().gaps), 0.0)
+        obstacles, overhangs, _ = self.map.layers(self.odometer.pose)
+        return max(min(least(obstacles.gaps), least(overhangs.gaps)), 0.0)
 
     def surroundings(self) -> Surroundings:
         now = self.situation(0.0)
-        return Surroundings(now.obstacles.points, now.drops.points, tuple(now.people))
+        return Surroundings(np.append(now.obstacles.points, now.overhangs.points), now.drops.points, tuple(now.people))
+
+    def _track(self, sensor: Hashable, source: Source) -> None:
+        tracker, fan = self._trackers.get(sensor) or Tracker(self._numbers), source.fan
+        self._trackers[sensor] = tracker
+        if fan and fan.flat and tracker.due(source.time):
+            doubt = STILL if self.odometer.measured else self.odometer.velocity.scaled(0.4)
+            ring = np.exp(1j * np.radians(np.arange(360)))
+            unseen = ring[~fan.sees(fan.origin + ring, 0.0)] * 1e-6 if fan.sees else NOTHING
+            tracker.update(source.time, source.pose.then(Pose(fan.origin)), fan.returns - fan.origin, (unseen,), doubt)
+            walkers = [one.position for one in tracker.people(source.time, Pose()) if abs(one.velocity) > WALKING]
+            self.map.forget(np.array(walkers), STRIDE)
 
     def _peak(self) -> Motion | None:
         """Without odometry, the velocity has followed the commands at once, and so holds this already."""
@@ -155,9 +177,3 @@ class Perception:
 
 def _larger(one: float, other: float) -> float:
     return other if abs(other) > abs(one) else one
-
-
-def _join(parts: list[Obstacles]) -> Obstacles:
-    if len(parts) < 2:
-        return parts[0] if parts else NO_OBSTACLES
-    return Obstacles(*map(np.concatenate, zip(*parts, strict=True)))

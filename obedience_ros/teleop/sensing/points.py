@@ -1,20 +1,25 @@
 """A scan that comes as bare points, through `Assistant.step`, with little or no word on what the lidar can see."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.base.footprint import Footprint
-from obedience_ros.teleop.sensing.memory import Sees, least
-from obedience_ros.teleop.sensing.reading import Reading, bearing_error
+from obedience_ros.teleop.sensing.geometry import least
+from obedience_ros.teleop.sensing.reading import RIM, Reading
 
 NARROWEST, ALL_ROUND = math.radians(55), math.radians(350)
 BLIND_RANGE = 0.2
 """Metres within which a lidar may see nothing, whatever it claims."""
 SAME_BEAM = math.radians(1)
 FARTHEST = 1e6
+
+Sees = Callable[[np.ndarray], np.ndarray]
+"""Which of some complex points of the base frame lie in a lidar's view."""
 
 
 class PointReader:
@@ -41,14 +46,14 @@ class PointReader:
             self._nearest = ranges.min(initial=self._nearest)
         span, blind_range = None if sees else self._guess_view(points), math.inf if patchy else self._nearest
         if not (sees or span or blind_range):
-            return Reading(points, origin=0j)
+            return Reading(points, origin=0j, plane=0.0)
 
-        def shown(earlier: np.ndarray, as_seen: np.ndarray) -> np.ndarray:
+        def shown(earlier: np.ndarray, moved: Any) -> np.ndarray:
             if sees:
-                aside = np.exp(1j * bearing_error(earlier, as_seen))
+                aside = np.exp(1j * np.minimum(moved, RIM))
                 seen = sees(earlier * aside) & sees(earlier / aside)
             elif span:
-                seen = np.abs(np.angle(earlier) - span[0]) <= span[1] - bearing_error(earlier, as_seen)
+                seen = np.abs(np.angle(earlier) - span[0]) <= span[1] - np.minimum(moved, RIM)
             else:
                 seen = np.ones(len(earlier), bool)
             if blind_range and (unsure := np.abs(earlier) < blind_range - 1e-9).any():
@@ -57,7 +62,7 @@ class PointReader:
                 return seen & (~unsure | (before < after))
             return seen
 
-        return Reading(points, shown, origin=0j)
+        return Reading(points, shown, origin=0j, plane=0.0)
 
     def _guess_view(self, points: np.ndarray) -> tuple[float, float] | None:
         """Its middle and half its width, or None if it goes all round."""

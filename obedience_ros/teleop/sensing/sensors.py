@@ -9,21 +9,24 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from obedience_ros.control.transforms import StaticTransforms, frame_name, pose_from_angles
+from obedience_ros.control.transforms import Transforms, frame_name, pose_from_angles, read_stamp
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.base.kinematics import Motion
-from obedience_ros.teleop.sensing.kinds import Mounting, Reader
-from obedience_ros.teleop.sensing.memory import Sees
+from obedience_ros.teleop.sensing.kinds import Reader
+from obedience_ros.teleop.sensing.kinds.depth import CAMERA_INFO, info_topic
+from obedience_ros.teleop.sensing.mounting import Mounting
 from obedience_ros.teleop.sensing.odometry_input import ODOM, OdometryInput
-from obedience_ros.teleop.sensing.perception import PAUSE, Perception, Situation
-from obedience_ros.teleop.sensing.points import PointReader
+from obedience_ros.teleop.sensing.perception import PAUSE, Perception
+from obedience_ros.teleop.sensing.points import PointReader, Sees
+from obedience_ros.teleop.sensing.reading import Unusable
+from obedience_ros.teleop.sensing.situation import Situation
 from obedience_ros.teleop.sensing.stamps import StampClock
 from obedience_ros.teleop.sensing.status import SensorStatus
 from obedience_ros.teleop.sensing.wiring import MAX_SENSORS, SensorSettings
 
-__all__ = ["ODOM", "TF_STATIC", "SensorSettings", "SensorStatus", "Sensors"]
+__all__ = ["ODOM", "TF", "TF_STATIC", "SensorSettings", "SensorStatus", "Sensors"]
 
-TF_STATIC = "tf_static"
+TF, TF_STATIC = "tf", "tf_static"
 USUAL_LATENCY = 0.1
 """Seconds of delay that are assumed for a sensor whose clock is off, unless `scan_latency` is set."""
 STRAY = 3
@@ -48,8 +51,11 @@ class _Sensor:
     """One frame on one topic. `fault` is why its last message was not used."""
 
     began: float
+    reader: Reader
     clock: StampClock = field(default_factory=StampClock)
-    reader: Reader | None = None
+    mounting: Mounting | None = None
+    moving: bool = False
+    """Whether `/tf` places it."""
     fault: str = ""
 
 
@@ -60,16 +66,18 @@ class Sensors:
         self.settings, self.perception, self._wiring = settings, perception, settings.wiring()
         self.timeout = perception.settings.scan_timeout
         self.topics = {topic: kind.message for topic, (kind, _) in self._wiring.items()}
+        self.topics |= dict.fromkeys(map(info_topic, settings.depth_topics), CAMERA_INFO)
         self.topics[ODOM] = "nav_msgs/msg/Odometry"
-        self._transforms, self._odometry = StaticTransforms(), OdometryInput(perception)
+        self._transforms, self._odometry = Transforms(), OdometryInput(perception)
         self._sensors: dict[str, dict[str, _Sensor]] = defaultdict(dict)
         self._refused: dict[str, str] = {}
+        self._camera_infos: dict[str, Any] = {}
         self._point_reader, self._points = PointReader(perception.footprint), object()
         self._points_usable: bool | None = None
         """Whether the bare points of this step were usable; None if there were none."""
 
     def receive(self, time: float, topic: str, message: Any, clock: float | None = None) -> None:
-        """Digest a message of one of `topics`, or of `TF_STATIC`, so that the next order need not wait for that.
+        """Digest a message of one of `topics`, or of `TF` or `TF_STATIC`, so that no order need wait for that.
 
         Args:
             time: Its arrival, in seconds on a steady clock.
@@ -80,14 +88,16 @@ class Sensors:
         Raises:
             InputError: If the message is malformed, or nothing tells where its sensor is.
         """
-        if topic == TF_STATIC:
-            self.place(message.transforms)
+        if topic in (TF, TF_STATIC):
+            self.place(message.transforms, static=topic == TF_STATIC)
             return
         if topic not in self.topics:
-            raise InputError(f"no sensor is on {topic!r:.60}: the topics are {', '.join(self.topics)} and {TF_STATIC}")
+            raise InputError(f"no sensor is on {topic!r:.60}: the topics are {', '.join(self.topics)} and TF's")
         try:
             if topic == ODOM:
                 self._odometry.receive(time, message, time if clock is None else clock)
+            elif topic not in self._wiring:
+                self._camera_infos[topic] = message
             else:
                 self._measure(topic, time, message, clock)
         except InputError as error:
@@ -114,31 +124,30 @@ class Sensors:
             self._points = points
         self._points_usable = reading is not None
 
-    def place(self, transforms: Iterable[Any]) -> None:
-        """Take in static `TransformStamped` messages. A bad one is reported once the good ones are in."""
-        for frames in self._sensors.values():
+    def place(self, transforms: Iterable[Any], static: bool = True) -> None:
+        """Take in `TransformStamped` messages. A bad one is reported once the good ones are in."""
+        for frames in self._sensors.values() if static else ():
             for sensor in frames.values():
-                sensor.reader = None
-        self._transforms.add(transforms)
+                sensor.moving = True  # Its next message looks its pose up again.
+        self._transforms.add(transforms, static)
 
-    def mount(self, topic: str, frame: str) -> np.ndarray | None:
-        """A sensor's 4 × 4 pose in the base frame, if it is known."""
+    def needs_tf(self, topic: str, message: Any) -> bool:
+        """Whether only `/tf` can tell where the sensor of this message is."""
+        if topic not in self._wiring or self._wiring[topic][1]:
+            return False
+        sensor = self._sensors[topic].get(frame := frame_name(message.header.frame_id))
+        return (not sensor or sensor.moving) and self.mount(topic, frame) is None
+
+    def mount(self, topic: str, frame: str, stamp: float | None = None) -> np.ndarray | None:
+        """A sensor's 4 × 4 pose in the base frame, if it is known.
+
+        Args:
+            topic: The sensor's topic.
+            frame: The `frame_id` of its messages.
+            stamp: The seconds at which to look it up on `/tf`. If None, only the settings and `/tf_static` count.
+        """
         pose = self._wiring[topic][1]
-        return pose_from_angles(*pose) if pose else self._transforms.find(frame, self.settings.base_frame)
-
-    def reader(self, topic: str, frame: str) -> Reader:
-        """For the sensor that sends this frame. Raises an InputError that says why it cannot be used."""
-        kind, perception, base = self._wiring[topic][0], self.perception, self.settings.base_frame
-        if (pose := self.mount(topic, frame)) is None:
-            raise InputError(
-                f"no static transform joins the frame {frame!r:.60} of {topic} to {base!r}: "
-                f"publish one on /tf_static, or set {kind.poses} or base_frame"
-            )
-        floor = perception.settings.floor_height
-        if floor is None and (ground := self._transforms.find("base_footprint", base)) is not None:
-            floor = float(ground[2, 3])
-        top, nan_is_free = perception.settings.height, topic in self.settings.nan_is_free
-        return kind.reader(Mounting(pose, perception.footprint, floor, top, perception.horizon, nan_is_free))
+        return pose_from_angles(*pose) if pose else self._transforms.find(frame, self.settings.base_frame, stamp)
 
     def advance(self, time: float) -> None:
         """Move on to this time, by the odometry that was received."""
@@ -184,14 +193,19 @@ class Sensors:
         found = {topic: self._lost(time, topic) for topic in self._wiring} | {ODOM: self._odometry.problem(time)}
         return {topic: why for topic, why in (found | self._refused).items() if why}
 
+    def warnings(self) -> dict[str, str]:
+        """What each topic's sensor cannot show, though it works."""
+        sources = self.perception.sources
+        return {topic: one.reading.warning for (topic, _), one in sources.items() if one.reading.warning}  # type: ignore[misc,has-type]
+
     def status(self, time: float) -> list[SensorStatus]:
         """A row for each sensor, even a silent one, and last a row for the odometry."""
         problems, rows = self.problems(time), []
         for topic, (kind, _) in self._wiring.items():
-            for frame, sensor in (self._sensors[topic] or {"": _Sensor(time)}).items():
+            for frame, sensor in (self._sensors[topic] or {"": _Sensor(time, kind.reader())}).items():
                 row = SensorStatus.of(topic, kind.name, sensor.clock, problems.get(topic, ""))
-                if source := self.perception.sources.get((topic, frame)):
-                    row = row.seeing(frame, self.mount(topic, frame), source)
+                if sensor.mounting and (source := self.perception.sources.get((topic, frame))):
+                    row = row.seeing(frame, sensor.mounting.pose, source)
                 rows.append(row)
         return [*rows, SensorStatus.of(ODOM, "odometry", self._odometry.clock, problems.get(ODOM, ""))]
 
@@ -200,24 +214,49 @@ class Sensors:
         frame = "" if self._wiring[topic][1] else frame_name(message.header.frame_id)
         if frame not in frames and len(frames) >= MAX_SENSORS:
             raise InputError(f"at most {MAX_SENSORS} sensors may share {topic}")
-        sensor = frames.get(frame) or _Sensor(time)
-        sensor.reader = sensor.reader or self.reader(topic, frame)
-        reading, frames[frame] = sensor.reader.read(message), sensor
-        age = sensor.clock.date(time, message, time if clock is None else clock, self._odometry.offsets)
-        latency = self.settings.scan_latency
+        sensor = frames.get(frame) or _Sensor(time, self._wiring[topic][0].reader())
+        clock = time if clock is None else clock
+        if sensor.moving or not sensor.mounting:
+            sensor.mounting = self._mounting(topic, frame, sensor, (read_stamp(message), clock))
+        sensor.mounting.camera_info = self._camera_infos.get(info_topic(topic))
+        try:
+            reading, fault = sensor.reader.read(message, sensor.mounting), ""
+        except Unusable as error:
+            reading, fault = None, str(error)
+        frames[frame], latency = sensor, self.settings.scan_latency
+        age = sensor.clock.date(time, message, clock, self._odometry.offsets)
         if sensor.clock.delay is None:
             age += min(USUAL_LATENCY, self.timeout / 5) if latency is None and sensor.clock.stamp else latency or 0.0
         age, source = max(age, latency or 0.0), self.perception.sources.get((topic, frame))
         self.advance(time)
         if reading is None:
-            sensor.fault = "its messages hold no data: if NaN means that nothing is in range, list it in nan_is_free"
+            sensor.fault = fault
         elif sensor.clock.repeated and source and np.array_equal(reading.points, source.reading.points):
             sensor.fault = "it repeats one message and stamp"
         elif age > self.timeout:
             sensor.fault = "its stamps are older than scan_timeout: check the link, and the sender's clock"
         else:
             self.perception.add((topic, frame), time - age, reading)
-            sensor.fault = "it repeats one reading while the robot moves" if source and source.frozen else ""
+            sensor.fault = "it repeats one reading while the robot moves" if source and source.frozen else reading.fault
+
+    def _mounting(self, topic: str, frame: str, sensor: _Sensor, stamps: tuple[float, float]) -> Mounting:
+        """Where a sensor was at its message's stamp or, if its clock is not that of TF, on arrival."""
+        base, perception, pose = self.settings.base_frame, self.perception, self.mount(topic, frame)
+        sensor.moving = pose is None
+        for stamp in stamps:
+            pose = self.mount(topic, frame, stamp) if pose is None else pose
+        if pose is None:
+            raise InputError(
+                f"no transform joins the frame {frame!r:.60} of {topic} to {base!r}: "
+                f"publish one on /tf_static or /tf, or set {self._wiring[topic][0].poses} or base_frame"
+            )
+        floor = perception.settings.floor_height
+        if floor is None and (ground := self._transforms.find("base_footprint", base, stamps[1])) is not None:
+            floor = float(ground[2, 3])
+        if (last := sensor.mounting) and last.floor == floor and np.array_equal(last.pose, pose):
+            return last
+        robot = perception.settings, perception.footprint, perception.upper, perception.odometer
+        return Mounting(pose, *robot, floor, perception.horizon, topic in self.settings.nan_is_free)
 
     def _lost(self, time: float, topic: str) -> str:
         """Why some sensor on this topic has no fresh reading. One that was a stray, or was renamed, is forgotten."""
@@ -234,4 +273,5 @@ class Sensors:
             if silent:
                 del frames[frame]
                 self.perception.remove((topic, frame))
-        return "" if frames else SILENT
+        faults = (source.reading.fault for source in known.values() if source)
+        return max(faults, default="") if frames else SILENT

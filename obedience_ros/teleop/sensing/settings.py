@@ -15,3 +15,6 @@ class GuardSettings(BodySettings):
     )
     creep_speed: float = setting(0.15, "Top speed when insisting or without scans.", unit="m/s", low=0, high=1)
     creep_turn: float = setting(0.3, "Top turn rate when insisting or without scans.", unit="rad/s", low=0, high=3)
+    latch_crosses_drops: bool = setting(
+        False, "Whether a latched `insist`, pressed while a drop blocks the way, may override that drop."
+    )

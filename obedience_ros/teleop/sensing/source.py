@@ -1,137 +1,137 @@
-"""A sensor as a source of timed obstacles: its readings, filtered, remembered and tracked."""
+"""One sensor's stream of readings, on its way into the map."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Collection
 
 import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint
-from obedience_ros.teleop.base.kinematics import STILL, Pose
-from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.memory import DropMemory, Obstacles, PointMemory, distances, least
+from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.teleop.sensing.depth.terrain import UNSEEN
+from obedience_ros.teleop.sensing.geometry import NOTHING, at_most, distances, least
+from obedience_ros.teleop.sensing.map import GONE, SAME_PLANE, Map
+from obedience_ros.teleop.sensing.marks import DROP, FLEETING, Marks
 from obedience_ros.teleop.sensing.own_body import NOISE, OwnBody
-from obedience_ros.teleop.sensing.reading import NOTHING, Reading
+from obedience_ros.teleop.sensing.reading import Fan, Reading
 from obedience_ros.teleop.sensing.speckle import SpeckleFilter
-from obedience_ros.teleop.sensing.tracking import LEG, STRIDE, WALKING, Tracker
 
-DROP_HORIZON = 3.0
-"""The least metres from the base within which a drop is remembered."""
 LIVELY = 8
 """A sensor whose readings changed so many times running has noise, so that an exact repeat is no new measurement."""
-TORSO = 0.3
-"""Metres from a person's middle within which nothing else can stand."""
-UNMEASURED = 0.4
-"""The share by which a velocity that no odometry measured may be wrong."""
+FANS, FAN_PERIOD = 3, 0.09
+"""So many of a lidar's last readings are kept, at least so many seconds apart, to compare with a camera's."""
+REPEAT = 0.1
+"""The side in metres of the cells that tell whether a camera's mark repeats one of its last reading."""
+_NEIGHBOURS = (np.arange(-1, 2)[:, None] + 1j * np.arange(-1, 2)).reshape(-1, 1)
 
 
 class Source:
-    """What one sensor knows within `horizon` metres of the base. The guard may act on gaps under `urgent`."""
+    """Turns one sensor's readings into marks.
 
-    def __init__(
-        self, footprint: Footprint, odometer: Odometer, horizon: float, urgent: float, ids: Iterator[int]
-    ) -> None:
-        self._footprint, self._odometer, self._horizon, self._ids = footprint, odometer, horizon, ids
-        self._urgent, self._body, self.count, self.own_returns = urgent, OwnBody(footprint), 0, 0
+    Args:
+        number: Tells its marks from those of other sensors.
+        footprint: The robot's outline.
+        horizon: Metres from the base within which obstacles matter.
+        urgent: The gap in metres within which the guard may act on an obstacle.
+
+    Attributes:
+        time: When the latest reading was measured. `pose` is where the robot then was, by odometry.
+        frozen: Whether the last message only repeated that reading.
+    """
+
+    def __init__(self, number: int, footprint: Footprint, horizon: float, urgent: float) -> None:
+        self.number, self._footprint, self._horizon, self._urgent = number, footprint, horizon, urgent
+        self._body, self.count, self.own_returns = OwnBody(footprint), 0, 0
+        self.fans: deque[tuple[float, Pose, Fan]] = deque(maxlen=FANS)
         self.forget()
 
     def forget(self) -> None:
-        """All that it has seen of the world."""
-        self.memory = PointMemory(self._footprint, self._horizon)
-        self.drops = DropMemory(self._footprint, max(self._horizon, DROP_HORIZON))
-        self._speckle, self.tracker = SpeckleFilter(self._urgent), Tracker(self._ids)
-        self.time = -math.inf
-        """When the latest reading was measured."""
-        self.reading, self.frozen = Reading(NOTHING), False
-        self._fleeting, self._changes, self._changed_at = NOTHING, 0, Pose()
+        """Forget what it has seen of the world, but not of the robot."""
+        self.time, self.pose, self.reading, self.frozen = -math.inf, Pose(), Reading(NOTHING), False
+        self.fan: Fan | None = None
+        self._speckle, self._cells, self._changes, self._sample = SpeckleFilter(self._urgent), None, 0, NOTHING
+        self.fans.clear()
 
-    def add(self, time: float, reading: Reading, sources: Iterable["Source"]) -> None:
-        """Take in a reading of this time, which the odometer has reached. Any of `sources` may know of walkers."""
-        pose = self._odometer.pose_at(time)
-        self.frozen = self._is_frozen(pose, reading.points)
+    def add(self, time: float, pose: Pose, reading: Reading, world: Map, sources: Collection["Source"]) -> None:
+        """Put a reading on the map, unless the sensor is frozen.
+
+        Args:
+            time: When it was measured.
+            pose: Where the robot then was.
+            reading: What the sensor showed.
+            world: The map.
+            sources: All of the robot's sensors.
+        """
+        self.frozen = self._is_frozen(pose, reading.points if reading.sample is None else reading.sample)
         if self.frozen:
             return
-        self.time, self.reading, self.count = time, reading, self.count + 1
-        near = (np.abs(reading.points) < self._horizon).nonzero()[0]
-        points, own, self._fleeting = reading.points.take(near), near[:0], reading.touching
-        gaps = self._footprint.gap(points)
-        if least(gaps) < NOISE:
-            close = (gaps < NOISE).nonzero()[0]
-            close = close[self._body.find(self.count, pose, points[close], gaps[close], bool(reading.upright))]
-            own, (near, points, gaps) = near[close], _without(close, near, points, gaps)
-        self.own_returns = len(own)
-        if reading.origin is not None:
-            doubtful, missed = self._speckle.sift(time, pose, points, gaps, reading.origin)
-            near, points, gaps = _without(doubtful, near, points, gaps)
-            self._fleeting = np.concatenate((reading.touching, missed)) if len(missed) else reading.touching
-        if reading.sees and len(self.memory.points):
-            self._forget_people(time, sources)
-        notes = None if reading.notes is None else reading.notes[near]
-        self.memory.renew(pose, points, notes, reading.sees, gaps)
-        if len(reading.drops) or len(self.drops.points):
-            self.drops.add(pose, reading)
-        if reading.origin is not None and self.tracker.due(time):
-            self._track(time, pose, reading, own)
-
-    def obstacles(self) -> list[Obstacles]:
-        """As seen from where the robot is now."""
-        found = [self.memory.obstacles(self._odometer.pose)]
-        if len(self._fleeting):
-            points = self.memory.pose.seen_from(self._odometer.pose).place(self._fleeting)
-            found.append(Obstacles(points, self._footprint.gap(points)))
-        return found
-
-    def _is_frozen(self, pose: Pose, points: np.ndarray) -> bool:
-        """Whether a noisy sensor repeats itself exactly, though the robot has moved."""
-        last = self.reading.points
-        if len(points) != len(last) or len(points) < LIVELY or points[0] != last[0] or (points != last).any():
-            self._changes, self._changed_at = self._changes + 1 if len(points) >= LIVELY else 0, pose
-            return False
-        if self._changes < LIVELY:
-            self._changes = 0
-        moved = pose.seen_from(self._changed_at)
-        return bool(self._changes) and abs(moved.position) + abs(moved.facing - 1) > NOISE / 3
-
-    def _forget_people(self, time: float, sources: Iterable["Source"]) -> None:
-        """They do not stay where they were last seen, and their tracks stand for them.
-
-        One who has paused is kept unless another sensor tracks them, since this one may lose sight of them.
-        """
-        memory, origin = self.memory, self.reading.origin
-        people = [
-            one.position
-            for source in sources
-            for one in source.tracker.people(time, memory.pose)
-            if abs(one.velocity) > WALKING or source is not self
-        ]
-        if not people:
-            return
-        apart = distances(memory.points, np.array(people))
-        gone = apart < STRIDE
-        if origin is None:  # One echo explains a whole arc.
-            gone[: memory.fresh] = gone[: memory.fresh].any()
+        self.time, self.pose, self.reading, self.count = time, pose, reading, self.count + 1
+        if reading.marks is None:
+            returns, marks = self._sift(reading, world, sources)
         else:
-            gone[memory.fresh :] = False
-            fixed = self.tracker.background.fixed(memory.pose.then(Pose(origin)), memory.points[gone] - origin)
-            # A camera's background holds what it remembers, and so may hold the same person.
-            gone[gone] = ~fixed | (apart[gone] < TORSO) if self.reading.upright else ~fixed
-        trails = [place for source in sources for place in source.tracker.trails(time, memory.pose)]
-        if trails and self.reading.upright:  # With no wall in range behind a chest, a camera never sees it go.
-            gone |= distances(memory.points, np.array(trails)) < TORSO + LEG
-        memory.discard(gone)
+            self.own_returns = reading.own_returns
+            returns, marks = reading.points, self._corroborate(reading, reading.marks, world, sources)
+        if reading.origin is not None:
+            self.fan = Fan(reading.origin, returns, reading.sees, flat=reading.marks is None)
+            if reading.plane >= 0 and not (self.fans and time < self.fans[-1][0] + FAN_PERIOD):
+                self.fans.append((time, pose, self.fan))
+        world.add(self.number, pose, marks, reading, self.fan)
 
-    def _track(self, time: float, pose: Pose, reading: Reading, own: np.ndarray) -> None:
-        doubt = STILL if self._odometer.measured else self._odometer.velocity.scaled(UNMEASURED)
-        (points,), background = _without(own, reading.points), self.memory.points[self.memory.fresh :]
-        if reading.upright and reading.notes is not None:
-            points, background = points[reading.upright(*_without(own, reading.notes))], np.append(background, points)
-        if origin := reading.origin:
-            pose, points, background = pose.then(Pose(origin)), points - origin, background - origin
-        self.tracker.update(time, pose, points, (background, reading.limits), doubt)
+    def _sift(self, reading: Reading, world: Map, sources: Collection["Source"]) -> tuple[np.ndarray, Marks]:
+        """The returns of a lidar or a sonar that are neither the robot nor a ramp, and the marks that they make."""
+        returns, fleeting = reading.points, reading.touching
+        for camera in sources:
+            if camera.reading.ground and reading.plane > 0 and abs(self.time - camera.time) < 1:
+                ground = camera.reading.ground(self.pose.seen_from(camera.pose).place(returns))
+                returns = returns[~(ground > reading.plane - SAME_PLANE)]
+        near = (np.abs(returns) < self._horizon).nonzero()[0]
+        points = returns.take(near)
+        gaps, self.own_returns = self._footprint.gap(points), 0
+        if least(gaps) < NOISE:
+            own = gaps < NOISE
+            own[own] = self._body.find(self.count, self.pose, points[own], gaps[own])
+            returns, points, gaps = np.delete(returns, near[own]), points[~own], gaps[~own]
+            self.own_returns = int(own.sum())
+        if reading.origin is not None:
+            doubtful, missed = self._speckle.sift(self.time, self.pose, points, gaps, reading.origin)
+            points = np.delete(points, doubtful) if doubtful else points
+            fleeting = np.append(fleeting, missed) if len(missed) else fleeting
+        elif len(points) and self._explains(world, points):
+            points, fleeting = NOTHING, points
+        points = np.append(points, fleeting) if len(fleeting) else points
+        marks = Marks.of(points, height=reading.plane or math.nan, plane=reading.plane)
+        marks.state[len(points) - len(fleeting) :] = FLEETING
+        return returns, marks
 
+    def _explains(self, world: Map, arc: np.ndarray) -> bool:
+        """Whether a lidar or a camera has placed a sonar's echo, which then says nothing of the rest of its arc."""
+        placed = ~np.isnan(world.marks.height) | ~np.isnan(world.marks.plane)
+        return least(distances(arc, at_most(500, world.points(self.pose)[placed]))) < SAME_PLANE
 
-def _without(indices: np.ndarray | list[int], *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-    if not len(indices):
-        return arrays
-    kept = np.ones(len(arrays[0]), bool)
-    kept[indices] = False
-    return tuple(array[kept] for array in arrays)
+    def _corroborate(self, reading: Reading, marks: Marks, world: Map, sources: Collection["Source"]) -> Marks:
+        """A camera's marks, with what its last reading, the lidars and the map have to say of them."""
+        if reading.origin is None:
+            return marks
+        for lidar in sources:
+            for _, pose, fan in lidar.fans:
+                past = fan.past(self.pose.seen_from(pose).place(marks.points))
+                marks.plane[(past > -GONE) & (past < SAME_PLANE) & (marks.layer != DROP)] = lidar.reading.plane
+        if len(guesses := reading.guesses):
+            known = (world.marks.layer == DROP) & (world.marks.state != FLEETING)
+            edges = Fan(reading.origin, world.points(self.pose)[known], spread=FANS)
+            marks = marks.joined(Marks.of(guesses[edges.past(guesses) > UNSEEN], DROP))
+        cells = (self.pose.place(marks.points) / REPEAT).round() + marks.layer / 4
+        if self._cells is not None:
+            marks.state[~np.isin(cells, self._cells)] = FLEETING
+        self._cells = np.unique(cells) + _NEIGHBOURS
+        return marks
+
+    def _is_frozen(self, pose: Pose, sample: np.ndarray) -> bool:
+        """Whether a noisy sensor repeats itself exactly, though the robot has moved."""
+        last, self._sample = self._sample, sample
+        if len(sample) != len(last) or len(sample) < LIVELY or sample[0] != last[0] or (sample != last).any():
+            self._changes, self._changed_at = self._changes + 1 if len(sample) >= LIVELY else 0, pose
+            return False
+        self._changes *= self._changes >= LIVELY
+        moved = pose.seen_from(self._changed_at)
+        return bool(self._changes) and abs(moved.position) + abs(moved.facing - 1) > NOISE / 2

@@ -6,8 +6,7 @@ from itertools import compress
 import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Pose
-from obedience_ros.teleop.sensing.memory import distances
-from obedience_ros.teleop.sensing.reading import NOTHING
+from obedience_ros.teleop.sensing.geometry import NOTHING, distances
 
 NEAR = 0.06
 """Metres within which two returns are of one thing."""

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from obedience_ros.control.transforms import read_stamp
+
 EARLIEST, LATEST = -0.02, 1.0
 """The delays, in seconds, that a sender's clock may show and still be taken for the same as another clock."""
 CLOCK_SET = 10.0
@@ -29,8 +31,7 @@ class StampClock:
 
         `others` are the offsets of other clocks that the sender's may share.
         """
-        stamp = getattr(getattr(message, "header", None), "stamp", None)
-        stamp = stamp.sec + stamp.nanosec * 1e-9 if stamp else 0.0
+        stamp = read_stamp(message)
         if 0 <= (seconds := time - self.arrived) < math.inf:
             self.interval = seconds if math.isnan(self.interval) else 0.9 * self.interval + 0.1 * seconds
             self._quickest += DRIFT * seconds

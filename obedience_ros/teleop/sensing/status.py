@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from obedience_ros.teleop.sensing.geometry import DEGREES, DIRECTIONS
 from obedience_ros.teleop.sensing.source import Source
 from obedience_ros.teleop.sensing.stamps import StampClock
 
@@ -35,6 +36,8 @@ class SensorStatus:
     """Those of its last reading that came from the robot itself."""
     blind_sectors: tuple[tuple[float, float], ...] = ()
     """The spans of bearing, in radians of the base frame, that its last reading did not show."""
+    warning: str = ""
+    """What it cannot show, though it works."""
 
     @classmethod
     def of(cls, topic: str, kind: str, clock: StampClock, problem: str) -> "SensorStatus":
@@ -44,10 +47,9 @@ class SensorStatus:
     def seeing(self, frame: str, mount: np.ndarray | None, source: Source) -> "SensorStatus":
         """With what its readings show."""
         position = (0.0, 0.0, 0.0) if mount is None else tuple(mount[:3, 3].tolist())
-        ring = complex(*position[:2]) + PROBE * np.exp(1j * np.radians(np.arange(-179.5, 180)))
-        sees, notes = source.reading.sees, ring if source.reading.notes is None else np.full(360, 0.1 + 1j)
-        seen = sees(ring, notes) if sees else np.ones(360, bool)
-        spans = np.flatnonzero(np.diff(np.r_[True, seen, True])).reshape(-1, 2) - 180
+        ring = complex(*position[:2]) + PROBE * DIRECTIONS
+        seen = source.reading.sees(ring, 0.0) if source.reading.sees else np.ones(len(ring), bool)
+        spans = np.flatnonzero(np.diff(np.r_[True, seen, True])).reshape(-1, 2) - DEGREES // 2
         sectors = tuple((math.radians(start), math.radians(end)) for start, end in spans if end - start >= NARROWEST)
         found = {"readings": source.count, "own_returns": source.own_returns, "blind_sectors": sectors}
-        return replace(self, frame=frame, position=position, **found)  # type: ignore[arg-type]
+        return replace(self, frame=frame, position=position, warning=source.reading.warning, **found)  # type: ignore[arg-type]

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from obedience_ros.errors import SettingError, UnknownNameError
 from obedience_ros.settings import setting
-from obedience_ros.teleop.sensing.kinds import Kind, cliff, cloud, lidar, ranger
+from obedience_ros.teleop.sensing.kinds import Kind, cliff, cloud, depth, lidar, ranger
 
 MAX_SENSORS = 64
 
 
 @dataclass(frozen=True, kw_only=True)
-class SensorSettings(cliff.CliffTopics, ranger.RangeTopics, cloud.CloudTopics, lidar.ScanTopics):
+class SensorSettings(cliff.CliffTopics, ranger.RangeTopics, depth.DepthTopics, cloud.CloudTopics, lidar.ScanTopics):
     base_frame: str = setting("base_link", "The frame of the footprint and of the commands.")
     scan_latency: float | None = setting(
         None, "The sensors' least delay. If unset, 0.1 where their clock is off.", unit="s", low=0, high=2
@@ -20,7 +20,12 @@ class SensorSettings(cliff.CliffTopics, ranger.RangeTopics, cloud.CloudTopics, l
     def __post_init__(self) -> None:
         super().__post_init__()
         topics = [topic for kind in self.kinds() for topic in getattr(self, kind.topics)]
-        if not 1 <= len({*topics} - {"odom", "tf_static"}) == len(topics) <= MAX_SENSORS:
+        if (
+            not 1
+            <= len({*topics} - {"odom", "tf", "tf_static", *map(depth.info_topic, self.depth_topics)})
+            == len(topics)
+            <= MAX_SENSORS
+        ):
             names = ", ".join(kind.topics for kind in self.kinds())
             raise SettingError(f"{names} must together be 1 to {MAX_SENSORS} different topics")
         for kind in self.kinds():

@@ -3,8 +3,7 @@
 import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Motion, Pose
-from obedience_ros.teleop.sensing.memory import Obstacles
-from obedience_ros.teleop.sensing.perception import Situation
+from obedience_ros.teleop.sensing.situation import Layer, Situation
 from obedience_ros.teleop.sensing.tracking import WALKING
 from obedience_ros.teleop.steering.options import Overlap, Paths
 
@@ -29,13 +28,13 @@ class Moment:
     def overlap(self, stick: complex) -> Overlap:
         return self._paths.overlap(self._hazards(), stick)
 
-    def fixtures(self) -> Obstacles:
+    def fixtures(self) -> Layer:
         """The obstacles, less the legs of walkers: the guard slows for those."""
         obstacles = self.situation.obstacles
         for person in self.situation.people:
             if abs(person.velocity) > WALKING:
                 kept = np.abs(obstacles.points - person.position) > LEGS
-                obstacles = Obstacles(obstacles.points[kept], obstacles.gaps[kept])
+                obstacles = obstacles.where(kept)
         return obstacles
 
     def _hazards(self) -> np.ndarray:

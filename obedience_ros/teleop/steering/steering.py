@@ -7,7 +7,7 @@ from obedience_ros.control.modes import Cause
 from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.guard import Guard, Verdict
-from obedience_ros.teleop.sensing.perception import Situation
+from obedience_ros.teleop.sensing.situation import Situation
 from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering import tuning
 from obedience_ros.teleop.steering.features import features, prior, steadied

@@ -10,18 +10,23 @@ from scan_shapes import BOX, bearings, scan
 from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.errors import InputError
 from obedience_ros.teleop import AssistantSettings, Footprint
-from obedience_ros.teleop.sensing.kinds import Mounting
 from obedience_ros.teleop.sensing.kinds.lidar import MAX_BEAMS, Lidar
+from obedience_ros.teleop.sensing.mounting import Mounting
+from obedience_ros.teleop.sensing.reading import Unusable
 
-BODY = Footprint(AssistantSettings(footprint=BOX))
+SETTINGS = AssistantSettings(footprint=BOX)
+BODY = Footprint(SETTINGS)
 
 
 def read(ranges, mount=(0, 0, 0, 0, 0, 0), floor=None, **fields):
-    return Lidar(Mounting(pose_from_angles(*mount), BODY, floor)).read(scan(ranges, **fields))
+    with suppress(Unusable):
+        return Lidar().read(
+            scan(ranges, **fields), Mounting(pose_from_angles(*mount), SETTINGS, BODY, BODY, None, floor)
+        )
 
 
 def sees(reading, points):
-    return reading.sees(points, points) if reading.sees else np.ones(len(points), bool)
+    return reading.sees(points, 0.0) if reading.sees else np.ones(len(points), bool)
 
 
 def test_readings_outside_the_range_are_no_obstacles():

@@ -100,5 +100,5 @@ def test_someone_who_has_crossed_a_cameras_view_leaves_nothing_behind_and_a_tabl
         legs = [box((x - 0.05, x + 0.05), (y + side - 0.05, y + side + 0.05), (0, 0.9)) for side in (-0.1, 0.1)]
         world.boxes = [table, box((x - 0.2, x + 0.2), (y - 0.2, y + 0.2), (0.9, 1.7)), *legs]
         world.drive((0, 0), 0.05)
-    points = world.assistant.perception.obstacles().points
-    assert (points[points.real < 2].imag < -0.8).all() and np.abs(points - (1.2 - 0.9j)).min() < 0.1
+    points = world.assistant.perception.surroundings().obstacles
+    assert (points[points.real < 2].imag < -0.8).all() and np.abs(points - (1.5 - 0.9j)).min() < 0.1

@@ -24,11 +24,8 @@ def sensors(**settings):
 
 def test_a_new_kind_of_sensor_takes_one_class_and_one_line():
     class Whisker:
-        def __init__(self, mounting):
-            self.tip = np.array([mounting.origin])
-
-        def read(self, message):
-            return Reading(self.tip if message.data else self.tip[:0])
+        def read(self, message, mounting):
+            return Reading(np.array([mounting.origin] * message.data, complex))
 
     @dataclass(frozen=True, kw_only=True)
     class WhiskerTopics(Settings):

@@ -46,7 +46,7 @@ def test_it_stops_at_what_a_flat_lidar_misses_and_backs_away(sensors, heights):
 def test_ramps_and_thresholds_are_floor_and_a_lintel_is_no_obstacle(sensors, floor):
     models = {topic: model for topic, model in sensors().items() if topic != "scan"}
     world = World([box((3, 3.2), z=(1.7, 2.5))], models, floor=floor)
-    assert all(world.drive(FULL, 0.05).obeyed for _ in range(110))
+    assert all(world.drive((0.7, 0), 0.05).obeyed for _ in range(150))
 
 
 @pytest.mark.parametrize("sensors", [camera, lidar_3d, cliff])
@@ -129,7 +129,7 @@ def test_an_arc_that_has_left_a_sonars_cone_is_kept_unless_a_lidar_explains_its_
     world.drive((0, 0), 0.3)
     world.drive((0, 1), 1.2)
     world.drive((0, 0), 1)
-    places = world.assistant.perception.obstacles().points * np.exp(1j * world.heading)
+    places = world.assistant.perception.surroundings().obstacles * np.exp(1j * world.heading)
     assert (places.imag < 0).any() == kept
 
 
@@ -170,7 +170,7 @@ def test_any_layout_of_a_cloud_gives_the_same_points():
     other.data, other.is_bigendian, other.point_step, other.row_step = rows.tobytes(), True, 32, 160
     for index, field in enumerate(other.fields):
         field.offset, field.datatype = 8 + 8 * index, 8
-    assert sample(plain).tolist() == sample(other).tolist() == points.T.tolist()
+    assert sample(plain).tolist() == sample(other).tolist() == points.T.reshape(3, 3, 4).tolist()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A `PointCloud2`, from a depth camera or a 3-D lidar."""
+"""A `PointCloud2`, from a depth camera or a 3-D lidar, or fused from several."""
 
 import math
 from dataclasses import dataclass
@@ -8,97 +8,56 @@ import numpy as np
 
 from obedience_ros.errors import InputError
 from obedience_ros.settings import Settings, setting
-from obedience_ros.teleop.sensing.kinds import Kind, Mounting
-from obedience_ros.teleop.sensing.kinds.terrain import BEARINGS, Terrain, bearing_bins
-from obedience_ros.teleop.sensing.reading import NOTHING, Reading
+from obedience_ros.teleop.sensing.depth.scanner import Scanner
+from obedience_ros.teleop.sensing.kinds import Kind
+from obedience_ros.teleop.sensing.mounting import Mounting
+from obedience_ros.teleop.sensing.reading import Reading
 
 MAX_POINTS = 20_000_000
-ENOUGH = 30_000
-"""A cloud of more points is sampled."""
-STRIDES = (2, 3, 5, 7, 11, 13, 17, 19)
+ENOUGH = 14_000
+"""About so many points of a frame are used."""
 FLOATS = {7: "f4", 8: "f8"}
 """By `PointField.datatype`."""
-DENSE = 2500
-"""The returns that it takes to fill every bin of direction in a camera's view."""
-ELEVATIONS = 40
-DEPTH_NOISE, TALL = 0.1, 0.1
-SAMPLES = np.array([[0.0], [0.5], [1.0]])
-"""Where between its lowest and highest point an obstacle is looked for again."""
+
+
+def grid_stride(count: int) -> int:
+    """Every so-many-th row and column of an image of `count` pixels is used."""
+    if count > MAX_POINTS:
+        raise InputError(f"a frame may have at most {MAX_POINTS} points, not {count}")
+    return max(round(math.sqrt(count / ENOUGH)), 1)
 
 
 def sample(cloud: Any) -> np.ndarray:
-    """Rows x, y and z of the points that are used.
-
-    Of a large cloud, these are every n-th. Since n divides neither side, every row and every column has its share, and
-    neither a thin pole nor a table's edge is missed.
-    """
+    """The points that are used, with the shape (3, rows, columns). Sampling them again changes nothing."""
     width, height, step = cloud.width, cloud.height, cloud.point_step
     fields, data = {field.name: field for field in cloud.fields}, np.frombuffer(cloud.data, np.uint8)
-    if (count := width * height) > MAX_POINTS:
-        raise InputError(f"a cloud may have at most {MAX_POINTS} points, not {count}")
+    stride = grid_stride(count := width * height)
     if not count:
-        return np.empty((3, 0), np.float32)
+        return np.empty((3, 1, 0), np.float32)
     if not all(name in fields and fields[name].datatype in FLOATS for name in "xyz"):
         raise InputError("a cloud needs the fields x, y and z, as FLOAT32 or FLOAT64")
-    row = max(cloud.row_step, width * step)
+    # Some drivers give the size of all the data as `row_step`, and some give 0.
+    row = cloud.row_step if width * step < cloud.row_step <= len(data) / height else width * step
     types = [
         (fields[name].offset, np.dtype("<>"[cloud.is_bigendian] + FLOATS[fields[name].datatype])) for name in "xyz"
     ]
-    if len(data) < row * (height - 1) + width * step or max(start + kind.itemsize for start, kind in types) > step:
+    if len(data) < row * height or max(start + kind.itemsize for start, kind in types) > step:
         raise InputError(f"{len(data)} bytes do not hold a cloud of {width} × {height} points with these fields")
-    strides = (stride for stride in STRIDES if stride >= min(count / ENOUGH * 1.25, 13) and count % stride)
-    stride = next(strides, 1) if count > ENOUGH else 1
-    axes = (np.ndarray((height, width), kind, data, start, (row, step)) for start, kind in types)
-    return np.array([axis.reshape(-1)[::stride] for axis in axes], np.float32)
+    axes = [np.ndarray((height, width), kind, data, start, (row, step)) for start, kind in types]
+    with np.errstate(over="ignore"):
+        if min(width, height) > stride**2:
+            return np.array([axis[stride // 2 :: stride, stride // 2 :: stride] for axis in axes], np.float32)
+        # The points may still come row by row, or ring by ring. An odd stride that does not divide them meets each.
+        stride = next(one for one in range(count // (2 * ENOUGH) + 1, MAX_POINTS) if math.gcd(one, 2 * count) == 1)
+        return np.array([axis.reshape(1, -1)[:, ::stride] for axis in axes], np.float32)
 
 
 class CloudReader:
-    def __init__(self, mounting: Mounting) -> None:
-        self._mounting, self._terrain = mounting, Terrain(mounting)
-        self._rotation = mounting.pose[:3, :3].astype(np.float32)
+    def __init__(self) -> None:
+        self._scanner = Scanner()
 
-    def read(self, cloud: Any) -> Reading | None:
-        mounting = self._mounting
-        with np.errstate(all="ignore"):
-            points = sample(cloud)
-            squares = np.einsum("ij,ij->j", points, points)
-            returned = (squares > 1e-6) & (squares < 1e6)
-        if not returned.any():
-            return Reading(NOTHING, _sees_nothing, sees_floor=_sees_nothing) if mounting.nan_is_free else None
-        if not returned.all():
-            points, squares = points.compress(returned, 1), squares[returned]
-        (x, y, z), lengths = self._rotation @ points, np.sqrt(squares)
-        bearings, ranges = bearing_bins(x, y), np.sqrt(x * x + y * y)
-        survey = self._terrain.survey(bearings, ranges, z + np.float32(mounting.elevation))
-        # The range that was seen in each direction, for telling what has gone.
-        scale = math.ceil(math.sqrt(DENSE / max(len(returned), DENSE / 16)))
-        depths = np.zeros((BEARINGS // (2 * scale), ELEVATIONS // scale + 3), np.float32)
-        depths[bearings // (2 * scale), _rows(z / lengths, scale)] = lengths
-
-        def sees(points: np.ndarray, heights: np.ndarray) -> np.ndarray:
-            """Those that a ray reached or passed, amid others: at the rim of the view, rays may have passed beside."""
-            flat = points - mounting.origin
-            rise = heights.real + SAMPLES * (heights.imag - heights.real) - mounting.elevation
-            length = np.hypot(np.abs(flat), rise) + 1e-9
-            column, row = bearing_bins(flat.real, flat.imag) // (2 * scale), _rows(rise / length, scale)
-            here, above, below = (depths[column, row + shift] for shift in (0, 1, -1))
-            beside = np.minimum(depths[column - 1, row], depths[(column + 1) % len(depths), row])
-            amid = np.minimum(np.minimum(here, beside), np.minimum(above, below)) > 0
-            return (amid & (np.maximum(here, above) > length - DEPTH_NOISE)).any(0)
-
-        return survey._replace(sees=sees, upright=_upright)
-
-
-def _rows(sines: np.ndarray, scale: int) -> np.ndarray:
-    return (sines * (ELEVATIONS // scale / 2) + (ELEVATIONS // scale / 2 + 1.001)).astype(np.intp)
-
-
-def _upright(heights: np.ndarray) -> np.ndarray:
-    return heights.imag - heights.real > TALL
-
-
-def _sees_nothing(points: np.ndarray, _heights: np.ndarray) -> np.ndarray:
-    return np.zeros(len(points), bool)
+    def read(self, cloud: Any, mounting: Mounting) -> Reading:
+        return self._scanner.read(sample(cloud), mounting)
 
 
 @dataclass(frozen=True, kw_only=True)

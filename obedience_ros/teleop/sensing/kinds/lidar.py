@@ -12,10 +12,12 @@ import numpy as np
 
 from obedience_ros.errors import InputError
 from obedience_ros.settings import Settings, setting
-from obedience_ros.teleop.sensing.kinds import Kind, Mounting
+from obedience_ros.teleop.sensing.geometry import NOTHING, least
+from obedience_ros.teleop.sensing.kinds import Kind
+from obedience_ros.teleop.sensing.mounting import Mounting
 from obedience_ros.teleop.sensing.own_body import SKIN
 from obedience_ros.teleop.sensing.points import BLIND_RANGE, FARTHEST
-from obedience_ros.teleop.sensing.reading import NOTHING, Reading, bearing_error
+from obedience_ros.teleop.sensing.reading import NO_DATA, RIM, Reading, Unusable
 
 MAX_BEAMS = 20_000
 POST = math.radians(30)
@@ -24,26 +26,27 @@ FLOOR = 0.03
 """Metres above the floor within which a return is the floor."""
 NO_RANGE_MIN = 0.05
 """A `range_min` under this may be a driver's blank."""
+WIDEST_BLIND_ZONE = 1.1
+"""Metres within which a lidar that reports a `range_min` of 0 may return nothing, as a stock Velodyne does."""
+LEVEL = 0.995
+"""The cosine of the tilt within which a lidar is level."""
 ROUNDING = 1e-6
 
 
 class Lidar:
     """It may be tilted or upside down."""
 
-    def __init__(self, mounting: Mounting) -> None:
-        if abs(mounting.pose[2, 2]) < 0.5:
-            raise InputError("the lidar is tilted by over 60°, so it cannot show what lies around the robot")
-        self._mounting, self._origin = mounting, mounting.origin
-        self._ahead, self._left = (complex(*mounting.pose[:2, column]) for column in (0, 1))
-        self._fan, self._to_horizon = (0, 0.0, 0.0), (mounting.horizon + abs(self._origin)) / abs(mounting.pose[2, 2])
+    def __init__(self) -> None:
+        self._fan: tuple[Any, ...] = ()
+        self._nearest_return = math.inf
 
-    def read(self, scan: Any) -> Reading | None:
-        self._aim(len(scan.ranges), scan.angle_min, scan.angle_increment)
+    def read(self, scan: Any, mounting: Mounting) -> Reading:
+        self._aim(mounting, len(scan.ranges), scan.angle_min, scan.angle_increment)
         nearest, farthest = scan.range_min, scan.range_max
         if not 0 <= nearest < farthest:
             raise InputError(f"a scan needs 0 <= range_min < range_max, not {nearest:g} and {farthest:g}")
         ranges = np.asarray(scan.ranges, float)
-        if self._mounting.nan_is_free:
+        if mounting.nan_is_free:
             ranges = np.where(np.isnan(ranges) | (ranges == 0), math.inf, ranges)
         measured = ranges >= max(nearest, ROUNDING)
         returned, clear = measured & (ranges <= min(farthest, FARTHEST)), measured & (ranges > self._to_outline)
@@ -56,57 +59,66 @@ class Lidar:
             ranges, hits = np.where(posts, self._to_outline - 2 * SKIN, ranges), hits | posts
             touching = self._origin + (self._to_outline * self._directions)[too_close & ~posts]
         if not (len(touching) or clear.any()):
-            return None
+            raise Unusable(NO_DATA)
         first, step = scan.angle_min, scan.angle_increment if abs(scan.angle_increment) > 1e-9 else 1.0
         all_round = abs(step) * (len(ranges) + 1.5) > math.tau
         points = self._origin + ranges[hits] * self._directions[hits]
         unhidden = NO_RANGE_MIN <= nearest <= self._least_to_outline and farthest > self._to_horizon
         if all_round and unhidden and clear.all():
-            return Reading(points, origin=self._origin)
+            return Reading(points, origin=self._origin, plane=self._plane)
+        if nearest < NO_RANGE_MIN:
+            self._nearest_return = min(self._nearest_return, least(ranges[returned]))
 
-        def sees(points: np.ndarray, as_seen: np.ndarray) -> np.ndarray:
-            """Those in range between two beams that both got out, or that a beam still ends on or near."""
-            local = self._in_plane(points)
+        told = measured | hits
+        between = told & np.append(told[1:], told[0] and all_round)
+
+        def sees(points: np.ndarray, moved: Any) -> np.ndarray:
+            """The mask of the points in range between two beams that both got out, or that a beam ends on or near."""
+            local = _in_plane(points, mounting)
             past_first = ((np.angle(local) - first) / step + ROUNDING) % (math.tau / abs(step))
             beams, distances = (past_first - 2 * ROUNDING).astype(np.intp), np.abs(local)
-            told = measured | hits
-            shown = (told & np.append(told[1:], told[0] and all_round)).take(beams, mode="clip")
+            shown = between.take(beams, mode="clip")
             if not all_round:
-                rim = bearing_error(points, as_seen) / abs(step)
+                rim = np.minimum(moved, RIM) / abs(step)
                 shown &= (past_first >= rim) & (past_first <= len(ranges) - 1 + 2 * ROUNDING - rim)
             if (blocked := told & ~clear).any():
                 blocked |= np.roll(blocked, -1)
-                shown &= ~blocked.take(beams, mode="clip") | (self._mounting.footprint.gap(points) <= SKIN)
+                shown &= ~blocked.take(beams, mode="clip") | (mounting.footprint.gap(points) <= SKIN)
             if nearest < NO_RANGE_MIN:
-                shown &= (distances >= BLIND_RANGE) | returned.take(beams, mode="clip")
+                # Nearer than it has ever measured, a beam with no return may have met something.
+                blind = self._nearest_return - ROUNDING + np.minimum(moved, BLIND_RANGE / 2)
+                answered = returned.take(beams, mode="clip") & returned.take(beams + 1, mode="wrap")
+                shown &= answered | (distances >= np.minimum(blind, BLIND_RANGE if nearest else WIDEST_BLIND_ZONE))
             return shown & (distances >= nearest - ROUNDING) & (distances <= farthest)
 
-        return Reading(points, sees, touching=touching, origin=self._origin, limits=self._unseen)
+        return Reading(points, sees, self._origin, touching, self._plane)
 
-    def _in_plane(self, points: np.ndarray) -> np.ndarray:
-        """Where the lidar's own plane passes over or under these points, in its own frame."""
-        offsets = points - self._origin
-        x, y = (offsets.conj() * self._left).imag, (offsets * self._ahead.conjugate()).imag
-        return (x + 1j * y) / self._mounting.pose[2, 2]
-
-    def _aim(self, count: int, first: float, increment: float) -> None:
+    def _aim(self, mounting: Mounting, count: int, first: float, increment: float) -> None:
         """Work out each beam's direction and limits, unless the last scan had the same."""
-        if (count, first, increment) == self._fan and count:
+        if (mounting, count, first, increment) == self._fan:
             return
+        if (upright := abs(mounting.pose[2, 2])) < 0.5:
+            raise InputError("the lidar is tilted by over 60°, so it cannot show what lies around the robot")
         if count > MAX_BEAMS:
             raise InputError(f"a scan may have at most {MAX_BEAMS} beams, not {count}")
         if not (abs(first) < 4 * math.pi and abs(increment) * (count - 1) < 4 * math.pi and (increment or count < 2)):
             raise InputError(f"angle_min {first:g} and angle_increment {increment:g} are not a scan's, in radians")
-        mounting, angles = self._mounting, first + increment * np.arange(count)
+        self._origin, angles = mounting.origin, first + increment * np.arange(count)
         x, y, rise = mounting.pose[:3, :2] @ (np.cos(angles), np.sin(angles))
-        self._fan, self._directions = (count, first, increment), x + 1j * y
-        turned = np.arange(abs(increment) * (count + 0.5), math.tau - abs(increment), math.radians(1))
-        beyond = first + math.copysign(1, increment) * turned
-        self._unseen = (self._ahead * np.cos(beyond) + self._left * np.sin(beyond)) * ROUNDING
+        self._fan, self._directions = (mounting, count, first, increment), x + 1j * y
+        self._to_horizon = (mounting.horizon + abs(self._origin)) / upright
+        self._plane = max(mounting.elevation, 0.0) if upright > LEVEL else math.nan
         below = math.inf if mounting.floor is None else mounting.elevation - FLOOR
         self._to_limit = (below if below > 0 else math.inf) / np.maximum(-rise, 1e-12)
         self._to_outline = mounting.footprint.exit(self._origin, self._directions, SKIN)
         self._least_to_outline = self._to_outline.min(initial=math.inf)
+
+
+def _in_plane(points: np.ndarray, mounting: Mounting) -> np.ndarray:
+    """Where the lidar's own plane passes over or under these points, in its own frame."""
+    (xx, xy), (yx, yy) = (mounting.pose[:2, :2] / mounting.pose[2, 2]).tolist()
+    offsets = points - mounting.origin
+    return offsets.real * complex(yy, -yx) + offsets.imag * complex(-xy, xx)
 
 
 @dataclass(frozen=True, kw_only=True)

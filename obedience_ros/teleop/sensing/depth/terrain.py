@@ -1,0 +1,137 @@
+"""The hazards in one frame, and which earlier marks it shows to be gone.
+
+An obstacle stands more than `max_step` above the ground. A drop is where a ray passes down through the ground, to end
+more than `max_step` under it. Floor that is merely hidden is neither. Only the nearest of each, on each bearing and in
+each layer, is marked.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from obedience_ros.teleop.sensing.depth.ground import RANGE, RING, RINGS, Ground, ground_cells
+from obedience_ros.teleop.sensing.depth.rays import RangeImage, Returns
+from obedience_ros.teleop.sensing.geometry import DEGREES, DIRECTIONS, bearing_bins, least_by
+from obedience_ros.teleop.sensing.marks import DROP, HIGH, Marks
+from obedience_ros.teleop.sensing.mounting import PITCH, Mounting
+
+SURE = 2
+"""The standard deviations by which a return must be a hazard."""
+SPECK = 5.0
+"""The returns of a dense frame that it takes to make a drop, or an obstacle a metre away."""
+VAGUE = 0.1
+"""A return whose distance has a greater deviation, in metres, is too vague to mark."""
+SLACK = 0.02
+"""Metres by which a ray must pass a mark to see through it."""
+UNSEEN = 0.19
+"""The most metres of unseen floor before a fall that are taken to be missing too."""
+MIRRORED, LAMP = 1.5, 0.6
+"""A return so many metres under the floor is a reflection if the floor is whole again so many metres on."""
+SAME_THING = 0.3
+"""Metres behind a new mark within which an older one, if it is in view, is of the same thing."""
+
+
+class Terrain:
+    """One frame, sorted into ground, obstacles and drops.
+
+    Args:
+        rays: The returns, without the robot's own parts.
+        image: How far the sensor saw.
+        mounting: Where the sensor is, and what the robot can climb.
+
+    Attributes:
+        on_ground: The number of returns that are surely ground.
+        obstacles: The marks of the nearest obstacles, in order of bearing.
+        edges: The complex points at which the floor was seen to end.
+        guesses: Those at which it may end, where it was seen to be missing only from farther on.
+    """
+
+    def __init__(self, rays: Returns, image: RangeImage, mounting: Mounting) -> None:
+        self._rays, self.image, self._mounting = rays, image, mounting
+        self._cells, step = ground_cells(rays.bearings, rays.ranges), mounting.settings.max_step
+        self.ground = Ground(self._cells, rays.heights, mounting.wheels, step, mounting.slope)
+        above = rays.heights - self.ground.level.take(self._cells)
+        doubt = SURE * rays.errors * np.abs(rays.heights - np.float32(image.eye))
+        raised, sunken = above > step + doubt, (above < -step - doubt) & (rays.heights < -step)
+        self._floor = np.zeros(RINGS * DEGREES, bool)
+        floor = self._floor_cells(rays.bearings, rays.ranges)[np.abs(above) + doubt < step]
+        self._floor[floor], self.on_ground = True, len(floor)
+        self._find_obstacles((raised & (above < mounting.top)).nonzero()[0], above, doubt)
+        self._find_drops(sunken.nonzero()[0], above, ~(raised | sunken))
+
+    def clears(self, marks: Marks, own: np.ndarray) -> np.ndarray:
+        """The mask of the marks that this frame sees through, or that its own marks replace."""
+        offsets, step = marks.points - self._mounting.origin, self._mounting.settings.max_step
+        bearings, ranges = bearing_bins(offsets.real, offsets.imag), np.abs(offsets)
+        drops, known = marks.layer == DROP, ~np.isnan(marks.height)
+        # The robot's pitch blurs heights, so a mark is looked for a little above and below its own as well.
+        level, assumed = self.ground.level.take(ground_cells(bearings, ranges)), self.ground.assumed.take(bearings >> 1)
+        height, blur = np.where(known, marks.height, 0), SLACK * (1 + ranges * self.image.scale[1])
+        lower = np.maximum(height - blur, step) - np.maximum(assumed, 0)
+        beyond = self.image.beyond(bearings, ranges, level + np.array([lower, height, height + blur]))
+        nearest = self._nearest.take(2 * bearings + (marks.layer == HIGH))
+        replaced = own & (nearest < ranges + SLACK) & (beyond[1] > -SAME_THING)
+        gone = known & (replaced | (beyond > SLACK).all(0))
+        if drops.any():
+            bearings, ranges = bearings[drops], ranges[drops]
+            floor = self._floor.take(self._floor_cells(bearings, ranges + np.array([[0], [RING]]))).all(0)
+            floor &= self._falls.take(bearings + np.arange(-1, 2)[:, None], mode="wrap").min(0) > ranges + RING
+            replaced = own[drops] & (np.abs(self._edges.take(bearings) - ranges) < UNSEEN)
+            gone[drops] = replaced | (floor & (np.abs(assumed[drops]) < step))
+        return gone
+
+    def ground_at(self, points: np.ndarray) -> np.ndarray:
+        """The height of the ground at these points, or NaN where it was not seen to rise by more than a step."""
+        offsets = points - self._mounting.origin
+        cells = ground_cells(bearing_bins(offsets.real, offsets.imag), np.abs(offsets))
+        level = self.ground.level.take(cells)
+        return np.where(self.ground.seen.take(cells) & (level > self._mounting.settings.max_step), level, np.nan)
+
+    def _find_obstacles(self, found: np.ndarray, above: np.ndarray, doubt: np.ndarray) -> None:
+        rays, mounting = self._rays, self._mounting
+        found = found[(rays.ranges.take(found) < RANGE) & (rays.errors.take(found) * rays.lengths.take(found) < VAGUE)]
+        # In doubt, a thing is high: a table top that was taken for low would stop the knees, until seen from close by.
+        high = above.take(found) + doubt.take(found) + PITCH / 2 * rays.ranges.take(found) > mounting.upper_height
+        cells = 2 * self._cells.take(found) + high
+        supported = self._supported(cells, rays.lengths.take(found))
+        found, slots = found[supported], (2 * rays.bearings.take(found) + high)[supported]
+        # The nearest of many noisy returns is too near, so each is first moved away by twice its deviation.
+        stretch, above = 1 + 2 * rays.errors.take(found), above.take(found)
+        ranges = rays.ranges.take(found) * stretch
+        self._nearest = least_by(slots, ranges, 2 * DEGREES)
+        behind = ranges - self._nearest.take(slots)
+        face, chosen = behind < RING, np.zeros(2 * DEGREES, np.intp)
+        chosen[slots[behind == 0]] = (behind == 0).nonzero()[0]
+        used = np.isfinite(self._nearest).nonzero()[0]
+        bottom, top = (sign * least_by(slots[face], sign * above[face], 2 * DEGREES)[used] for sign in (1, -1))
+        first = found.take(chosen[used])
+        points = mounting.origin + (rays.x.take(first) + 1j * rays.y.take(first)) * stretch.take(chosen[used])
+        # At half the sensor's height, a thing stays longest in view, and the floor behind it shows when it has left.
+        self.obstacles = Marks.of(points.astype(complex), used % 2, np.clip(self.image.eye / 2, bottom, top))
+
+    def _find_drops(self, found: np.ndarray, above: np.ndarray, level: np.ndarray) -> None:
+        rays, origin = self._rays, self._mounting.origin
+        bearings, depths = rays.bearings.take(found), -above.take(found)
+        crossings = rays.ranges.take(found) * (
+            1 - depths / np.maximum(self.image.eye - rays.heights.take(found), depths)
+        )
+        mirrored = (depths > MIRRORED) & self.ground.seen.take(ground_cells(bearings, crossings + LAMP))
+        real = ~mirrored & (crossings < RANGE - LAMP)
+        real[real] = self._supported(bearings[real] >> 1, 1.0)
+        falls = self._falls = least_by(bearings[real], crossings[real], DEGREES)
+        self._edges, fallen = np.full(DEGREES, np.inf), np.isfinite(falls)
+        self.edges = self.guesses = DIRECTIONS[:0]
+        if fallen.any():
+            before = (level & (rays.ranges < np.where(fallen, falls, 0).take(rays.bearings))).nonzero()[0]
+            last = -least_by(rays.bearings.take(before), -rays.ranges.take(before), DEGREES)
+            ends, seen = np.maximum(last, falls - UNSEEN), last > falls - RING
+            self._edges[seen] = ends[seen]
+            self.edges, self.guesses = (origin + ends[one] * DIRECTIONS[one] for one in (seen, fallen & ~seen))
+
+    def _supported(self, groups: np.ndarray, lengths: Any) -> np.ndarray:
+        """The mask of the returns whose group is more than a speck. A real thing fills more pixels the nearer it is."""
+        coarseness = self.image.scale[0]
+        return np.bincount(groups).take(groups) >= np.maximum(SPECK / (lengths * coarseness**2), 1 + (coarseness <= 2))
+
+    def _floor_cells(self, bearings: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+        return np.minimum(ranges * (1 / RING), RINGS - 1).astype(np.intp) * DEGREES + bearings // self.image.scale[0]
