@@ -20,14 +20,37 @@ ZEROS = 3
 class RobotInterface(Protocol):
     """What the console can do. No call may block."""
 
-    def order(self, speed: float, turn: float, insist: bool) -> None: ...
+    def order(self, speed: float, turn: float, insist: bool) -> None:
+        """Publish an order to drive.
+
+        Args:
+            speed: Forwards, in m/s.
+            turn: To the left, in rad/s.
+            insist: Whether the person insists.
+        """
+
     def resume(self, clock: float) -> None: ...
     def tell_supervisor(self, topic: str, text: str) -> None: ...
     def trigger(self, service: str) -> None: ...
-    def set_parameter(self, node: str, name: str, value: bool | str) -> None: ...
+    def set_parameter(self, node: str, name: str, value: bool | str) -> None:
+        """Ask another node to set a parameter.
+
+        Args:
+            node: Its name, in the console's namespace.
+            name: The parameter.
+            value: The new value.
+        """
 
 
 class Controller:
+    """Applies the requests of every open page to one robot.
+
+    Args:
+        settings: How long an order lasts, and whether the robot is simulated.
+        state: What has been heard from the robot.
+        robot: Carries out what is decided.
+    """
+
     def __init__(self, settings: ConsoleSettings, state: RobotState, robot: RobotInterface) -> None:
         self.settings, self.state, self._robot = settings, state, robot
         self.lease = DriverLease(settings.link_timeout)
@@ -53,7 +76,13 @@ class Controller:
             self.leave(page, now)
 
     def handle(self, page: Hashable, request: PageRequest, now: float) -> None:
-        """A request that makes things safer is honoured however late it is. No other is."""
+        """Apply a request. One that makes things safer is honoured however late it is, and no other is.
+
+        Args:
+            page: Identifies one open page.
+            request: What it asks.
+            now: Seconds on the steady clock.
+        """
         self._advance(now)
         drove, fresh = self.lease.driver == page, self.lease.is_fresh(request.seen, now)
         match request.do:

@@ -15,6 +15,13 @@ _NOTHING_SEEN: dict[str, Any] = {"scan": None, "drops": None, "people": None, "d
 
 
 def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
+    """The parts of a page, by name.
+
+    Args:
+        controller: Holds the robot's state, and who is driving.
+        page: Identifies one open page.
+        now: Seconds on the steady clock.
+    """
     state = controller.state
     summary, reacher = state.summary.get(now), state.reacher.get(now)
     seen, decision = state.surroundings.get(now) or _NOTHING_SEEN, state.decision.get(now)

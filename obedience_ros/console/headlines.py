@@ -39,6 +39,13 @@ LET_GO = Headline("active", "Let go first", "A held order starts nothing. Let go
 
 
 def headline(controller: Controller, page: Hashable, now: float) -> Headline:
+    """The banner. A stop or a missing switch outranks all else.
+
+    Args:
+        controller: Holds the robot's state, and who is driving.
+        page: Identifies one open page.
+        now: Seconds on the steady clock.
+    """
     state, nodes = controller.state, controller.state.nodes()
     status = state.status.get(now)
     if status is None or status.engaged or controller.switch.stopping:

@@ -21,7 +21,14 @@ class DriverLease:
         self._expires = self._handover = 0.0
 
     def order(self, page: Hashable, neutral: bool, seen: float, now: float) -> None:
-        """Take a page's answer to the frame of time `seen`."""
+        """Take a page's order, which may start, extend or end its lease.
+
+        Args:
+            page: Identifies one open page.
+            neutral: Whether its stick is centred.
+            seen: The time on the frame that it last drew.
+            now: Seconds on the steady clock.
+        """
         self.advance(now)
         was_neutral = self._neutral.get(page, False)
         self._neutral[page] = neutral

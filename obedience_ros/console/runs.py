@@ -45,6 +45,13 @@ class RunLog:
             self._sliders.add(sliders)
 
     def follow(self, run: RunMessage, helped: bool, now: float) -> None:
+        """Note contacts, and keep the result of a run that has just arrived.
+
+        Args:
+            run: The simulator's latest state.
+            helped: Whether help is on.
+            now: Seconds on the steady clock.
+        """
         last, self._last = self._last, run
         if last is None or run.run != last.run or run.seconds < last.seconds:
             self._help, self._sliders, self._touched = set(), set(), -math.inf

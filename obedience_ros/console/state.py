@@ -105,7 +105,13 @@ class RobotState:
         }
 
     def receive(self, topic: str, text: str, now: float) -> None:
-        """Keep a message of one of the `topics`, or raise an `InputError`."""
+        """Keep a message, or raise an `InputError`.
+
+        Args:
+            topic: One of `topics`.
+            text: Its JSON.
+            now: Seconds on the steady clock.
+        """
         kind, keep = self.topics[topic]
         keep(loads(kind, text, f"a message from {topic}"), now)
 

@@ -10,7 +10,13 @@ RESUME_TIME = 2.0  # s for which a resume is repeated, since it travels by best 
 
 
 class SwitchRequests:
-    """Repeats a stop until the switch reports it. A resume quotes the switch's clock, so it clears no later stop."""
+    """Repeats a stop until the switch reports it. A resume quotes the switch's clock, so it clears no later stop.
+
+    Args:
+        state: Holds the switch's status.
+        stop: Sends one stop.
+        resume: Sends one resume, given the switch's clock.
+    """
 
     def __init__(self, state: RobotState, stop: Callable[[], None], resume: Callable[[float], None]) -> None:
         self._state, self._send_stop, self._send_resume = state, stop, resume

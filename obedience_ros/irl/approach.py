@@ -19,7 +19,13 @@ _STRIDE = 8  # One block in this many makes a sample.
 
 
 def approach(blocks: Sequence[Rounds], prior: Quadratic | None, tolerance: float) -> Array:
-    """L-BFGS for one episode, free of the features' units. It gives up where Newton's method would be cheaper."""
+    """L-BFGS for one episode, free of the features' units. It gives up where Newton's method would be cheaper.
+
+    Args:
+        blocks: The packed rounds.
+        prior: Over θ/β, or None for the MLE.
+        tolerance: The gain in log-density below which a step is not worth taking.
+    """
 
     def evaluate(weights: Array) -> tuple[Any, Any]:
         value, gradient = prior.at(weights) if prior else (0.0, 0.0)

@@ -28,7 +28,13 @@ Numbers = Annotated[Any, lambda values: as_numbers(values, "the values")]
 
 
 def as_round(table: Any, order: Any, n_features: int | None = None) -> tuple[Array, int]:
-    """A table with a row of features for each option, and the index of the ordered row."""
+    """A checked table and order. Raises `InputError` if they do not fit.
+
+    Args:
+        table: A row of features for each option.
+        order: The index of the ordered row.
+        n_features: The number of columns that the table must have, if that is known.
+    """
     table = as_numbers(table, "features")
     if table.ndim != 2 or not table.size:
         raise InputError(f"a round needs a row of features for each option, not an array of shape {table.shape}")
@@ -40,7 +46,13 @@ def as_round(table: Any, order: Any, n_features: int | None = None) -> tuple[Arr
 
 
 def as_gaussian(mean: Any, covariance: Any, size: int) -> tuple[Array, Array]:
-    """A mean vector and a covariance matrix. One number stands for every feature, and a vector for a diagonal."""
+    """A checked mean vector and covariance matrix. Raises `InputError` if they do not fit.
+
+    Args:
+        mean: One number for each feature, or one for all.
+        covariance: A matrix, a variance for each feature, or one for all.
+        size: The number of features.
+    """
     mean, covariance = as_numbers(mean, "the mean"), as_numbers(covariance, "the covariance")
     if mean.shape not in {(), (size,)} or covariance.shape not in {(), (size,), (size, size)}:
         raise InputError(

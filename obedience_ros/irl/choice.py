@@ -40,7 +40,14 @@ class Rounds:
 
     @classmethod
     def of(cls, tables: Array, orders: Array, padding: Any = 0, memory: Array | None = None) -> "Rounds":
-        """From `tables[episode, round, option, feature]` and `orders[episode, round]`, in the `memory` given."""
+        """Lay out rounds of equal size.
+
+        Args:
+            tables: Features, of shape (episodes, rounds, options, features).
+            orders: The ordered rows, of shape (episodes, rounds).
+            padding: For each round, how many of its options are only copies of the order.
+            memory: An array to hold the contrasts. If None, one is made.
+        """
         episodes, rounds = np.arange(len(orders))[:, None], np.arange(orders.shape[1])
         turned = tables[:, :, 1:].transpose(0, 3, 2, 1)
         rivals = np.empty(turned.shape, turned.dtype) if memory is None else memory.reshape(turned.shape)

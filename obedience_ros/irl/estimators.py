@@ -62,7 +62,15 @@ def fit(
 
 
 def make_prior(estimator: str, beta: float, mean: ArrayLike, covariance: ArrayLike, size: int) -> Quadratic | None:
-    """Check an estimator's settings, and return its prior over θ/β, or over θ for a rational person."""
+    """Check an estimator's settings, and return its prior over θ/β, or over θ for a rational person.
+
+    Args:
+        estimator: "mle", which has no prior, "map" or "mean".
+        beta: The person's noise, in units of reward.
+        mean: Of θ.
+        covariance: Of θ.
+        size: The number of features.
+    """
     if estimator not in ESTIMATORS:
         raise UnknownNameError("estimator", estimator, ESTIMATORS)
     if not isinstance(beta, Real) or not (beta == 0 or 1e-30 <= beta <= 1e30):
@@ -75,7 +83,14 @@ def make_prior(estimator: str, beta: float, mean: ArrayLike, covariance: ArrayLi
 
 
 def estimate(blocks: Sequence[Rounds], estimator: str, beta: float, prior: Quadratic | None) -> Estimate:
-    """`fit`, for rounds that are already packed."""
+    """`fit`, for rounds that are already packed.
+
+    Args:
+        blocks: The packed rounds.
+        estimator: As for `fit`.
+        beta: As for `fit`.
+        prior: What `make_prior` returned.
+    """
     if prior and beta == 0:
         return Estimate(*rational_moments(blocks, prior), _rational_log_likelihood(blocks))
     tolerance = _TOLERANCE * count_rounds(blocks)

@@ -40,8 +40,12 @@ class Laplace:
     def update(self, table: Array, order: int, weight: float = 1.0, forget: float = 0.0) -> float:
         """Learn from one round, and return the log-probability that the mean gave its order beforehand.
 
-        The round counts as `weight` rounds. First, the share `forget` of all earlier evidence is dropped, so that the
-        belief relaxes to the prior with a memory of 1/`forget` updates.
+        Args:
+            table: A row of features for each option.
+            order: The index of the ordered row.
+            weight: The number of rounds that it counts as.
+            forget: The share of earlier evidence to drop first. The belief relaxes to the prior over 1/`forget`
+                updates.
         """
         centre, precision = self.mean, self._precision
         contrasts = table - table[order]

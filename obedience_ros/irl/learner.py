@@ -37,7 +37,12 @@ class Learner:
     kept would pass two million numbers are folded sooner. While some θ explains every order perfectly, the MLE has no
     curvature to fold, so a long spell of that counts only as the rounds kept.
 
-    `n_features` is the number of columns in each table. The other arguments, and their errors, are those of `fit`.
+    Args:
+        n_features: The number of columns in each table.
+        estimator: "mle", "map", or "mean" for the posterior mean.
+        beta: The person's noise, in units of reward. For "mean" only, 0 is a rational person.
+        prior_mean: Of θ: one number, or one for each feature.
+        prior_covariance: A matrix, a variance for each feature, or one for all.
     """
 
     def __init__(

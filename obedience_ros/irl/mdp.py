@@ -14,10 +14,12 @@ _BOUND = 1e4
 
 
 class Mdp:
-    """`transitions[state, action, next state]` and `features[state, action, feature]`.
+    """A finite MDP. Raises `InputError` if its parts do not fit.
 
-    Where an action's probabilities sum to less than 1, the rest ends the episode. The `discount` γ is at least 0 and
-    below 1. Raises `InputError` for anything else.
+    Args:
+        transitions: Of shape (states, actions, next states). What an action's probabilities lack of 1 ends the episode.
+        features: Of shape (states, actions, features).
+        discount: γ, at least 0 and below 1.
     """
 
     def __init__(self, transitions: ArrayLike, features: ArrayLike, discount: float) -> None:
@@ -52,9 +54,12 @@ class Mdp:
         return self.successor_features(weights) @ np.asarray(weights)
 
     def fit(self, counts: Array, start: Array, prior: Quadratic | None) -> tuple[Array, float]:
-        """The mode of θ/β near `start`, and its log-density, given how often each action was ordered in each state.
+        """The mode of θ/β, and its log-density. Q is only piecewise linear in θ, so there can be other modes.
 
-        Q is only piecewise linear in θ, so there can be other modes.
+        Args:
+            counts: How often each action was ordered in each state.
+            start: The weights from which to search.
+            prior: Over θ/β, or None for the MLE.
         """
         from scipy.optimize import minimize
 

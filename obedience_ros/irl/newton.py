@@ -52,7 +52,13 @@ def find_mode(
 
     Where some weights make every order the best, the likelihood grows with their norm for ever. The norm is then
     bounded, in a way that needs no units: at the point where all rivals together have a chance of about exp(−25).
-    A `floor` under the curvature stops a weight that nothing opposes from creeping up over many calls.
+
+    Args:
+        blocks: The packed rounds.
+        start: Weights, of shape (episodes, features).
+        prior: Over θ/β.
+        tolerance: The gain in log-density below which the search ends.
+        floor: Added to the curvature, so that a weight which nothing opposes does not creep up over many calls.
     """
     found = Optimum(start.copy(), np.empty((*start.shape, start.shape[1])), np.empty(len(start)))
     active, weights, reach = np.arange(len(start)), start, np.ones((len(start), 1))
@@ -86,7 +92,13 @@ def find_mode(
 
 
 def expand(blocks: Sequence[Rounds], weights: Array, prior: Quadratic | None = None) -> tuple[Array, Array, Array]:
-    """The log of prior × likelihood, its gradient, and minus its Hessian."""
+    """The log of prior × likelihood, its gradient, and minus its Hessian.
+
+    Args:
+        blocks: The packed rounds.
+        weights: Of shape (episodes, features).
+        prior: Over θ/β, or None for the likelihood alone.
+    """
     value, gradient = prior.at(weights) if prior else (np.zeros(()), np.zeros(()))
     curvature = prior.precision if prior else np.zeros(())
     for block in blocks:

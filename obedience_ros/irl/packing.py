@@ -32,7 +32,13 @@ def pack(features: Any, orders: Any) -> list[Rounds]:
 
 
 def pack_rows(rows: Array, sizes: Array, orders: Array) -> list[Rounds]:
-    """From checked rounds that follow one another in `rows`. Rounds of like size go together."""
+    """Pack rounds that have been checked. Rounds of like size go together.
+
+    Args:
+        rows: The features of every option, one round after another.
+        sizes: The number of options in each round.
+        orders: The ordered option of each round.
+    """
     starts, by_size, width = np.cumsum(sizes) - sizes, np.argsort(-sizes, kind="stable"), rows.shape[1]
     groups, done = [], 0
     while done < len(sizes):

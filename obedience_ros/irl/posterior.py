@@ -19,7 +19,14 @@ _MIXED = 0.2  # The autocorrelation at which the chains count as mixed.
 
 
 def noisy_moments(blocks: Sequence[Rounds], prior: Quadratic, mode: Array, covariance: Array) -> tuple[Array, Array]:
-    """By importance sampling around the mode, or by Markov chains where the posterior is too unlike a Gaussian."""
+    """The posterior's mean and covariance, by importance sampling, or by Markov chains if it is too unlike a Gaussian.
+
+    Args:
+        blocks: The packed rounds.
+        prior: Over θ/β.
+        mode: The posterior's mode.
+        covariance: The inverse of its curvature there.
+    """
 
     def log_density(draws: Array) -> Array:
         return prior.at(draws)[0] + _total(blocks, draws, lambda block, part: block.likelihood(part, rough=True)[0])

@@ -29,10 +29,15 @@ def design(
     prior_mean: float = 0.0,
     prior_std: float = 1.0,
 ) -> Design:
-    """Judge a robot that reads each action's utility with Gaussian `noise`, but is built to assume `assumed_noise`.
+    """Judge a robot that misjudges how well it reads utilities. Raises `SettingError` for an argument out of range.
 
-    Utilities are drawn from N(`prior_mean`, `prior_std`²). The robot plays the game for the one of its `actions` that
-    reads best, with a person of noise `beta`. Raises `SettingError` for an argument that is out of range.
+    Args:
+        assumed_noise: The standard deviation of a reading, as the robot is built to assume it.
+        noise: The true one.
+        beta: The person's noise, in units of utility.
+        actions: How many it reads. It plays the game for the one that reads best.
+        prior_mean: The mean of the Gaussian from which utilities are drawn.
+        prior_std: Its standard deviation.
     """
     if not (0 <= assumed_noise < math.inf and 0 <= noise < math.inf and 0 < prior_std < math.inf and actions >= 1):
         raise SettingError("noises must be finite and at least 0, prior_std above 0, and actions at least 1")

@@ -28,6 +28,12 @@ class Detector:
     when their share of failures is down to `recovery`, which defaults to `tolerance`.
 
     Read `trusted` before observing an order, so that the last order of the burn-in is obeyed too.
+
+    Args:
+        burn_in: The number of checks before the first verdict (B).
+        tolerance: The share of failures above which it trips (ε).
+        window: The number of recent checks that it goes on judging, or None to decide once.
+        recovery: The share of failures at which it recovers.
     """
 
     def __init__(

@@ -67,17 +67,35 @@ def incentive(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> Any:
     """Δ = E[π(U)·U] − max(E[U], 0), what asking is worth over the better of acting and stopping (Eq. 1).
 
     The arguments are in units of utility, and broadcast. Raises `InputError` for NaN, or a negative `std` or `beta`.
+
+    Args:
+        mean: The mean μ of the action's utility U, as the robot believes it.
+        std: Its standard deviation σ.
+        beta: The person's noise, in units of utility. 0 is a rational person.
     """
     return gaussian_payoffs(mean, std, beta).incentive
 
 
 def incentive_terms(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> tuple[Any, Any]:
-    """Theorem 2's terms, σ²·E[π′] and `|μ|·Pr(C)`, for the arguments of `incentive`."""
+    """Theorem 2's terms, σ²·E[π′] and `|μ|·Pr(C)`.
+
+    Args:
+        mean: The mean μ of the action's utility U, as the robot believes it.
+        std: Its standard deviation σ.
+        beta: The person's noise, in units of utility. 0 is a rational person.
+    """
     return (found := gaussian_payoffs(mean, std, beta)).information, found.correction
 
 
 def best_move(mean: float, std: float, beta: float = 0.0, cost: float = 0.0) -> Move:
-    """The best move for the arguments of `incentive`, when a question has a `cost` in the same units."""
+    """Whether to ask, act or stop.
+
+    Args:
+        mean: The mean μ of the action's utility U, as the robot believes it.
+        std: Its standard deviation σ.
+        beta: The person's noise, in units of utility. 0 is a rational person.
+        cost: Of a question, in units of utility.
+    """
     return gaussian_payoffs(mean, std, beta).best_move(cost)
 
 
@@ -89,7 +107,13 @@ def choose(mean: float, gain_from_asking: float) -> Move:
 
 
 def gaussian_payoffs(mean: ArrayLike, std: ArrayLike, beta: ArrayLike) -> Payoffs:
-    """Solve the game by quadrature."""
+    """Solve the game by quadrature.
+
+    Args:
+        mean: The mean μ of the action's utility U, as the robot believes it.
+        std: Its standard deviation σ.
+        beta: The person's noise, in units of utility. 0 is a rational person.
+    """
     if isinstance(mean, float | int) and isinstance(std, float | int) and isinstance(beta, float | int):
         _check(math.isfinite(mean) and 0 <= std < math.inf and beta >= 0)
         terms = _sharp if 2 * beta < std else _smooth

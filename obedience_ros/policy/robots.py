@@ -20,7 +20,13 @@ _DOMINATED = "No wishes would make the order the best option."
 
 
 def best_actions(tables: Array, orders: Array, weights: Array) -> Array:
-    """Eq. 2 for a stack of rounds, with weights for all or for each. A tie goes to an undominated order."""
+    """Eq. 2 for a stack of rounds. A tie goes to the order, if that is undominated.
+
+    Args:
+        tables: Features, of shape (rounds, options, features).
+        orders: The ordered row of each round.
+        weights: One vector for all rounds, or one for each.
+    """
     rounds = np.arange(len(tables))
     contrasts = tables - tables[rounds, orders, None]
     scores = (contrasts @ weights[..., None])[..., 0]

@@ -15,7 +15,12 @@ from obedience_ros.policy.robots import best_actions
 class MdpRobot:
     """Takes argmax Q(s, a; θ̂) (Eq. 2). It keeps only a count of each order in each state, so its cost is flat.
 
-    `estimator` is "mle" or "map". The other arguments, and their errors, are those of `irl.fit`.
+    Args:
+        mdp: The world.
+        estimator: "mle" or "map".
+        beta: The person's noise, in units of reward.
+        prior_mean: Of θ, for "map": one number, or one for each feature.
+        prior_covariance: A matrix, a variance for each feature, or one for all.
     """
 
     def __init__(

@@ -38,7 +38,15 @@ class Wording:
         return self._label(self.options[row]) if self.options else f"option {row}"
 
     def compare(self, names: Sequence[str], contrast: Array, weights: Array, order: int, rival: int) -> str:
-        """The two features that most favour the `rival`, the one that most tells against it, and what is unknown."""
+        """The two features that most favour the `rival`, the one that most tells against it, and what is unknown.
+
+        Args:
+            names: The policy's columns.
+            contrast: The rival's features less the order's.
+            weights: One for each column.
+            order: The ordered row.
+            rival: The row that is compared with it.
+        """
         unknown = [name for name, cells in self.values.items() if cells[order] is None or cells[rival] is None]
         worths = (contrast * weights).tolist()
         known = [index for index, name in enumerate(names) if self._feature(name) not in unknown]

@@ -28,7 +28,15 @@ class _Round:
 
 
 class Dialogue:
-    """Puts orders to the operator's `learner`, and sends and logs what comes of them. Times are from a steady clock."""
+    """Puts one operator's orders to their policy, and sends and logs what comes of them.
+
+    Args:
+        settings: The timeouts.
+        operator: Their name.
+        learner: Their policy.
+        send: Publishes a reply.
+        log: Takes each round that ends, if there is one.
+    """
 
     def __init__(
         self,
@@ -47,7 +55,13 @@ class Dialogue:
         self._started = self._overrode = self._vetoed = False
 
     def take(self, now: float, order: Order, listening: bool) -> None:
-        """Act on an order, or ask about it. `listening` is whether anybody would hear a proposal."""
+        """Act on an order, or ask about it.
+
+        Args:
+            now: Seconds on the steady clock.
+            order: The new round.
+            listening: Whether anybody would hear a proposal.
+        """
         self.close(now, "unanswered", "The next order came first. ")
         if self._log and not self._started:
             self._log.start(self.learner)
@@ -74,7 +88,13 @@ class Dialogue:
             self._send(round.question)
 
     def close(self, now: float, outcome: ActionOutcome, cause: str = "") -> None:
-        """End the open round, if there is one, with an action."""
+        """End the open round, if there is one, with an action.
+
+        Args:
+            now: Seconds on the steady clock.
+            outcome: How it ended.
+            cause: A sentence to put before the policy's reason.
+        """
         if (round := self.open) and (policy := self.learner.policy):
             self.open, decision = None, policy.answer(_ANSWERS.get(outcome))
             self._act(now, round, replace(decision, reason=cause + decision.reason), outcome)

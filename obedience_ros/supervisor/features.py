@@ -30,7 +30,14 @@ def find_columns(values: Mapping[str, Sequence[Cell]]) -> Columns:
 
 
 def tabulate(values: Mapping[str, Sequence[Cell]], columns: Columns, names: Sequence[str], options: int) -> Array:
-    """A row for each option, and a column for each of `names`. One that this order lacks favours no option."""
+    """The table that a policy sees. A column that this order lacks favours no option.
+
+    Args:
+        values: Each feature's cell for each option.
+        columns: What `find_columns` gives for those values.
+        names: The policy's columns, in its order.
+        options: The number of rows.
+    """
     table = np.zeros((options, len(names)))
     for place, name in enumerate(names):
         if name in columns:

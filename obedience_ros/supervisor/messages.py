@@ -18,7 +18,13 @@ _ID = r'"id"\s*:\s*(0|-?[1-9][0-9]{0,17}|"[ !#-\[\]-~]{0,200}")\s*'
 
 
 class MessageError(InputError):
-    """A message that cannot be used. `id` is its own, if that much could be read."""
+    """A message that cannot be used.
+
+    Args:
+        kind: Either "order" or "answer".
+        cause: What is wrong with it.
+        id: The message's own id, if that much could be read.
+    """
 
     def __init__(self, kind: str, cause: str, id: Id | None = None) -> None:
         self.id = id

@@ -45,6 +45,11 @@ class OperatorPolicy:
     """There is no `policy` until an order has had a feature.
 
     What other policies learnt is carried along, so that trying one costs the others nothing.
+
+    Args:
+        name: The policy to use.
+        settings: Its settings.
+        prior_weights: θ/β by feature, from other people, for a new profile to start from.
     """
 
     def __init__(self, name: str, settings: PolicySettings, prior_weights: Mapping[str, float] | None = None) -> None:

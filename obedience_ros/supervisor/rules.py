@@ -15,7 +15,15 @@ from obedience_ros.supervisor.study_log import StudyLog
 
 
 class Supervisor:
-    """Replies go to `send`, and each bad message gets one line in `warn`. Times are from a steady clock."""
+    """The supervisor, without ROS. Times are seconds on a steady clock.
+
+    Args:
+        settings: The policy and the timeouts.
+        profiles: What has been learnt about each operator.
+        send: Publishes a reply.
+        warn: Takes one line for each bad message.
+        log: Takes each round that ends, if there is one.
+    """
 
     def __init__(
         self,
@@ -57,7 +65,14 @@ class Supervisor:
             self._dialogue.close(now, "timed_out")
 
     def order(self, now: float, text: str, listening: bool, lag: float = 0.0) -> None:
-        """Take an order, sent `lag` seconds ago. `listening` is whether anybody would hear a proposal."""
+        """Take an order.
+
+        Args:
+            now: Seconds on the steady clock.
+            text: Its JSON.
+            listening: Whether anybody would hear a proposal.
+            lag: Seconds since it was sent, by the sender's clock.
+        """
         self.tick(now)
         held_up = self.liveness.held_up(now, lag)
         if text == self._accepted:  # A repeat is the same order, and no new evidence.

@@ -88,7 +88,14 @@ class StudyLog:
         self._starts[self._start] = {**made_of, "state": learner.state()}
 
     def add(self, order: Order, reply: Action | Refusal, may_act_unasked: bool, veto: str | None) -> None:
-        """Write a round that has ended."""
+        """Write a round that has ended.
+
+        Args:
+            order: The round.
+            reply: How it ended.
+            may_act_unasked: The grant that was in force.
+            veto: Whether the last override was vetoed "before" or "during" this round, or else None.
+        """
         self._round += 1
         known = {"version": VERSION, "may_act_unasked": may_act_unasked, "insist": order.insist, "veto": veto}
         known |= {**vars(reply), "taken": reply.action, "start": self._start}

@@ -50,7 +50,14 @@ class ChangeDetector:
         return self.alarm >= tuning.CHANGE_FOUND and self.surprises >= tuning.MIN_SURPRISES
 
     def observe(self, table: Array, order: int, weights: Array, chance: float) -> None:
-        """Count an order, to which the present `weights` gave this chance."""
+        """Count an order.
+
+        Args:
+            table: A standardised row for each option.
+            order: The ordered row.
+            weights: The present estimate.
+            chance: The probability that those weights gave the order.
+        """
         if self.alarm:
             chance = math.exp(log_softmax(table @ self.weights)[order])
         else:

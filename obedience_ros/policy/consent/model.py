@@ -17,7 +17,13 @@ from obedience_ros.policy.settings import PolicySettings
 
 
 class ConsentModel:
-    """The prior is over θ/β, in the features' own units. Tables and contrasts are standardised by `belief`."""
+    """Tables and contrasts that are passed to it must be standardised by `belief`.
+
+    Args:
+        settings: The burn-in and the tolerance.
+        prior_mean: Of θ/β, in the features' own units.
+        prior_std: Its spread. Where that is 0, it is fitted.
+    """
 
     def __init__(self, settings: PolicySettings, prior_mean: Array, prior_std: Array) -> None:
         self.detector = Detector(settings.burn_in, settings.tolerance, window=max(2 * settings.burn_in, 20))
@@ -61,7 +67,13 @@ class ConsentModel:
         self.slips, self.change, self.trust = SlipRate(), ChangeDetector(len(expected)), Trust()
 
     def observe_answer(self, contrast: Array, forecast: Forecast, allow: bool) -> None:
-        """An answer is evidence about the model, and also an order in a round of two options."""
+        """An answer is evidence about the model, and also an order in a round of two options.
+
+        Args:
+            contrast: The proposal's standardised features less the order's.
+            forecast: What was expected of the proposal.
+            allow: Whether the answer was yes.
+        """
         self.trust.observe(forecast, allow)
         table = np.zeros((2, len(self.belief.units)))
         table[1, : len(contrast)] = contrast  # Features may have been added since.

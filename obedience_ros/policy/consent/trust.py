@@ -86,6 +86,14 @@ class Trust:
         Eq. 1 gives it the chance `favourite`, and the order the chance `ordered`. That the order won all the same means
         that its noise was higher by `margin` + `luck` on average, and the share ρ of that is real. So the gain is
         slope·margin − deference, with slope 1 − ρ and deference ρ·`luck`.
+
+        Args:
+            margin: The mean of the override's score less the order's.
+            std: Its standard deviation.
+            favourite: The probability that Eq. 1 gives the override.
+            ordered: The probability that it gives the order.
+            slips: The share of orders that are picked at random.
+            options: The number of options.
         """
         self.posterior = posterior = (1 - tuning.TRUST_DRIFT) * self.posterior + tuning.TRUST_DRIFT * _PRIOR
         rest = max(1 - favourite, 1e-6)
