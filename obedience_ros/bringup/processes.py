@@ -31,7 +31,14 @@ _REAPER = 'read _ || { kill -TERM "-$0"; kill -CONT "-$0"; sleep 3; kill -KILL "
 
 
 class Process:
-    """A command in a process group of its own, with its output in a file."""
+    """A command in a process group of its own.
+
+    Args:
+        name: What errors call it.
+        command: The program and its arguments.
+        log: The file for all that it prints.
+        environment: Its variables; if None, this process's.
+    """
 
     def __init__(self, name: str, command: Sequence[str], log: Path, environment: Mapping[str, str] | None) -> None:
         self.name, self.log = name, log
@@ -121,7 +128,13 @@ class Processes:
         return self.run(node.name, node.command())
 
     def run(self, name: str, command: Sequence[str], environment: Mapping[str, str] | None = None) -> Process:
-        """Start any command."""
+        """Start any command.
+
+        Args:
+            name: What errors call it, and its key in this collection.
+            command: The program and its arguments.
+            environment: Its variables; if None, this process's.
+        """
 
         def start() -> Process:
             process = Process(name, command, self.home / f"{len(self.started)}_{name}.log", environment)

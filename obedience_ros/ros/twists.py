@@ -57,9 +57,13 @@ def lag(info: Any) -> float:
 class TwistInput:
     """Calls `callback` with the newest `Velocity` on a topic of either type.
 
-    A message held up for over `max_age` seconds arrives as NaN, so that it stops the robot like any unusable one.
-    So does one whose header stamp shows that a bridge held it up, and then `on_stale` is called first.
-    A `reliable` input has lost messages sent again, but does not hear best-effort publishers.
+    Args:
+        node: The one that subscribes.
+        topic: As the node would subscribe to it.
+        callback: Takes each `Velocity`. A message that was held up arrives as NaN, so that it stops the robot.
+        max_age: The seconds for which a message may be held up, by DDS or, as its header stamp shows, by a bridge.
+        reliable: Have lost messages sent again, at the price of not hearing best-effort publishers.
+        on_stale: Called before `callback` for a message that a bridge held up.
     """
 
     def __init__(
@@ -127,9 +131,15 @@ class TwistInput:
 
 
 class TwistOutput:
-    """Publishes velocities in the type that `stamped` pins or, if it is None, that the subscribers listen for.
+    """Publishes velocities in the type that the subscribers listen for, unless `stamped` pins it.
 
     `on_listener` is called when a subscriber arrives, since it has missed all that was sent before.
+
+    Args:
+        node: The one that publishes.
+        topic: As the node would publish on it.
+        stamped: Whether to send `TwistStamped`.
+        frame: The header's, where `publish` is given none.
     """
 
     def __init__(self, node: Node, topic: str, *, stamped: bool | None = None, frame: str = "base_link") -> None:

@@ -47,7 +47,15 @@ def rivals(node: Node, topic: str, owner: str, other_inputs: Collection[str] = (
 
 
 def source_faults(node: Node, topic: str, types: Collection[str], role: str, *, required: bool = True) -> list[Health]:
-    """Why an input cannot work: a type that is not among `types`, if any are given, or no publisher if `required`."""
+    """Why an input cannot work.
+
+    Args:
+        node: Whose view of the graph to use.
+        topic: The input.
+        types: The full names of the types that it takes; if empty, any.
+        role: What depends on it, such as "the heartbeat".
+        required: Whether having no publisher is a fault.
+    """
     publishers, where = node.get_publishers_info_by_topic(topic), node.resolve_topic_name(topic)
     if required and not publishers:
         return [Health(WARN, f"nothing publishes on {where}, so {role} cannot work: start its node, or remap it")]
@@ -65,7 +73,13 @@ def listeners(node: Node, topic: str) -> list[Any]:
 
 
 def type_mismatches(node: Node, topic: str, sent_type: str) -> list[Health]:
-    """Listeners that cannot hear a `Twist` or `TwistStamped`, whichever `sent_type` names in full."""
+    """Listeners that cannot hear the commands.
+
+    Args:
+        node: Whose view of the graph to use.
+        topic: Where commands are sent.
+        sent_type: The full name of `Twist` or `TwistStamped`.
+    """
     cure = f"if it is the robot, set the parameter stamped to {str(not sent_type.endswith('Stamped')).lower()}"
     where = node.resolve_topic_name(topic)
     return [
@@ -76,7 +90,13 @@ def type_mismatches(node: Node, topic: str, sent_type: str) -> list[Health]:
 
 
 def clock_faults(node: Node, use_sim_time: bool, offset: float | None = None) -> list[Health]:
-    """Why a base that times commands out by their stamps would not. `offset` is those less its odometry's, in s."""
+    """Why a base that times commands out by their stamps would not.
+
+    Args:
+        node: Whose view of the graph to use.
+        use_sim_time: Whether commands are stamped by `/clock`.
+        offset: The commands' stamps less the odometry's, in seconds; None if unknown.
+    """
     simulated, harm = (
         node.count_publishers("/clock") > 0,
         "a base that goes by stamps may never time out, or never move",

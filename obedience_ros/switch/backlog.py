@@ -49,7 +49,13 @@ class StampCheck:
         self._trusted, self._stamp, self._stale_since = False, 0.0, math.inf
 
     def is_stale(self, now: float, stamp: float, ros_time: float) -> bool:
-        """Judge the message that arrived at `now` on a steady clock, which is `ros_time` on the stamps' clock."""
+        """Whether a message's stamp is too old.
+
+        Args:
+            now: When it arrived, in seconds on a steady clock.
+            stamp: Its header's, in seconds; zero if it has none.
+            ros_time: When it arrived, in seconds on the ROS clock.
+        """
         if stamp and stamp != self._stamp:  # A repeated stamp says nothing new.
             self._trusted |= abs(ros_time - stamp) <= STALE
             stale = self._trusted and ros_time - stamp > self._limit

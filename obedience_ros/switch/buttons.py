@@ -34,7 +34,13 @@ class StopButton:
         self._ids_match = self._has_spoken = False
 
     def hear(self, now: float, sender: str, down: bool) -> bool:
-        """Take a message, and return whether it is a new press."""
+        """Take a message, and return whether it is a new press.
+
+        Args:
+            now: When it arrived.
+            sender: The id of the publisher that sent it.
+            down: Whether the button is pressed.
+        """
         pressed = down and sender not in self._down
         self._last_word, self._has_spoken = down, True
         self._unheard.discard(sender)

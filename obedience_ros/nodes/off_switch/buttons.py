@@ -101,7 +101,13 @@ class JoyStopInput(EStopInput):
 
 
 class JoyResumeInput:
-    """A button on `joy` that calls `resume` with the time at which a long enough press began."""
+    """A button on `joy` that resumes when it is held.
+
+    Args:
+        node: The switch's.
+        index: The button's number, from 0.
+        resume: Called with the steady time at which a long enough press began.
+    """
 
     def __init__(self, node: Node, index: int, resume: Callable[[float], object]) -> None:
         self._node, self._index, self._resume, self._count = node, index, resume, -1
