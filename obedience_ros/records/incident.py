@@ -15,10 +15,11 @@ from obedience_ros.records.description import Description
 from obedience_ros.schema import dumps, loads, read
 from obedience_ros.storage import sync
 from obedience_ros.teleop.messages import DecisionMessage
-from obedience_ros.teleop.sensing.kinds import cloud
+from obedience_ros.teleop.sensing.kinds import cloud, depth
 
 FORMAT, VERSION = "obedience_ros incident", 1
 TEXT, CLOUD, DESCRIPTION = "std_msgs/msg/String", "sensor_msgs/msg/PointCloud2", "/recorder/incident"
+IMAGE = "sensor_msgs/msg/Image"
 TWIST, REBUILT = "geometry_msgs/msg/Twist", ("cmd_vel_teleop", "cmd_vel_assisted")
 """These topics are rebuilt from the decisions, since one more listener on each delays every order by a tenth."""
 HARMLESS = "/recorded"
@@ -36,11 +37,15 @@ class RawMessage(NamedTuple):
 
 
 def thinned(message: RawMessage) -> RawMessage:
-    """A large cloud, cut to the points that the assistant reads of it. Any other message, as it is."""
-    if message.kind != CLOUD or len(message.data) < 12 * cloud.ENOUGH:
+    """A large cloud or depth image, cut to the points that the assistant reads. Any other message, as it is."""
+    if message.kind not in (CLOUD, IMAGE) or len(message.data) < 4 * cloud.ENOUGH:
         return message
     types = message_types()
-    whole = types.deserialize_cdr(message.data, CLOUD)
+    whole = types.deserialize_cdr(message.data, message.kind)
+    if message.kind == IMAGE:
+        pixels = depth.sample_image(whole)
+        layout = (*pixels.shape, whole.encoding, whole.is_bigendian, pixels[:1].nbytes, pixels.view(np.uint8).ravel())
+        return message._replace(data=bytes(types.serialize_cdr(types.types[IMAGE](whole.header, *layout), IMAGE)))
     points = np.ascontiguousarray(cloud.sample(whole).transpose(1, 2, 0))
     fields = [types.types["sensor_msgs/msg/PointField"](name, 4 * axis, 7, 1) for axis, name in enumerate("xyz")]
     layout = (*points.shape[:2], fields, False, 12, points[0].nbytes)

@@ -4,6 +4,7 @@ A page of the journal is a JSON object with its `number` and its `entries`. Each
 
     ["snapshot", {"settings", "topics", "operator", "state", "state_version", "changed"}]
     ["take", time, topic, the message's stamp in ns, the ROS clock in s]
+    ["place", frame, the 16 numbers of its pose]: before the "take" of a sensor that /tf places
     ["decide", time, order, insist, latched, blocked, instructive, command]
     ["veto"]
 """
@@ -49,6 +50,8 @@ class Journal:
 
     def take(self, time: float, topic: str, message: Any, clock: float) -> None:
         """Note the arguments of a `Assistant.receive`."""
+        if (pose := self._assistant.sensors.joint_pose(topic, message)) is not None:
+            self._entries.append(("place", message.header.frame_id, pose.ravel().tolist()))
         self._entries.append(("take", time, topic, stamp_of(message), clock))
 
     def decide(self, made: Outcome) -> None:

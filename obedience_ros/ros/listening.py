@@ -20,6 +20,7 @@ TYPES = (
 )
 QUEUE = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Hears every publisher, and never makes one wait."""
+LARGE = ("sensor_msgs/msg/PointCloud2", "sensor_msgs/msg/Image")
 LARGE_QUEUE = QoSProfile(depth=3)
 TF_MESSAGE = "tf2_msgs/msg/TFMessage"
 TF_QUEUE = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -74,7 +75,7 @@ class Listener:
         """Subscribe to those of these topics that now have a publisher of one of `TYPES`."""
         for topic in topics:
             publishers = [one for one in self._node.get_publishers_info_by_topic(topic) if one.topic_type in TYPES]
-            offered = {(one.topic_type, _needs_reliable(one.topic_type, publishers)) for one in publishers}
+            offered = {(one.topic_type, needs_reliable(one.topic_type, publishers)) for one in publishers}
             taken, subscription = self._subscriptions.get(topic, (None, None))
             if offered and taken not in offered:
                 self._node.destroy_subscription(subscription)
@@ -89,7 +90,7 @@ class Listener:
             self._node.destroy_subscription(self._subscriptions.popitem()[1][1])
 
 
-def _needs_reliable(kind: str, publishers: list[Any]) -> bool:
-    """Best effort loses a fragment of nearly every large cloud, but it alone hears a best-effort publisher."""
+def needs_reliable(kind: str, publishers: list[Any]) -> bool:
+    """Best effort loses a fragment of nearly every large message, but it alone hears a best-effort publisher."""
     offered = {one.qos_profile.reliability for one in publishers}
-    return kind.endswith(("PointCloud2", "Image")) and offered == {ReliabilityPolicy.RELIABLE}
+    return kind in LARGE and offered == {ReliabilityPolicy.RELIABLE}

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from obedience_ros.bringup.parameter_files import Robot
 from obedience_ros.control.orders import Request
 from obedience_ros.control.outcome import answer
@@ -15,9 +17,10 @@ from obedience_ros.records.incident import TEXT
 from obedience_ros.records.journal import WARM_UP, stamp_of, state_of
 from obedience_ros.records.replay.orders import make_assistant
 from obedience_ros.records.replay.tally import Tally
-from obedience_ros.records.replay.topics import ODOMETRY, SENSORS, Topics, place_sensors
+from obedience_ros.records.replay.topics import ODOMETRY, SENSORS, Topics, place_sensors, transform_message
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import STILL, Motion
+from obedience_ros.teleop.sensing.kinds.depth import CAMERA_INFO
 
 HOLD, KEEP = 2.0, 6.0
 """Seconds for which a page waits for the messages that it names, and for which a message waits for its page."""
@@ -50,7 +53,7 @@ class JournalPlayer:
     def play(self, bag: Bag, progress: Callable[[float], object]) -> None:
         """Raises `InputError` if the journal is damaged, or has no snapshot to start from."""
         pages: deque[tuple[float, str]] = deque()
-        self._bag, kinds = bag, (*SENSORS, ODOMETRY)
+        self._bag, kinds = bag, (*SENSORS, CAMERA_INFO, ODOMETRY)
         for time, topic, message in bag.messages([self._journal, *bag.topics(*kinds)], TEXT, *kinds):
             while pages and pages[0][0] < time - HOLD:
                 self._read_page(*pages.popleft())
@@ -82,6 +85,8 @@ class JournalPlayer:
                     continue
                 elif kind == "take":
                     self._take(time, *arguments)
+                elif kind == "place":
+                    self._place(*arguments)
                 elif kind == "decide":
                     self._decide(time, *arguments)
                 elif kind == "veto" and not self._shadow:
@@ -108,6 +113,10 @@ class JournalPlayer:
         self.topics = Topics(recorded["cmd_vel_teleop"], names, robot.sensors)
         place_sensors(self._bag, self.assistant.sensors, self.topics)
         self._started, self._warm, self._offset, self._ready = time, False, 0.0, True
+
+    def _place(self, frame: str, pose: list[float]) -> None:
+        base = self.topics.settings.base_frame
+        self.assistant.sensors.place([transform_message(base, frame, np.reshape(pose, (4, 4)))])
 
     def _take(self, page_time: float, time: float, name: str, stamp: int, clock: float) -> None:
         if (topic := self.topics.sensors.get(name)) is None:

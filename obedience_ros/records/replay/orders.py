@@ -10,12 +10,13 @@ from obedience_ros.bringup.parameter_files import Robot
 from obedience_ros.control.orders import TICK, OrderCache, Request
 from obedience_ros.control.outcome import answer
 from obedience_ros.errors import InputError
-from obedience_ros.records.bag import Bag
+from obedience_ros.records.bag import TRANSFORMS, Bag
 from obedience_ros.records.replay.tally import Tally
 from obedience_ros.records.replay.topics import INSIST, ODOMETRY, ORDERS, SENSORS, Topics, place_sensors
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import STILL, read_twist
-from obedience_ros.teleop.sensing.sensors import ODOM
+from obedience_ros.teleop.sensing.kinds.depth import CAMERA_INFO
+from obedience_ros.teleop.sensing.sensors import ODOM, TF
 
 FOLLOWING = 0.1
 """The share of an order that odometry must show, for the recorded robot to count as still following it."""
@@ -48,10 +49,10 @@ class OrderPlayer:
     def play(self, bag: Bag, progress: Callable[[float], object]) -> None:
         """Raises `InputError` if a sensor cannot be placed, or none has a usable reading."""
         topics, sensors, skipped = self.topics, self.assistant.sensors, Counter[str]()
-        place_sensors(bag, sensors, topics)
-        names, start = {topic: name for name, topic in topics.sensors.items()}, bag.start / 1e9
+        moving = dict.fromkeys(place_sensors(bag, sensors, topics), TF)
+        names, start = {topic: name for name, topic in topics.sensors.items()} | moving, bag.start / 1e9
         wanted = [*names, topics.orders, topics.insist or ""]
-        for time, topic, message in bag.messages(wanted, *ORDERS, *SENSORS, ODOMETRY, INSIST):
+        for time, topic, message in bag.messages(wanted, *ORDERS, *SENSORS, CAMERA_INFO, TRANSFORMS, ODOMETRY, INSIST):
             self._advance(time)
             self._heard = time
             try:

@@ -80,7 +80,7 @@ def replay(
                 )
             player = OrderPlayer(Robot.of(values), topics, state)
             if unused := sorted({*bag.topics(*{*SENSORS} - {SCANS})} - {*topics.sensors.values()}):
-                notes.append(f"Not used: {', '.join(unused)}. Name sensors with --clouds, --ranges or --cliffs.")
+                notes.append(f"Not used: {', '.join(unused)}. Use --clouds, --depths, --ranges or --cliffs.")
         player.play(bag, progress)
         notes += player.notes + bag.notes
     incident = (

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from obedience_ros.control.transforms import read_link
 from obedience_ros.errors import InputError, UnknownNameError
 from obedience_ros.records.bag import TRANSFORMS, Bag
 from obedience_ros.records.replay import role
+from obedience_ros.teleop.sensing.kinds.depth import CAMERA_INFO, info_topic
 from obedience_ros.teleop.sensing.sensors import ODOM, Sensors, SensorSettings
 
 ORDERS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
@@ -28,7 +30,7 @@ class Topics:
     insist: str | None = None
 
     def describe(self) -> dict[str, Any]:
-        """The bag's topics by role. `clouds`, `ranges` and `cliffs` are left out if there are none."""
+        """The bag's topics by role. Any kind of sensor but `scans` is left out if it has none."""
         roles = {role(kind.topics): getattr(self.settings, kind.topics) for kind in self.settings.kinds()}
         used = {name: [self.sensors[key] for key in keys] for name, keys in roles.items() if keys or name == "scans"}
         return {"orders": self.orders, **used, "odometry": self.sensors.get(ODOM), "insist": self.insist}
@@ -44,6 +46,8 @@ def find_topics(bag: Bag, settings: SensorSettings, orders: str | None = None, o
         settings, found = _find_sensors(bag, settings, orders)
     for name, (kind, _) in settings.wiring().items():
         found[name] = found.get(name) or choose_topic(role(kind.topics), name, bag.topics(kind.message))
+    for name in settings.depth_topics:
+        found[info_topic(name)] = choose_topic("camera_info", info_topic(found[name]), bag.topics(CAMERA_INFO))
     if odometry or bag.topics(ODOMETRY):
         found[ODOM] = find_odometry(bag, orders, odometry)
     insist = in_namespace(orders, [topic for topic in bag.topics(INSIST) if topic.rpartition("/")[2] == "insist"])
@@ -97,10 +101,10 @@ def in_namespace(orders: str, topics: list[str]) -> list[str]:
     return [topic for topic in topics if topic.lstrip("/").startswith(f"{namespace}/")] or topics
 
 
-def place_sensors(bag: Bag, sensors: Sensors, topics: Topics) -> dict[str, str]:
+def place_sensors(bag: Bag, sensors: Sensors, topics: Topics) -> list[str]:
     """By /tf_static or, failing that, by the transforms on /tf that never change, which is how ROS 1 often did it.
 
-    Returns the frame of each sensor that has a message.
+    Returns the topics of /tf that must be played, for the sensors that are still unplaced.
     """
     heard = bag.topics(*SENSORS)
     frames = {name: first_frame(bag, topic) for name, topic in topics.sensors.items() if topic in heard}
@@ -108,7 +112,23 @@ def place_sensors(bag: Bag, sensors: Sensors, topics: Topics) -> dict[str, str]:
         if static or any(sensors.mount(*sensor) is None for sensor in frames.items()):
             names = [topic for topic in bag.topics(TRANSFORMS) if topic.endswith("_static") == static]
             sensors.place(last_transforms(bag, in_namespace(topics.orders, names), unchanging=not static))
-    return frames
+    return in_namespace(topics.orders, names) if any(sensors.mount(*one) is None for one in frames.items()) else []
+
+
+def transform_message(parent: str, child: str, pose: np.ndarray) -> Any:
+    """A stand-in for the `TransformStamped` of a 4 × 4 pose.
+
+    Args:
+        parent: The frame that the pose is in.
+        child: The frame that it places.
+        pose: Its translation is in metres.
+    """
+    from scipy.spatial.transform import Rotation  # Slow to import, and few robots have a sensor on /tf.
+
+    parts = pose[:3, 3], Rotation.from_matrix(pose[:3, :3]).as_quat()
+    shift, turn = (SimpleNamespace(**dict(zip("xyzw", part.tolist(), strict=False))) for part in parts)
+    transform = SimpleNamespace(translation=shift, rotation=turn)
+    return SimpleNamespace(header=SimpleNamespace(frame_id=parent), child_frame_id=child, transform=transform)
 
 
 def first_frame(bag: Bag, topic: str) -> str:

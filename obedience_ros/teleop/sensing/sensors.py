@@ -138,6 +138,11 @@ class Sensors:
         sensor = self._sensors[topic].get(frame := frame_name(message.header.frame_id))
         return (not sensor or sensor.moving) and self.mount(topic, frame) is None
 
+    def joint_pose(self, topic: str, message: Any) -> np.ndarray | None:
+        """The pose at which `/tf` placed a message that was just received; None if it was not placed by `/tf`."""
+        sensor = self._sensors[topic].get(frame_name(message.header.frame_id))
+        return sensor.mounting.pose if sensor and sensor.moving and sensor.mounting else None
+
     def mount(self, topic: str, frame: str, stamp: float | None = None) -> np.ndarray | None:
         """A sensor's 4 × 4 pose in the base frame, if it is known.
 
@@ -251,7 +256,7 @@ class Sensors:
                 f"publish one on /tf_static or /tf, or set {self._wiring[topic][0].poses} or base_frame"
             )
         floor = perception.settings.floor_height
-        if floor is None and (ground := self._transforms.find("base_footprint", base, stamps[1])) is not None:
+        if floor is None and (ground := self._transforms.find("base_footprint", base)) is not None:
             floor = float(ground[2, 3])
         if (last := sensor.mounting) and last.floor == floor and np.array_equal(last.pose, pose):
             return last

@@ -13,7 +13,7 @@ from obedience_ros.teleop.sensing.depth.ground import RANGE, RING, RINGS, Ground
 from obedience_ros.teleop.sensing.depth.rays import RangeImage, Returns
 from obedience_ros.teleop.sensing.geometry import DEGREES, DIRECTIONS, bearing_bins, least_by
 from obedience_ros.teleop.sensing.marks import DROP, HIGH, Marks
-from obedience_ros.teleop.sensing.mounting import PITCH, Mounting
+from obedience_ros.teleop.sensing.mounting import Mounting
 
 SURE = 2
 """The standard deviations by which a return must be a hazard."""
@@ -21,6 +21,8 @@ SPECK = 5.0
 """The returns of a dense frame that it takes to make a drop, or an obstacle a metre away."""
 VAGUE = 0.1
 """A return whose distance has a greater deviation, in metres, is too vague to mark."""
+DIP = 0.025
+"""Radians by which a robot dips as it brakes."""
 SLACK = 0.02
 """Metres by which a ray must pass a mark to see through it."""
 UNSEEN = 0.19
@@ -91,7 +93,7 @@ class Terrain:
         rays, mounting = self._rays, self._mounting
         found = found[(rays.ranges.take(found) < RANGE) & (rays.errors.take(found) * rays.lengths.take(found) < VAGUE)]
         # In doubt, a thing is high: a table top that was taken for low would stop the knees, until seen from close by.
-        high = above.take(found) + doubt.take(found) + PITCH / 2 * rays.ranges.take(found) > mounting.upper_height
+        high = above.take(found) + doubt.take(found) + DIP * rays.ranges.take(found) > mounting.upper_height
         cells = 2 * self._cells.take(found) + high
         supported = self._supported(cells, rays.lengths.take(found))
         found, slots = found[supported], (2 * rays.bearings.take(found) + high)[supported]
@@ -104,8 +106,10 @@ class Terrain:
         chosen[slots[behind == 0]] = (behind == 0).nonzero()[0]
         used = np.isfinite(self._nearest).nonzero()[0]
         bottom, top = (sign * least_by(slots[face], sign * above[face], 2 * DEGREES)[used] for sign in (1, -1))
-        first = found.take(chosen[used])
-        points = mounting.origin + (rays.x.take(first) + 1j * rays.y.take(first)) * stretch.take(chosen[used])
+        # A robot that dips as it brakes sees low things too far off, so they are moved nearer by as much.
+        first, dip = found.take(chosen[used]), DIP * np.abs(self.image.eye - np.clip(self.image.eye, bottom, top))
+        ways = (rays.x.take(first) + 1j * rays.y.take(first)) / np.maximum(rays.ranges.take(first), SLACK)
+        points = mounting.origin + ways * (self._nearest[used] - dip)
         # At half the sensor's height, a thing stays longest in view, and the floor behind it shows when it has left.
         self.obstacles = Marks.of(points.astype(complex), used % 2, np.clip(self.image.eye / 2, bottom, top))
 
@@ -126,7 +130,9 @@ class Terrain:
             last = -least_by(rays.bearings.take(before), -rays.ranges.take(before), DEGREES)
             ends, seen = np.maximum(last, falls - UNSEEN), last > falls - RING
             self._edges[seen] = ends[seen]
-            self.edges, self.guesses = (origin + ends[one] * DIRECTIONS[one] for one in (seen, fallen & ~seen))
+            self.edges, self.guesses = (
+                origin + (ends[one] - DIP * self.image.eye) * DIRECTIONS[one] for one in (seen, fallen & ~seen)
+            )
 
     def _supported(self, groups: np.ndarray, lengths: Any) -> np.ndarray:
         """The mask of the returns whose group is more than a speck. A real thing fills more pixels the nearer it is."""
