@@ -53,8 +53,8 @@ class Simulator(Node):
             self._orders = TwistOutput(self, "cmd_vel_teleop", stamped=False)
             self._orders.on_listener = self._on_listener
         self._sensors = {
-            topic: self.create_publisher(_TYPES[kind.message.rpartition("/")[2]], topic, 5)
-            for topic, (kind, _) in sensors.wiring().items()
+            topic: self.create_publisher(_TYPES[kind.rpartition("/")[2]], topic, 5)
+            for topic, kind in sensors.message_types().items()
         }
         self._odometry = self.create_publisher(Odometry, "odom", 5)
         self._state = self.create_publisher(String, "~/state", 1)
@@ -105,7 +105,8 @@ class Simulator(Node):
         simulation, robot, now = self._simulation, self._simulation.robot, self._now()
         self._odometry.publish(odometry(robot.pose, robot.velocity, now, simulation.sensors.base_frame, _make))
         for one in simulation.rig.poll(robot):
-            self._sensors[one.topic].publish(one.message(max(now - (robot.time - one.time), 0), _make))
+            for topic, message in one.messages(max(now - (robot.time - one.time), 0), _make):
+                self._sensors[topic].publish(message)
 
     def _publish_course(self) -> None:
         course, frame = self._simulation.course, header(self._now(), WORLD_FRAME, _make)

@@ -76,6 +76,26 @@ def kerbs(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
     return _walled(body, shapes)
 
 
+def passages(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
+    """Everyday ways that help must not bar: a door with a threshold, a ramp with open sides, and an aisle of tables.
+
+    The threshold and the ramp are nearly the most that the robot's `max_step` and `max_slope` allow.
+    """
+    size, middle, limits = body.size, 0.5j * BREADTH * body.size, body.limits
+    shapes = _partition(5 * size + middle, width * random.uniform(1.3, 1.5), size * BREADTH, _WALL * size)
+    shapes.append(
+        Shape(5 * size + middle, _WALL * size, 2 * width, kind="ramp", top=min(0.7 * limits.max_step, 0.1 * size))
+    )
+    way, slope = width * random.uniform(1.5, 1.8), 0.85 * limits.max_slope
+    for x, top, rise in ((9, 1, slope), (11, 2, 0.0), (13, 1, -slope)):
+        shapes.append(Shape(x * size + middle, 2 * size, way, kind="ramp", top=top * size * slope, slope=rise))
+    for side in (-1j, 1j):
+        beside = (size * BREADTH - way) / 2
+        shapes.append(_drop(Shape(11 * size + middle + side * (way + beside) / 2, 6 * size, beside)))
+        shapes.append(_table(Shape(18 * size + middle + side * (way + beside) / 2, 1.5 * size, beside), body))
+    return _walled(body, shapes)
+
+
 def hall(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
     """For a first drive: a doorway, people who cross a hall, stairs straight ahead, and a table near the goal."""
     unit = max(0.8, body.size)
@@ -89,7 +109,7 @@ def hall(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
 
 
 LAYOUTS: dict[str, Callable[[Body, np.random.Generator, float], FloorPlan]] = {
-    layout.__name__: layout for layout in (clutter, rooms, empty, hazards, kerbs, hall)
+    layout.__name__: layout for layout in (clutter, rooms, empty, hazards, kerbs, passages, hall)
 }
 """Each takes the robot, a source of randomness, and the width in metres from which gaps are reckoned."""
 

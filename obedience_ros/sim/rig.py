@@ -11,18 +11,21 @@ from typing import Any
 import numpy as np
 
 from obedience_ros.control.transforms import pose_from_angles
-from obedience_ros.sim.depth import SimulatedCamera, SimulatedRanger
+from obedience_ros.sim.camera import SimulatedCamera, SimulatedImageCamera
 from obedience_ros.sim.lidar import Make, RaySensor, ScanSettings, SimulatedLidar
+from obedience_ros.sim.ranger import SimulatedRanger
 from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.world import World
 from obedience_ros.teleop import BodySettings
 from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.kinds.depth import info_topic
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 WORLD_FRAME = "odom"
 _MODELS: dict[str, Callable[[World, ScanSettings, int, np.ndarray], RaySensor]] = {
     "lidar": SimulatedLidar,
     "cloud": SimulatedCamera,
+    "depth": SimulatedImageCamera,
     "range": SimulatedRanger,
     "cliff": SimulatedRanger,
 }
@@ -40,13 +43,14 @@ def placed(sensors: SensorSettings, body: Body) -> SensorSettings:
     for kind in sensors.kinds():
         count, rows = len(getattr(sensors, kind.topics)), []
         for across in (np.arange(count) - (count - 1) / 2) * 0.8 * body.width / max(count - 1, 1):
-            x, y, z, pitch, yaw = {
-                "lidar": (0, 0, low, 0, 0),
-                "cloud": (0, across, min(1.2, 0.95 * body.height), 0.55, 0),
-                "range": (front, across, low, 0, 0),
-                "cliff": (back, across, low, 0.6, math.pi),
+            x, y, z, roll, pitch, yaw = {
+                "lidar": (0, 0, low, 0, 0, 0),
+                "cloud": (0, across, min(1.2, 0.95 * body.height), 0, 0.55, 0),
+                "depth": (0, across, min(1.2, 0.95 * body.height), -math.pi / 2 - 0.55, 0, -math.pi / 2),
+                "range": (front, across, low, 0, 0, 0),
+                "cliff": (back, across, low, 0, 0.6, math.pi),
             }[kind.name]
-            rows += [round(float(value), 4) for value in (x, y, z + body.floor_height, 0, pitch, yaw)]
+            rows += [round(float(value), 4) for value in (x, y, z + body.floor_height, roll, pitch, yaw)]
         poses[kind.poses] = getattr(sensors, kind.poses) or rows or None
     return replace(sensors, **poses)
 
@@ -73,6 +77,13 @@ class Measurement:
     def message(self, stamp: float, make: Make = stand_in) -> Any:
         return self.sensor.message(self.ranges, header(stamp, self.frame, make), make)
 
+    def messages(self, stamp: float, make: Make = stand_in) -> list[tuple[str, Any]]:
+        """The topics and messages that it sends: a depth image has its `CameraInfo` before it."""
+        sent = [(self.topic, self.message(stamp, make))]
+        if isinstance(self.sensor, SimulatedImageCamera):
+            sent.insert(0, (info_topic(self.topic), self.sensor.info(sent[0][1].header, make)))
+        return sent
+
 
 class Rig:
     """A lidar with no pose claims to be at the base frame, so that the assistant needs no pose for it either."""
@@ -83,17 +94,22 @@ class Rig:
             mount = pose_from_angles(*pose or ())
             mount[2, 3] -= body.floor_height
             frame = sensors.base_frame if kind.name == "lidar" and not sensors.lidar_pose else topic.strip("/")
-            self._sensors[topic] = (_MODELS[kind.name](world, quality, 100 * seed + number, mount), frame)
+            sensor = _MODELS[kind.name](world, quality, 100 * seed + number, mount)
+            if isinstance(sensor, SimulatedCamera) and body.legs:
+                sensor.seat(World.of(body.legs, body.size))
+            self._sensors[topic] = (sensor, frame)
         self._due = dict.fromkeys(self._sensors, -math.inf)
         self._on_the_way: deque[Measurement] = deque()
 
     def poll(self, robot: SimulatedRobot) -> list[Measurement]:
         """Measure with each sensor that is due, and give the measurements that have arrived by the robot's time."""
-        now, floor = robot.time + 1e-6, robot.floor
+        now, (level, gradient) = robot.time + 1e-6, robot.floor
         for topic, (sensor, frame) in self._sensors.items():
             if now >= self._due[topic]:
                 self._due[topic] = max(self._due[topic] + sensor.period, robot.time + 0.75 * sensor.period)
-                ranges = sensor.ranges(robot.pose, floor, robot.walkers)
+                # Only a camera is high enough, and looks far enough down, for the robot's dip to matter.
+                dip = robot.dip if isinstance(sensor, SimulatedCamera) else 0.0
+                ranges = sensor.ranges(robot.pose, (level, gradient - dip), robot.walkers)
                 self._on_the_way.append(Measurement(topic, sensor, frame, robot.time, robot.pose, ranges))
         arrived = sum(one.time + self._delay <= now for one in self._on_the_way)
         return [self._on_the_way.popleft() for _ in range(arrived)]

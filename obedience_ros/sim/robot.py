@@ -4,14 +4,14 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from obedience_ros.sim.rays import LEVEL
 from obedience_ros.sim.walkers import ANTICIPATION, RADIUS, Companion, Lane, Walker
-from obedience_ros.sim.world import NearbyWalls, World, edges, nearest_on
+from obedience_ros.sim.world import NearbyWalls, Shape, World, edges, nearest_on
 from obedience_ros.teleop import BodySettings, Footprint
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.kinematics import STILL, Pose
@@ -21,6 +21,8 @@ _OVERHANG = 0.1
 """The share of its width by which a body may overhang a drop before a wheel goes over."""
 _WHEELS = 0.7
 """How far out the wheels are, as a share of the outline."""
+_DIP, _SPRINGS = math.radians(1), 0.15
+"""Radians by which the robot dips for each m/s² of braking, and the seconds that its springs take to follow."""
 _PASSING = 1.5
 """Metres beyond the body's reach within which an operator takes a walker to be the cause of a halt."""
 
@@ -40,6 +42,28 @@ class Body:
         """Over the floor. A small robot is not taken to be as tall as the cautious default."""
         self.sides = edges([self.corners])
         self._edges = np.roll(self.corners, -1) - self.corners
+
+    @cached_property
+    def upper(self) -> "Body":
+        """The part that is above `upper_height`; the whole, if that is not set."""
+        limits = self.limits
+        return (
+            Body(replace(limits.upper_body, upper_footprint=None, upper_height=None))
+            if limits.upper_footprint
+            else self
+        )
+
+    @property
+    def legs(self) -> list[Shape]:
+        """A rider's thighs and feet, in the base frame. There is a rider if there is an `upper_footprint` to sit in."""
+        lap, toes = self.upper.corners.real.max(), self.corners.real.max() - 0.02
+        knees = (self.limits.upper_height or 0.0) - self.floor_height - 0.03
+        spans = ((lap + 0.75 * (toes - lap), knees), (toes, 0.3 * knees)) if toes > lap else ()
+        return [
+            Shape(complex((lap + end) / 2, side * self.width / 6), end - lap, self.width / 4, kind="table", top=top)
+            for end, top in spans
+            for side in (-1, 1)
+        ]
 
     def touches(self, walls: np.ndarray) -> bool:
         """Whether any of these walls, in the base frame, crosses the outline or lies within it."""
@@ -92,7 +116,12 @@ class SimulatedRobot:
             self.walkers.append(Companion(world.grid, body.corners, pose, body.limits.max_speed))
         self.contacts: list[Contact] = []
         """Pushing on counts once, until the robot has moved away."""
-        solid = np.concatenate([world.walls, edges(table.corners for table in world.all("table"))])
+        knees = (body.limits.upper_height or math.inf) - body.floor_height
+        low, high = (
+            edges(one.corners for one in world.all("table") if (one.bottom > knees) == is_high)
+            for is_high in (False, True)
+        )
+        solid, self._overhangs, self.dip = np.concatenate([world.walls, low]), NearbyWalls(high, body.reach), 0.0
         inset = 2 * _OVERHANG * body.width
         pits = (replace(pit, length=pit.length - inset, width=pit.width - inset) for pit in world.all("drop"))
         self._solid, self._pits = NearbyWalls(solid, body.reach), NearbyWalls(edges(pit.corners for pit in pits), 10)
@@ -142,6 +171,7 @@ class SimulatedRobot:
             walker.advance(seconds, partial(self._gap, self.pose), self.pose.after(before, ANTICIPATION))
         command = command if base.limits.holonomic else command._replace(sideways=0.0)
         self.velocity = base.accelerate(before, base.limit(command), seconds)
+        self.dip += min(seconds / _SPRINGS, 1) * (_DIP * (before.speed - self.velocity.speed) / seconds - self.dip)
         if not (any(self.velocity) or any(before)):
             return
         pose = self.pose.after(before.midway_to(self.velocity), seconds)
@@ -154,7 +184,7 @@ class SimulatedRobot:
             self._since_contact += self.velocity.pace(self.body.reach) * seconds
 
     def _contact(self, pose: Pose) -> Contact | None:
-        if self.body.touches(self._solid.seen_from(pose)):
+        if self.body.touches(self._solid.seen_from(pose)) or self.body.upper.touches(self._overhangs.seen_from(pose)):
             return Contact("obstacle", self.pose.position, self.time)
         if self.body.touches(self._pits.seen_from(pose)):
             return Contact("drop", self.pose.position, self.time)

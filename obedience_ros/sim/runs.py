@@ -129,8 +129,8 @@ class _Loop:
             self._assistant.receive(
                 time, ODOM, odometry(robot.pose, robot.velocity, now, self._settings.base_frame), now
             )
-            for one in arrived:
-                self._assistant.receive(time, one.topic, one.message(_EPOCH + one.time), now)
+            for topic, message in (sent for one in arrived for sent in one.messages(_EPOCH + one.time)):
+                self._assistant.receive(time, topic, message, now)
         else:
             points = self._points(arrived, robot.pose)
         axes = 3 if self._body.limits.holonomic else 2

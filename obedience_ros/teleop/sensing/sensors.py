@@ -13,7 +13,7 @@ from obedience_ros.control.transforms import Transforms, frame_name, pose_from_a
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.sensing.kinds import Reader
-from obedience_ros.teleop.sensing.kinds.depth import CAMERA_INFO, info_topic
+from obedience_ros.teleop.sensing.kinds.depth import info_topic
 from obedience_ros.teleop.sensing.mounting import Mounting
 from obedience_ros.teleop.sensing.odometry_input import ODOM, OdometryInput
 from obedience_ros.teleop.sensing.perception import PAUSE, Perception
@@ -65,9 +65,7 @@ class Sensors:
     def __init__(self, settings: SensorSettings, perception: Perception) -> None:
         self.settings, self.perception, self._wiring = settings, perception, settings.wiring()
         self.timeout = perception.settings.scan_timeout
-        self.topics = {topic: kind.message for topic, (kind, _) in self._wiring.items()}
-        self.topics |= dict.fromkeys(map(info_topic, settings.depth_topics), CAMERA_INFO)
-        self.topics[ODOM] = "nav_msgs/msg/Odometry"
+        self.topics = settings.message_types() | {ODOM: "nav_msgs/msg/Odometry"}
         self._transforms, self._odometry = Transforms(), OdometryInput(perception)
         self._sensors: dict[str, dict[str, _Sensor]] = defaultdict(dict)
         self._refused: dict[str, str] = {}

@@ -119,7 +119,7 @@ class Source:
         if len(guesses := reading.guesses):
             known = (world.marks.layer == DROP) & (world.marks.state != FLEETING)
             edges = Fan(reading.origin, world.points(self.pose)[known], spread=FANS)
-            marks = marks.joined(Marks.of(guesses[edges.past(guesses) > UNSEEN], DROP))
+            marks = marks.joined(Marks.of(guesses[edges.past(guesses) > 2 * UNSEEN], DROP))
         cells = (self.pose.place(marks.points) / REPEAT).round() + marks.layer / 4
         if self._cells is not None:
             marks.state[~np.isin(cells, self._cells)] = FLEETING

@@ -39,6 +39,11 @@ class SensorSettings(cliff.CliffTopics, ranger.RangeTopics, depth.DepthTopics, c
     def kinds(cls) -> list[Kind]:
         return [vars(base)["kind"] for base in reversed(cls.__mro__) if "kind" in vars(base)]
 
+    def message_types(self) -> dict[str, str]:
+        """The ROS type of each sensor's topic, and of each depth camera's `camera_info`."""
+        types = {topic: kind.message for topic, (kind, _) in self.wiring().items()}
+        return types | dict.fromkeys(map(depth.info_topic, self.depth_topics), depth.CAMERA_INFO)
+
     def wiring(self) -> dict[str, tuple[Kind, tuple[float, ...] | None]]:
         """Each topic's kind, and its pose if the settings give one."""
         return {

@@ -79,11 +79,10 @@ class CameraErrors:
     Attributes:
         correction: The rotation, in the sensor's own frame, that makes the floor level.
         noise: As `NOISE`, for this camera.
-        found: Whether the floor has been found where it should be.
     """
 
     def __init__(self) -> None:
-        self.correction, self.noise, self.found = np.eye(3), NOISE.copy(), False
+        self.correction, self.noise = np.eye(3), NOISE.copy()
         self._tilts, self._tilt, self._due = deque([np.zeros(3)] * (AT_REST - 1), SAMPLES), np.zeros(3), 0.0
 
     def learn_tilt(self, floor: Floor, rotation: np.ndarray, travelled: float, early: bool) -> None:
@@ -95,7 +94,6 @@ class CameraErrors:
             travelled: The metres that the robot has driven in all.
             early: Whether this is one of the first `AT_REST` tries.
         """
-        self.found = True
         if early or travelled >= self._due:
             self._tilts.append(self._tilt + rotation.T @ (floor.roll, floor.pitch, 0))
             self._tilt, self._due = np.median(self._tilts, 0).clip(-MAX_TILT, MAX_TILT), travelled + SPACING

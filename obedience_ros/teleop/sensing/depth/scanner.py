@@ -66,8 +66,6 @@ class Scanner:
         if not fused and self._frames % FIT_EVERY == 1:
             some = slice(None, None, len(lengths) // FIT_POINTS | 1)
             self._calibrate(points[:, some], errors[some], bands[some], rotation, axis, mounting)
-        if self._wrong_axes:
-            raise Unusable(self._wrong_axes)
         (x, y, z), eye = rotation @ points, 1.0 if fused else mounting.elevation
         heights, ranges = z + np.float32(mounting.elevation), np.sqrt(x * x + y * y)
         lengths = np.hypot(ranges, heights - np.float32(eye)) + np.float32(1e-6) if fused else lengths
@@ -81,7 +79,9 @@ class Scanner:
         terrain = Terrain(rays, image, mounting)
         reading = self._reading(terrain, rays, mounting, fused, 0j if axis is None else complex(*rotation[:2, axis]))
         aimed = rays.heights[(eye - rays.heights) * RANGE > eye * rays.ranges]
-        self._found_ground |= terrain.on_ground > len(aimed) / 10
+        self._found_ground |= terrain.on_ground > len(aimed) / 5
+        if self._wrong_axes and not self._found_ground:
+            raise Unusable(self._wrong_axes)
         looks_down = axis is not None and rotation[2, axis] < (1 - eye) / RANGE + SAME_HEIGHT
         missing = looks_down and (organised or self._found_ground) and len(aimed) < FEW * count
         sunken = not (fused or self._found_ground) and np.count_nonzero(aimed < -SAME_THING) > len(aimed) / 2
@@ -139,10 +139,10 @@ class Scanner:
             self.calibration.learn_tilt(
                 floor, rotation, mounting.odometer.travelled, self._frames < AT_REST * FIT_EVERY
             )
-            self._noisy, self._wrong_axes = floor.noise > NOISE.min() / 10, ""
+            self._noisy, self._found_ground = floor.noise > NOISE.min() / 10, True
             if axis is not None:
                 self.calibration.learn_noise(bands, floor.errors / (errors * np.abs(turned[2]) + 1e-6))
-        elif axis is not None and not self.calibration.found:
+        elif axis is not None and not self._found_ground:
             other = _own_floor(rotation @ (TO_OPTICAL.T if axis else TO_OPTICAL) @ points, mounting)
             self._wrong_axes = WRONG_AXES.format(*("zx" if axis else "xz")) if other else self._wrong_axes
 

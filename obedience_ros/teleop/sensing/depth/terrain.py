@@ -78,7 +78,7 @@ class Terrain:
             bearings, ranges = bearings[drops], ranges[drops]
             floor = self._floor.take(self._floor_cells(bearings, ranges + np.array([[0], [RING]]))).all(0)
             floor &= self._falls.take(bearings + np.arange(-1, 2)[:, None], mode="wrap").min(0) > ranges + RING
-            replaced = own[drops] & (np.abs(self._edges.take(bearings) - ranges) < UNSEEN)
+            replaced = own[drops] & (np.abs(self._edges.take(bearings) - ranges) < RING / 2)
             gone[drops] = replaced | (floor & (np.abs(assumed[drops]) < step))
         return gone
 
