@@ -136,6 +136,11 @@ class Sensors:
         sensor = self._sensors[topic].get(frame := frame_name(message.header.frame_id))
         return (not sensor or sensor.moving) and self.mount(topic, frame) is None
 
+    def mounting(self, topic: str, frame: str) -> Mounting | None:
+        """Where the sensor that sends this frame was at its last message; None until one has been placed."""
+        sensor = self._sensors[topic].get("" if self._wiring[topic][1] else frame_name(frame))
+        return sensor.mounting if sensor else None
+
     def joint_pose(self, topic: str, message: Any) -> np.ndarray | None:
         """The pose at which `/tf` placed a message that was just received; None if it was not placed by `/tf`."""
         sensor = self._sensors[topic].get(frame_name(message.header.frame_id))
