@@ -1,7 +1,6 @@
-"""Whether a robot that follows a command for a moment, and then brakes, keeps clear of obstacles, drops and people."""
+"""Whether a robot that follows a command for a moment, and then brakes, keeps clear of obstacles and drops."""
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +11,6 @@ from obedience_ros.teleop.sensing.geometry import least
 from obedience_ros.teleop.sensing.own_body import NOISE
 from obedience_ros.teleop.sensing.settings import GuardSettings
 from obedience_ros.teleop.sensing.situation import Layer, Situation
-from obedience_ros.teleop.sensing.tracking import Person
 
 MAX_POSES, MAX_PATHS = 200, 24
 LATENESS = 0.07
@@ -28,14 +26,6 @@ NOISE_SAMPLE = 20
 COARSE = 4
 """Every so-many-th pose is tried first, to find the few points that come near."""
 
-BODY, WANDER = 0.35, 0.11
-"""A person whom the robot nears is a disc of so many metres about their predicted path. It grows by this share of
-their speed relative to the robot, so that someone who comes towards it gets more room than a companion."""
-GLANCING, LEAVING = 0.1, 0.5
-"""The shares of its speed at which the robot nears someone, and leaves them behind."""
-SHOULDER, PASSING = 0.2, 0.15
-"""One whom it passes is a disc of so many metres, and is given so many seconds of the robot's speed as room."""
-
 
 class Sweep:
     """The space that the robot may cover before it is at rest, if it is given this command."""
@@ -49,20 +39,20 @@ class Sweep:
         reached = base.accelerate(velocity, command, hold + LATENESS)
         fastest = self._fastest = Motion(*map(max, map(abs, reached), map(abs, velocity)))
         braking, self._pace = base.braking_time(reached), fastest.pace(footprint.reach)
-        self._seconds = settings.reaction_time + hold + LATENESS + braking
-        self._farthest = self._pace * self._seconds
+        self.seconds = settings.reaction_time + hold + LATENESS + braking
+        self._farthest = self._pace * self.seconds
         self._margin = max(settings.margin, self._farthest / MAX_POSES)
         # A box that holds all of the paths, to tell cheaply that most things are nowhere near.
-        steady = self._seconds - braking / 2
+        steady = self.seconds - braking / 2
         ahead, behind = (
             max(0.0, velocity.speed, reached.speed) * steady,
             -min(0.0, velocity.speed, reached.speed) * steady,
         )
-        turning = steady if base.keeps_arc else self._seconds - braking + fastest.turn / settings.max_turn_accel / 2
+        turning = steady if base.keeps_arc else self.seconds - braking + fastest.turn / settings.max_turn_accel / 2
         aside = fastest.turn * turning * (footprint.reach + max(ahead, behind)) + fastest.sideways * steady
         self._middle = footprint.middle + (ahead - behind) / 2
         self._half_size = footprint.half_size + complex(aside + (ahead + behind) / 2, aside)
-        self._spins = not (command.speed or command.sideways) and fastest.pace(0.0) * self._seconds < self._margin / 4
+        self._spins = not (command.speed or command.sideways) and fastest.pace(0.0) * self.seconds < self._margin / 4
         self._poses: tuple[np.ndarray, np.ndarray] | None = None
 
     def clears(self, layer: Layer, depth: float = NOISE) -> bool:
@@ -105,36 +95,22 @@ class Sweep:
         wanted = min(margin, max(nearest, margin / 2)) + DRIFT * moved[..., None]
         return least(passing - np.minimum(gaps - ROUNDING, wanted)) >= 0
 
-    def yields_to(self, people: Sequence[Person]) -> bool:
-        """Whether the robot is at rest before it can touch anyone who keeps walking. It may always move away."""
-        half, middle = self._seconds / 2, self._middle
-        travel = complex(self._velocity.speed, self._velocity.sideways)
-        briskest = max(abs(one.velocity - travel) for one in people)
-        room = max(BODY + WANDER * self._seconds * briskest, SHOULDER + PASSING * self._pace)
-        length, width = self._half_size.real + room, self._half_size.imag + room
-        near = [
-            (place, velocity)
-            for _, place, velocity in people
-            if abs((offset := place + velocity * half - middle).imag) < width + abs(velocity.imag) * half
-            and abs(offset.real) < length + abs(velocity.real) * half
-        ]
-        if not (near and self._farthest):
-            return True
-        positions, backs = (part[0, :, None] for part in self._paths())
-        tick, (places, velocities) = self._seconds / len(positions), np.array(near).T
-        times = np.arange(1, len(positions) + 1)[:, None] * tick
-        places = places + velocities * times
-        gaps = self._footprint.gap((places - positions) * backs)
-        if least(gaps) > room:
-            return True
-        before, back_before = np.concatenate((((0,),), positions[:-1])), np.concatenate((((1,),), backs[:-1]))
-        speeds = np.abs(positions - before) / tick
-        closing = (self._footprint.gap((places - before) * back_before) - gaps) / tick
-        nearing = (closing > ROUNDING + GLANCING * speeds) & (
-            gaps < BODY + WANDER * times * np.abs(velocities - travel)
-        )
-        passing = (speeds > ROUNDING) & (closing > -LEAVING * speeds) & (gaps < SHOULDER + PASSING * speeds)
-        return not (nearing | passing).any()
+    def may_come_near(self, middle: complex, half_way: complex, room: float) -> bool:
+        """A cheap test, which is False only if the robot stays well away from a straight way.
+
+        Args:
+            middle: The middle of the way.
+            half_way: From there to either end.
+            room: The metres that count as near.
+        """
+        offset, size = middle - self._middle, self._half_size
+        beside = abs(offset.imag) > size.imag + abs(half_way.imag) + room
+        return bool(self._farthest) and not beside and abs(offset.real) < size.real + abs(half_way.real) + room
+
+    def longest_path(self) -> tuple[np.ndarray, np.ndarray]:
+        """Columns of positions and conjugate facings, at even ticks up to `seconds`, if the robot brakes late."""
+        positions, backs = self._paths()
+        return positions[0, :, None], backs[0, :, None]
 
     def _within_spin(self, points: np.ndarray) -> bool:
         """Whether any point is near the circle of a spin. A noisy wall's nearest return is not where the wall is.
@@ -143,7 +119,7 @@ class Sweep:
         """
         radii = np.abs(points)
         scatter = float(np.median(np.abs(np.diff(radii, 2))))  # 1.65 standard deviations.
-        rolling = math.hypot(self._fastest.speed, self._fastest.sideways) * self._seconds
+        rolling = math.hypot(self._fastest.speed, self._fastest.sideways) * self.seconds
         return least(radii) < self._footprint.reach + rolling + max(self._margin - 1.5 * scatter, 0.0)
 
     def _paths(self) -> tuple[np.ndarray, np.ndarray]:
@@ -159,9 +135,9 @@ class Sweep:
                 aside = swing * (self._footprint.reach + travel * travel / limits.max_accel / 4)
                 paths = min(1 + round(aside / self._margin / 2 + 0.25), MAX_PATHS)
             delay, lateness, factor = _ways_to_brake(paths, limits.reaction_time)
-            count = math.ceil(max(self._farthest / self._margin / 2, self._seconds * 10))
+            count = math.ceil(max(self._farthest / self._margin / 2, self.seconds * 10))
             positions, facings = self._base.braking_paths(
-                self._velocity, self._command, delay, lateness + self._hold, factor, self._seconds / count, count
+                self._velocity, self._command, delay, lateness + self._hold, factor, self.seconds / count, count
             )
             self._poses = positions, facings.conj()
         return self._poses

@@ -12,10 +12,11 @@ from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.clearance import LATENESS, Sweep
 from obedience_ros.teleop.sensing.geometry import NOTHING, distances, least
 from obedience_ros.teleop.sensing.own_body import NOISE, PADDING
+from obedience_ros.teleop.sensing.people.track import WALKING
 from obedience_ros.teleop.sensing.perception import PAUSE
 from obedience_ros.teleop.sensing.settings import GuardSettings
 from obedience_ros.teleop.sensing.situation import Layer, Situation
-from obedience_ros.teleop.sensing.tracking import WALKING
+from obedience_ros.teleop.yielding import yields_to_people
 
 HALVINGS = 3
 SLOWEST = 1 / 16
@@ -113,7 +114,7 @@ class Guard:
             return False
         sweep = Sweep(self._settings, self.footprint, self._kinematics, command, situation)
         return (
-            (not situation.people or sweep.yields_to(situation.people))
+            (not situation.people or yields_to_people(sweep, situation))
             and (not len(situation.drops.points) or sweep.clears(situation.drops, depth=0.0))
             and sweep.clears(situation.obstacles)
             and (not len(situation.overhangs.points) or sweep.clears(situation.overhangs))

@@ -9,18 +9,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from obedience_ros.teleop.base.footprint import Footprint
-from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion, Pose
+from obedience_ros.teleop.base.kinematics import STILL, Kinematics, Motion
 from obedience_ros.teleop.base.odometry import Odometer
-from obedience_ros.teleop.sensing.geometry import NOTHING, least
+from obedience_ros.teleop.sensing.geometry import least
 from obedience_ros.teleop.sensing.map import Map
 from obedience_ros.teleop.sensing.marks import DROP, REMEMBERED
 from obedience_ros.teleop.sensing.own_body import NOISE
+from obedience_ros.teleop.sensing.people.person import Person
+from obedience_ros.teleop.sensing.people.tracker import Tracker
 from obedience_ros.teleop.sensing.reading import Reading
 from obedience_ros.teleop.sensing.scene_check import SceneCheck
 from obedience_ros.teleop.sensing.settings import GuardSettings
 from obedience_ros.teleop.sensing.situation import Lookout, Situation
 from obedience_ros.teleop.sensing.source import Source
-from obedience_ros.teleop.sensing.tracking import STRIDE, WALKING, Person, Tracker
 
 PAUSE = 1.0
 """Seconds between steps after which the robot is taken to have stopped."""
@@ -69,7 +70,7 @@ class Perception:
         self.odometer.reset()
         self.map = Map(self.footprint, self.upper, max(self.horizon, LEAST_HORIZON))
         self._scene = SceneCheck(self.odometer)
-        self._trackers: dict[Hashable, Tracker] = {}
+        self._tracker = Tracker(self.map)
         for source in self.sources.values():
             source.forget()
 
@@ -118,7 +119,7 @@ class Perception:
         source.add(time, self.odometer.pose_at(time), reading, self.map, self.sources.values())
         if source.fan and not source.frozen:
             self._scene.see(source.number, time, source.pose, source.fan)
-            self._track(sensor, source)
+            self._tracker.see(source.number, time, source.pose, source.fan)
 
     def remove(self, sensor: Hashable) -> None:
         """Forget a sensor, and what it saw."""
@@ -139,7 +140,7 @@ class Perception:
         """The world as of the last move, for a command that will stand for `hold` seconds."""
         pose, lookouts = self.odometer.pose, tuple(self._lookouts.values())
         obstacles, overhangs, drops = self.map.layers(pose)
-        people = [one for tracker in self._trackers.values() for one in tracker.people(self.time, pose)]
+        people = self._tracker.people(self.time, pose)
         velocity, peak = self.odometer.velocity, self._peak()
         return Situation(velocity, obstacles, overhangs, drops, hold, blind, people, self.time, peak, pose, lookouts)
 
@@ -151,17 +152,6 @@ class Perception:
     def surroundings(self) -> Surroundings:
         now = self.situation(0.0)
         return Surroundings(np.append(now.obstacles.points, now.overhangs.points), now.drops.points, tuple(now.people))
-
-    def _track(self, sensor: Hashable, source: Source) -> None:
-        tracker, fan = self._trackers.get(sensor) or Tracker(self._numbers), source.fan
-        self._trackers[sensor] = tracker
-        if fan and fan.flat and tracker.due(source.time):
-            doubt = STILL if self.odometer.measured else self.odometer.velocity.scaled(0.4)
-            ring = np.exp(1j * np.radians(np.arange(360)))
-            unseen = ring[~fan.sees(fan.origin + ring, 0.0)] * 1e-6 if fan.sees else NOTHING
-            tracker.update(source.time, source.pose.then(Pose(fan.origin)), fan.returns - fan.origin, (unseen,), doubt)
-            walkers = [one.position for one in tracker.people(source.time, Pose()) if abs(one.velocity) > WALKING]
-            self.map.forget(np.array(walkers), STRIDE)
 
     def _peak(self) -> Motion | None:
         """Without odometry, the velocity has followed the commands at once, and so holds this already."""

@@ -8,7 +8,7 @@ import numpy as np
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import Motion, Pose
 from obedience_ros.teleop.sensing.geometry import NOTHING
-from obedience_ros.teleop.sensing.tracking import Person
+from obedience_ros.teleop.sensing.people.person import Person
 
 
 class Layer(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.people.track import WALKING
 from obedience_ros.teleop.sensing.situation import Layer, Situation
-from obedience_ros.teleop.sensing.tracking import WALKING
 from obedience_ros.teleop.steering.options import Overlap, Paths
 
 LEGS = 0.45
