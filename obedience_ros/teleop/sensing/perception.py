@@ -119,7 +119,7 @@ class Perception:
         source.add(time, self.odometer.pose_at(time), reading, self.map, self.sources.values())
         if source.fan and not source.frozen:
             self._scene.see(source.number, time, source.pose, source.fan)
-            self._tracker.see(source.number, time, source.pose, source.fan)
+            self._tracker.see(source)
 
     def remove(self, sensor: Hashable) -> None:
         """Forget a sensor, and what it saw."""

@@ -55,7 +55,7 @@ class PointReader:
             elif span:
                 seen = np.abs(np.angle(earlier) - span[0]) <= span[1] - np.minimum(moved, RIM)
             else:
-                seen = np.ones(len(earlier), bool)
+                seen = np.ones(earlier.shape, bool)
             if blind_range and (unsure := np.abs(earlier) < blind_range - 1e-9).any():
                 bearings, wanted = np.sort(np.angle(points)), np.angle(earlier)
                 before, after = bearings.searchsorted(wanted - SAME_BEAM), bearings.searchsorted(wanted + SAME_BEAM)

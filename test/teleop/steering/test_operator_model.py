@@ -52,7 +52,7 @@ def test_a_pause_clears_short_term_memory_but_not_what_was_learnt():
 def test_the_detector_trips_on_wishes_that_the_features_deny_and_recovers():
     helper = trained()
     # This operator wants to hit the post, and keeps steering for it.
-    post = wall(0.75 + 0.25j, 0.75 + 0.6j)
+    post = wall(0.75 + 0.25j, 0.75 + 1.0j)
     steps = practise(helper, lambda time: (0.8, 0.8 + 0.05 * math.sin(time)), post, start=20, seconds=30)
     assert helper.summary().in_doubt
     assert all(step.mode is not Mode.ASSISTING for step in steps[-20:])

@@ -4,6 +4,7 @@ import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Pose
 from obedience_ros.teleop.sensing.geometry import DEGREES, DIRECTIONS, bearing_bins, least_by
+from obedience_ros.teleop.sensing.marks import Marks
 from obedience_ros.teleop.sensing.reading import Fan
 
 LEG_RADIUS = 0.06
@@ -15,6 +16,8 @@ DAYLIGHT, DAYLIGHT_PER_METRE = 0.03, 0.02
 """There is daylight between returns that are over DAYLIGHT + DAYLIGHT_PER_METRE × range metres apart sideways."""
 STANCE = 0.33
 """The most metres between the legs of someone who stands."""
+SHIN = 0.25
+"""Metres above the ground below which a camera's marks are not tracked. The edges of ramps and kerbs seem to slide."""
 WIDEST = 0.7
 """Metres beyond which a run of returns is a wall, and no part of a person."""
 
@@ -29,10 +32,12 @@ class Silhouette:
         time: When the reading was measured, in seconds.
         pose: Where the robot then was, by odometry.
         fan: The reading.
+        marks: What it showed, with heights, if it is a camera's.
 
     Attributes:
         origin: Where the sensor was.
         flat: Whether it is a flat lidar, which sees legs and not bodies.
+        returns: In order of bearing.
         walls: The returns of the long runs.
         surfaces: The middle return of each blob.
         blobs: The centre of each blob, which lies behind that return.
@@ -40,10 +45,10 @@ class Silhouette:
         free_standing: Whether each blob, with all that adjoins it within a stance, is no wider than a person.
     """
 
-    def __init__(self, time: float, pose: Pose, fan: Fan) -> None:
+    def __init__(self, time: float, pose: Pose, fan: Fan, marks: Marks | None) -> None:
         self.time, self.flat, self._fan, self._back = time, fan.flat, fan, Pose().seen_from(pose)
         self.origin = pose.position + pose.facing * fan.origin
-        rays = pose.facing * (fan.returns - fan.origin if fan.flat else _nearest_by_degree(fan.returns - fan.origin))
+        rays = pose.facing * (fan.returns - fan.origin if marks is None else _tall_by_degree(marks, fan.origin))
         ranges = np.abs(rays) + 1e-9
         self._reach = ranges.max(initial=LEAST_RANGE)
         steps = (np.concatenate((rays[1:], rays[:1])) - rays) * rays.conj() / ranges
@@ -51,9 +56,10 @@ class Silhouette:
         # A camera's outline steps between a person's legs and their body, so a step must be deeper to part its runs.
         first, last, widths = _runs(rays, daylight | (depths > (CHANGE if fan.flat else STANCE)))
         short = widths < WIDEST
-        self.walls = self.origin + rays[np.repeat(~short, last - first + 1).nonzero()[0] + first[:1]]
+        self.returns = self.origin + rays
+        self.walls = self.returns[np.repeat(~short, last - first + 1).nonzero()[0] + first[:1]]
         middles, self.widths = (first + last)[short] // 2, widths[short]
-        self.surfaces = self.origin + rays[middles]
+        self.surfaces = self.returns[middles]
         self.blobs = self.surfaces + (LEG_RADIUS if fan.flat else self.widths / 2) * rays[middles] / ranges[middles]
         _, last, widths = _runs(rays, daylight | (depths > STANCE))
         self.free_standing = widths.take(last.searchsorted(middles), mode="wrap") < STANCE + LEG_RADIUS
@@ -75,6 +81,8 @@ def _runs(rays: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, n
     return first, last, np.abs(rays[last] - rays[first]) * (last - first + 1) / np.maximum(last - first, 1)
 
 
-def _nearest_by_degree(rays: np.ndarray) -> np.ndarray:
+def _tall_by_degree(marks: Marks, origin: complex) -> np.ndarray:
+    """The ray to the nearest tall mark in each degree of bearing."""
+    rays = marks.points[marks.height > SHIN] - origin
     ranges = least_by(bearing_bins(rays.real, rays.imag), np.abs(rays), DEGREES)
     return DIRECTIONS[ranges < np.inf] * ranges[ranges < np.inf]

@@ -12,7 +12,7 @@ from obedience_ros.teleop.sensing.people.person import Person
 from obedience_ros.teleop.sensing.people.silhouette import CHANGE, LEG_RADIUS, STANCE, Silhouette
 from obedience_ros.teleop.sensing.people.track import BOTH_LEGS, ONE_BLOB, Track
 from obedience_ros.teleop.sensing.people.walls import Walls
-from obedience_ros.teleop.sensing.reading import Fan
+from obedience_ros.teleop.sensing.source import Source
 
 PERIOD = 0.09
 """The least seconds between the readings that are taken from one sensor."""
@@ -47,19 +47,12 @@ class Tracker:
             if one.is_person
         ] + [Person((place - origin) * back, 0j) for place in self._standing]
 
-    def see(self, sensor: int, time: float, pose: Pose, fan: Fan) -> None:
-        """Take in a reading, which is on the map already.
-
-        Args:
-            sensor: The sensor's number.
-            time: When the reading was measured.
-            pose: Where the robot then was, by odometry.
-            fan: The reading.
-        """
-        views = self._views[sensor]
-        if views and time < views[-1].time + PERIOD:
+    def see(self, source: Source) -> None:
+        """Take in the latest reading of a lidar or a camera, which is on the map already."""
+        time, sensor, views = source.time, source.number, self._views[source.number]
+        if not source.fan or (views and time < views[-1].time + PERIOD):
             return
-        views.append(view := Silhouette(time, pose, fan))
+        views.append(view := Silhouette(time, source.pose, source.fan, source.reading.marks))
         obstacles = self._map.pose.place(self._map.marks.points)
         recent = next((one for one in reversed(views) if time - one.time > STEP), views[0])
         if view.flat:
@@ -68,7 +61,7 @@ class Tracker:
         moved, fixed = _compare(view, recent, views[0])
         self._start(time, view.blobs[moved & loose & ~self._follow(view, loose, moved, fixed)].tolist())
         self._stop_at_walls(time)
-        self._review(time, obstacles)
+        self._review(view, obstacles)
         self._maps[sensor].append(obstacles)
         self._clear_trails(self._maps[sensor][0])
         if view.flat:
@@ -122,12 +115,16 @@ class Tracker:
                 room = abs(ways[index][1]) * _AHEAD.item(blocked[index].argmax()) - HIPS
                 tracks[index].velocity *= max(room, 0.0) / STEP / abs(tracks[index].velocity)
 
-    def _review(self, time: float, obstacles: np.ndarray) -> None:
+    def _review(self, view: Silhouette, obstacles: np.ndarray) -> None:
         """Find which tracks are people, and drop those that are lost or that double another."""
         tracks, self._tracks = sorted(self._tracks, key=lambda one: not one.is_person), []
         for track in tracks:
-            track.is_person |= track.moves >= MOVES and track.walks and abs(track.position - track.rested) > STANCE
-            lasts = time - track.seen < (2 * STEP if track.is_person else STEP)
+            has_come_far = track.moves >= MOVES and track.walks and abs(track.position - track.rested) > STANCE
+            if has_come_far and not track.is_person and track.seen >= view.time:
+                # Something that comes into view bit by bit seems to move too, but it never leaves its first place.
+                track.is_person = least(np.abs(view.returns - track.rested)) > CHANGE
+                track.rested = track.rested if track.is_person else track.position
+            lasts = view.time - track.seen < (2 * STEP if track.is_person else STEP)
             if not lasts and track.is_person and not track.walks:
                 # Someone who has stopped out of sight is there for as long as the map holds any part of them.
                 track.velocity, lasts = 0j, least(np.abs(obstacles - track.position)) < HIPS
