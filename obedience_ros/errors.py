@@ -1,6 +1,6 @@
 """Every error that a user can cause. Each message is one line that names the cause."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -17,7 +17,13 @@ class SettingError(ObedienceError, ValueError):
 
 
 class UnknownNameError(SettingError):
-    """A name that is not one of `choices`."""
+    """A name that is not one of the choices. The message lists them, and suggests the closest.
+
+    Args:
+        kind: What the name is of, such as "setting".
+        name: The name that was given.
+        choices: The valid names.
+    """
 
     def __init__(self, kind: str, name: object, choices: Iterable[str]) -> None:
         self.kind, self.name, self.choices = kind, name, tuple(choices)
@@ -27,6 +33,19 @@ class UnknownNameError(SettingError):
 
 class StorageError(ObedienceError):
     """A stored file that cannot be read or written."""
+
+
+def check_names(kind: str, names: Iterable[object], choices: Collection[str]) -> None:
+    """Raise `UnknownNameError` for the first name that is not a choice.
+
+    Args:
+        kind: What the names are of, such as "setting".
+        names: The names that a user gave.
+        choices: The valid names.
+    """
+    for name in names:
+        if name not in choices:
+            raise UnknownNameError(kind, name, choices)
 
 
 def explain_missing(error: ModuleNotFoundError) -> str:

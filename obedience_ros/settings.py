@@ -8,7 +8,7 @@ from inspect import cleandoc
 from numbers import Real
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from obedience_ros.errors import SettingError, UnknownNameError
+from obedience_ros.errors import SettingError, check_names
 
 S = TypeVar("S", bound="Settings")
 T = TypeVar("T")
@@ -116,9 +116,7 @@ class Settings:
     def parse(cls: type[S], values: Mapping[str, Any]) -> S:
         """Build from users' values, refusing misspelt and missing names."""
         known = specs(cast(type, cls))
-        for name in values:
-            if name not in known:
-                raise UnknownNameError("setting", name, known)
+        check_names("setting", values, known)
         for name, spec in known.items():
             if spec.default is MISSING and name not in values:
                 raise SettingError(f"{name} must be set to {spec.allowed}")

@@ -8,7 +8,7 @@ from typing import Any
 from obedience_ros.bringup.presets import preset_paths
 from obedience_ros.bringup.sections import Section, load, sections
 from obedience_ros.control.orders import InputSettings
-from obedience_ros.errors import SettingError, UnknownNameError
+from obedience_ros.errors import SettingError, check_names
 from obedience_ros.settings import specs
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 from obedience_ros.teleop.settings import AssistantSettings
@@ -27,9 +27,7 @@ class Robot:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Robot":
         """From the assistant's parameters, by name."""
-        for name in values:
-            if name not in _NAMES:
-                raise UnknownNameError("setting", name, _NAMES)
+        check_names("setting", values, _NAMES)
         return cls(*(kind.parse({name: values[name] for name in specs(kind) if name in values}) for kind in _CLASSES))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from obedience_ros.cli.output import progress
-from obedience_ros.errors import SettingError, UnknownNameError
+from obedience_ros.errors import SettingError, check_names
 from obedience_ros.studies.figures import FIGURES, PAPERS
 from obedience_ros.studies.figures.figure import Run
 
@@ -24,9 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Write NAME.png and NAME.csv for each figure."""
     names = dict.fromkeys(name.lower() for name in arguments.figures or PAPERS)
-    for name in names:
-        if name not in FIGURES:
-            raise UnknownNameError("figure", name, FIGURES)
+    check_names("figure", names, FIGURES)
     if arguments.seed < 0 or (arguments.episodes is not None and arguments.episodes < 2):
         raise SettingError("--seed must be at least 0, and --episodes at least 2")
     import_module("matplotlib")  # If it is missing, say so before the work.

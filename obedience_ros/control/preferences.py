@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar, cast
 
-from obedience_ros.errors import SettingError, UnknownNameError
+from obedience_ros.errors import SettingError, check_names
 from obedience_ros.settings import Settings, setting, specs
 
 S = TypeVar("S", bound="SteeringSettings")
@@ -27,9 +27,7 @@ class SteeringSettings(Settings):
     @classmethod
     def read_preferences(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """The values, checked. Raises `SettingError` for a name or a value that cannot be a preference."""
-        for name in values:
-            if name not in cls.preferences:
-                raise UnknownNameError("preference", name, cls.preferences)
+        check_names("preference", values, cls.preferences)
         return {name: specs(cast(type, cls))[name].read(value) for name, value in values.items()}
 
     def check_changes(self, changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from obedience_ros.errors import SettingError, UnknownNameError
+from obedience_ros.errors import SettingError, check_names
 from obedience_ros.irl.approach import approach
 from obedience_ros.irl.checks import Array, as_gaussian
 from obedience_ros.irl.choice import Rounds, count_rounds
@@ -71,8 +71,7 @@ def make_prior(estimator: str, beta: float, mean: ArrayLike, covariance: ArrayLi
         covariance: Of θ.
         size: The number of features.
     """
-    if estimator not in ESTIMATORS:
-        raise UnknownNameError("estimator", estimator, ESTIMATORS)
+    check_names("estimator", [estimator], ESTIMATORS)
     if not isinstance(beta, Real) or not (beta == 0 or 1e-30 <= beta <= 1e30):
         raise SettingError(f"beta must be 0, or a number from 1e-30 to 1e30, not {beta!r:.40}")
     if beta == 0 and estimator != "mean":

@@ -5,7 +5,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from obedience_ros.errors import InputError, UnknownNameError
+from obedience_ros.errors import InputError, check_names
 from obedience_ros.irl import Mdp, as_round
 from obedience_ros.irl.estimators import make_prior
 from obedience_ros.policy.decision import Decision
@@ -32,8 +32,7 @@ class MdpRobot:
         prior_mean: ArrayLike = 0.0,
         prior_covariance: ArrayLike = 1.0,
     ) -> None:
-        if estimator not in ("mle", "map"):
-            raise UnknownNameError("estimator for an MDP", estimator, ("mle", "map"))
+        check_names("estimator for an MDP", [estimator], ("mle", "map"))
         size = mdp.features.shape[2]
         self.mdp, self.beta, self.counts = mdp, beta, np.zeros(mdp.features.shape[:2])
         self._prior = make_prior(estimator, beta, prior_mean, prior_covariance, size)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from obedience_ros.errors import SettingError, UnknownNameError
+from obedience_ros.errors import SettingError, check_names
 from obedience_ros.settings import setting
 from obedience_ros.teleop.sensing.kinds import Kind, cliff, cloud, depth, lidar, ranger
 
@@ -32,8 +32,7 @@ class SensorSettings(cliff.CliffTopics, ranger.RangeTopics, depth.DepthTopics, c
             listed, poses = getattr(self, kind.topics), getattr(self, kind.poses)
             if poses and len(poses) != 6 * len(listed):
                 raise SettingError(f"{kind.poses} must be x, y, z, roll, pitch, yaw for each of {', '.join(listed)}")
-        for topic in {*self.nan_is_free} - {*topics}:
-            raise UnknownNameError("topic in nan_is_free", topic, topics)
+        check_names("topic in nan_is_free", self.nan_is_free, topics)
 
     @classmethod
     def kinds(cls) -> list[Kind]:
