@@ -17,10 +17,10 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.consent_game import WISHES, Case, play_consent, play_irl
 from obedience_ros.irl import fit
 from obedience_ros.irl.people import noisy
 from obedience_ros.policy import make_policy
-from obedience_ros.studies.consent_game import WISHES, Case, play_consent, play_irl
 from obedience_ros.studies.repeated_game import Episodes
 from obedience_ros.studies.workers import cores, workers
 from obedience_ros.supervisor.messages import Order

@@ -9,11 +9,11 @@ from rclpy.parameter import Parameter
 from sample_orders import answer, install_contrary_policy, profile, sample_order
 from std_msgs.msg import String
 
+from benchmarks.consent_game import Case
 from obedience_ros import storage
 from obedience_ros.profiles import FORMAT
 from obedience_ros.ros.probe import PATIENCE
 from obedience_ros.ros.qos import LATCHED
-from obedience_ros.studies.consent_game import Case
 from obedience_ros.studies.log_replay import read_rounds, replay_log
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from benchmarks.consent_game import Case, play_consent, play_irl
 from obedience_ros.policy import make_policy
-from obedience_ros.studies.consent_game import Case, play_consent, play_irl
 from obedience_ros.studies.participants import Participant, Watchful
 
 LATE = range(100, 300, 10)

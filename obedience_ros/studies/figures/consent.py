@@ -1,11 +1,15 @@
 """The consent policy, beside the paper's Figure 5."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from obedience_ros.studies.consent_game import Case, play_consent, play_irl
+import numpy as np
+
+from obedience_ros.policy.consent import Consent
 from obedience_ros.studies.figures.figure import Row, Run, Samples, error_bars, figure, summarise
 from obedience_ros.studies.figures.obedience import label_features, with_detector
+from obedience_ros.studies.repeated_game import Episodes, MleRobots
 
 _SEEN = (1, 2, 3, 4, 6, 8, 10, 15, 20)
 _SPANS = {"11-100": range(10, 100), "101-300": range(100, 300)}
@@ -15,14 +19,15 @@ _ROBOTS = {"irl": ("IRL-R", "C0"), "consent": ("consent", "C2")}
 
 def _samples(run: Run) -> Samples:
     for count in run.batches(50, 5):
+        episodes = Episodes.draw(run.rng, count, 300, irrelevant=10)
         for seen in _SEEN:
-            episodes = Case(seen).draw(run.rng, count, 300)
-            advantage, asked = play_consent(episodes, run.rng)
+            played, robots = episodes.play(partial(Consent, seen), run.rng, seen), MleRobots(episodes)
             for name, span in _SPANS.items():
-                plain = play_irl(episodes, span[_STRIDE // 2 :: _STRIDE]).mean(1)
-                found = {"irl": (plain, 0 * plain), "consent": (advantage[:, span].mean(1), asked[:, span].mean(1))}
-                for policy, (gained, share) in found.items():
-                    yield {"orders": name, "policy": policy, "seen": seen}, {"advantage": gained, "asked": share}
+                steps = span[_STRIDE // 2 :: _STRIDE]
+                plain = np.mean([episodes.outcome(robots.act(step, seen), step).advantage for step in steps], axis=0)
+                yield {"orders": name, "policy": "irl", "seen": seen}, {"advantage": plain, "asked": np.zeros(count)}
+                means = {"advantage": played.advantage[:, span].mean(1), "asked": played.asked[:, span].mean(1)}
+                yield {"orders": name, "policy": "consent", "seen": seen}, means
 
 
 def _compute(run: Run) -> list[Row]:
