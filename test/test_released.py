@@ -12,8 +12,8 @@ import pytest
 from obedience_ros.cli import main
 from obedience_ros.policy import PolicySettings
 from obedience_ros.profiles import Profiles
-from obedience_ros.studies.log_replay import read_rounds, replay_log
-from obedience_ros.studies.logs import read_log
+from obedience_ros.studies.logs.replay import read_rounds, replay_log
+from obedience_ros.studies.logs.table import read_log
 from obedience_ros.switch.latch import Latch
 from obedience_ros.switch.state import Stop
 

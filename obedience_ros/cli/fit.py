@@ -7,8 +7,8 @@ from pathlib import Path
 
 from obedience_ros.policy import PolicySettings
 from obedience_ros.settings import specs
-from obedience_ros.studies.log_report import FitReport, study
-from obedience_ros.studies.logs import read_log
+from obedience_ros.studies.logs.report import FitReport, study
+from obedience_ros.studies.logs.table import read_log
 
 _OPTIONS = ("estimator", "beta", "prior_mean", "prior_std", "burn_in", "tolerance")
 _TRIPPED = "tripped, so features seem to be missing and the robot would stay obedient"

@@ -25,7 +25,7 @@ def is_log(path: Path) -> bool:
 
 def run(arguments: Namespace) -> int:
     """Print each policy's outcomes, and how many of the logged actions it took too."""
-    from obedience_ros.studies.log_replay import read_rounds, replay_log
+    from obedience_ros.studies.logs.replay import read_rounds, replay_log
 
     if malformed := [change for change in arguments.set if "=" not in change]:
         raise SettingError(f"--set takes a policy's setting as NAME=VALUE, not {malformed[0]!r:.60}")

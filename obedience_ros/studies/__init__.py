@@ -1,0 +1,1 @@
+"""Experiments: the papers' figures, simulated evaluations, logs of orders, and studies with people."""

@@ -15,8 +15,8 @@ pytestmark = pytest.mark.gazebo
 
 def test_check_raises_no_alarm_and_calibrate_finds_the_limits():
     from benchmarks.calibrate import verdict
-    from obedience_ros.cli.gazebo.session import session
     from obedience_ros.commissioning.calibration.calibration import calibrate
+    from obedience_ros.demos.gazebo import session
 
     with session(assisted=False) as gazebo:
         recorder = {"use_sim_time": True, "before": 60.0, "folder": str(gazebo.processes.home / "records")}

@@ -21,7 +21,7 @@ NOSE, HAZARD = BODY.footprint[0], 2.5
 
 @pytest.fixture
 def session():
-    from obedience_ros.cli.gazebo.session import session  # Only `./run test-gazebo` has what this imports.
+    from obedience_ros.demos.gazebo import session  # Only `./run test-gazebo` has what this imports.
 
     return session
 

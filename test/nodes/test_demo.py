@@ -11,7 +11,7 @@ pytest.importorskip("matplotlib")
 
 SHORT_DEMO = """
 from obedience_ros.cli import main
-from obedience_ros.cli.demo import drives
+from obedience_ros.demos import drives
 
 drives.TIME_LIMIT = 2
 raise SystemExit(main(["demo"]))

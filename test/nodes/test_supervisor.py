@@ -14,7 +14,7 @@ from obedience_ros import storage
 from obedience_ros.profiles import FORMAT
 from obedience_ros.ros.probe import PATIENCE
 from obedience_ros.ros.qos import LATCHED
-from obedience_ros.studies.log_replay import read_rounds, replay_log
+from obedience_ros.studies.logs.replay import read_rounds, replay_log
 
 
 class Client:

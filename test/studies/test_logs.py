@@ -3,7 +3,7 @@ import re
 import pytest
 
 from obedience_ros.errors import InputError
-from obedience_ros.studies.logs import read_log
+from obedience_ros.studies.logs.table import read_log
 
 CLEAN = """round,action,ordered,cost,toll
 1,a,1,1200.5,1

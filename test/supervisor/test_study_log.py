@@ -10,8 +10,8 @@ from supervisor_rig import SupervisorRig
 
 from obedience_ros.cli import main
 from obedience_ros.errors import StorageError
-from obedience_ros.studies.log_replay import read_rounds, replay_log
-from obedience_ros.studies.logs import read_log
+from obedience_ros.studies.logs.replay import read_rounds, replay_log
+from obedience_ros.studies.logs.table import read_log
 from obedience_ros.supervisor.replies import Action, Proposal
 from obedience_ros.supervisor.study_log import StudyLog, read_cell, write_cell
 

@@ -16,11 +16,11 @@ from std_msgs.msg import String
 
 from obedience_ros.bringup import graph
 from obedience_ros.bringup.processes import Processes
+from obedience_ros.demos.results import Episode, Veto
 from obedience_ros.errors import ObedienceError
 from obedience_ros.ros.probe import PATIENCE, Probe
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.schema import loads
-from obedience_ros.studies.demo import Episode, Veto
 from obedience_ros.studies.repeated_game import Episodes
 from obedience_ros.supervisor.replies import Action, Proposal, Refusal, SupervisorSummary
 

@@ -11,7 +11,7 @@ from obedience_ros.irl.estimators import estimate, make_prior
 from obedience_ros.irl.packing import pack_rows
 from obedience_ros.policy import Detector, PolicySettings
 from obedience_ros.policy.robots import best_actions
-from obedience_ros.studies.logs import Log
+from obedience_ros.studies.logs.table import Log
 
 _UNDETERMINED = 100.0  # A standard error that moves a typical option's score by this much says nothing.
 _WORST_FIRST = ("tripped", "too few rounds", "passed")

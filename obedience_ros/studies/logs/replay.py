@@ -12,7 +12,7 @@ import numpy as np
 from obedience_ros.errors import StorageError
 from obedience_ros.policy import PolicySettings
 from obedience_ros.profiles import read_profile
-from obedience_ros.studies.logs import open_log
+from obedience_ros.studies.logs.table import open_log
 from obedience_ros.supervisor.messages import Order
 from obedience_ros.supervisor.operator_policy import MIGRATIONS, OperatorPolicy
 from obedience_ros.supervisor.prior import read_prior

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from obedience_ros.cli.output import default_picture, picture_path, progress
+from obedience_ros.demos.results import Drives, Episode, StopTrace
 from obedience_ros.errors import ObedienceError, SettingError
-from obedience_ros.studies.demo import Drives, Episode, StopTrace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,9 +19,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from obedience_ros.cli.demo.drives import drive  # Here, so that --help needs no ROS.
-    from obedience_ros.cli.demo.orders import ROUNDS, give_orders
-    from obedience_ros.studies.demo_picture import draw_demo
+    from obedience_ros.demos.drives import drive  # Here, so that --help needs no ROS.
+    from obedience_ros.demos.orders import ROUNDS, give_orders
+    from obedience_ros.demos.picture import draw_demo
 
     if not 0 <= arguments.seed <= 2**31:
         raise SettingError(f"seed must be from 0 to {2**31}, not {arguments.seed}")

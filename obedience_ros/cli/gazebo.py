@@ -14,7 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from obedience_ros.cli.gazebo.session import session
+    from obedience_ros.demos.gazebo import session
     from obedience_ros.gazebo.course import read_course
 
     arguments.out.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from obedience_ros.studies.demo import Drives, Episode, StopTrace, Trip
+from obedience_ros.demos.results import Drives, Episode, StopTrace, Trip
 from obedience_ros.studies.paths import COLOURS, draw_course, draw_path
 
 _RED, _GREEN, _BLUE, _PINK = COLOURS[:4]

@@ -11,13 +11,13 @@ from std_msgs.msg import String, UInt32
 
 from obedience_ros.bringup import graph
 from obedience_ros.bringup.processes import Processes
+from obedience_ros.demos.results import Drives, StopTrace, Trace, Trip
 from obedience_ros.errors import ObedienceError
 from obedience_ros.ros.probe import PATIENCE, Probe
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.schema import loads
 from obedience_ros.sim.courses import Course, make_course
 from obedience_ros.sim.robot import Body
-from obedience_ros.studies.demo import Drives, StopTrace, Trace, Trip
 from obedience_ros.studies.evaluation import EXAMPLE_ROBOT
 from obedience_ros.teleop.base.settings import BodySettings
 from obedience_ros.teleop.messages import SummaryMessage

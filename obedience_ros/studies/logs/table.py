@@ -9,7 +9,7 @@ import numpy as np
 
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
-from obedience_ros.studies.order_sheet import OrderSheet
+from obedience_ros.studies.logs.order_sheet import OrderSheet
 from obedience_ros.studies.sheets import MAX_COLUMNS, MAX_LABEL, read_sheet
 from obedience_ros.supervisor.features import MAX_CATEGORIES, category_name, fill_gaps
 from obedience_ros.supervisor.study_log import KEYS, read_cell
