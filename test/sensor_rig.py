@@ -79,6 +79,33 @@ class CameraModel:
         return cloud(self.rays * ranges[:, None], self.width, stamp)
 
 
+class ImageModel(CameraModel):
+    """The same camera in an optical frame, which sends depth images."""
+
+    settings = ("depth_topics", "depth_pose")
+
+    def __init__(self, encoding="16UC1", width=80):
+        super().__init__((0.3, 0, 1.0, -math.pi / 2 - 0.45, 0, -math.pi / 2), width)
+        self.rays, self.encoding, self.height = self.rays[:, [1, 2, 0]] * (-1, -1, 1), encoding, int(width * 0.75)
+        across, down = width - 1, self.height - 1
+        matrix = [across / 1.8, 0, across / 2, 0, down / 1.24, down / 2, 0, 0, 1]
+        self.info = Message(header=header(), width=width, height=self.height, k=matrix)
+
+    def message(self, ranges, stamp):
+        depths = np.where((ranges > self.nearest) & (ranges < 8), ranges * self.rays[:, 2], np.nan)
+        pixels = np.nan_to_num(1000 * depths).astype("<u2") if self.encoding == "16UC1" else depths.astype("<f4")
+        layout = {"width": self.width, "height": self.height, "step": self.width * pixels.itemsize, "is_bigendian": 0}
+        return Message(header=header(stamp=stamp), encoding=self.encoding, data=pixels.tobytes(), **layout)
+
+
+def ring_lidar(pose, rings):
+    """A spinning 3-D lidar, with rings at these degrees of elevation."""
+    model = CameraModel(pose, width=360)
+    up, around = np.radians(np.meshgrid(rings, np.arange(-180, 180), indexing="ij")).reshape(2, -1)
+    model.rays = np.c_[np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)]
+    return model
+
+
 class RangeModel:
     def __init__(self, pose, kind="range", view=0.5):
         self.pose, self.view, self.settings = pose, view, (f"{kind}_topics", f"{kind}_pose")
@@ -106,7 +133,7 @@ class World:
         for topic, model in self.models.items():
             wiring.setdefault(model.settings[0], []).append(topic)
             wiring.setdefault(model.settings[1], []).extend(model.pose)
-        self.assistant = Assistant(**robot, steering="never", **wiring, **settings)
+        self.assistant = Assistant(**robot, steering="never", **wiring | settings)
         self.sensors = self.assistant.sensors
         self.ticks, self.position, self.heading, self.velocity, self.least_gap = 0, 0j, 0.0, np.zeros(2), np.inf
         self.spoil, self.delay, self.frozen, self.clock_error = {}, {}, set(), 0.0
@@ -172,8 +199,10 @@ class World:
                     pose[:3, 3], model.rays @ pose[:3, :3].T, self.boxes + self._paving, self._bed or self.floor
                 )
                 ranges += self.rng.normal(0, self.noise, len(ranges))
+                if isinstance(model, ImageModel):
+                    self._send("camera_info", model.info, lambda info: info)
                 self._send(topic, ranges, lambda ranges, model=model: model.message(ranges, stamp))
-        for topic in sorted(self._sent, key=lambda topic: topic != "odom"):
+        for topic in sorted(self._sent, key=lambda topic: topic in self.models):
             while self._sent[topic] and self._sent[topic][0][0] <= self.time + 1e-9:
                 self.assistant.receive(self.time, topic, self._sent[topic].popleft()[1], EPOCH + self.time)
         self.sensors.advance(self.time)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from sensor_rig import CameraModel, LidarModel, RangeModel, World, box, cloud, post
+from sensor_rig import CameraModel, LidarModel, RangeModel, World, box, cloud, post, ring_lidar
 
 from obedience_ros.errors import InputError
 from obedience_ros.teleop.sensing.kinds.cloud import sample
@@ -22,10 +22,7 @@ def cliff(y=0.0):
 
 
 def lidar_3d():
-    model = CameraModel((0.3, 0, 0.6, 0, 0, 0), width=360)
-    up, around = np.radians(np.mgrid[-30:15:24j, -180:179:360j]).reshape(2, -1)
-    model.rays = np.c_[np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)]
-    return {"points": model}
+    return {"points": ring_lidar((0.3, 0, 0.6, 0, 0, 0), np.linspace(-30, 15, 24))}
 
 
 @pytest.mark.parametrize("sensors", [lidar_3d, lambda: camera() | {"scan": LidarModel()}])

@@ -33,8 +33,8 @@ class Ground:
     Attributes:
         level: The ground's height in each cell.
         seen: The mask of the cells in which it was seen.
-        assumed: For each sector, the height of the first ground in view. It is taken on trust, since it may as well be
-            the top of a box, or the road below a kerb.
+        assumed: In the cells about the first ground in view, its height; elsewhere 0. That ground is taken on trust,
+            since it may as well be the top of a box, or the road below a kerb.
     """
 
     def __init__(self, cells: np.ndarray, heights: np.ndarray, wheels: np.ndarray, step: float, slope: float) -> None:
@@ -54,4 +54,5 @@ class Ground:
             last[taken] = rise * (ring + 1)
         levels[rings.max(initial=0) :] = level
         self.level, self.seen = levels.ravel(), seen.ravel()
-        self.assumed = levels[seen.argmax(0), np.arange(SECTORS)]
+        first = seen.argmax(0)
+        self.assumed = (levels[first, np.arange(SECTORS)] * (np.arange(RINGS)[:, None] <= first + 2)).ravel()

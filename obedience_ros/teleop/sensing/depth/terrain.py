@@ -67,7 +67,8 @@ class Terrain:
         bearings, ranges = bearing_bins(offsets.real, offsets.imag), np.abs(offsets)
         drops, known = marks.layer == DROP, ~np.isnan(marks.height)
         # The robot's pitch blurs heights, so a mark is looked for a little above and below its own as well.
-        level, assumed = self.ground.level.take(ground_cells(bearings, ranges)), self.ground.assumed.take(bearings >> 1)
+        cells = ground_cells(bearings, ranges)
+        level, assumed = self.ground.level.take(cells), self.ground.assumed.take(cells)
         height, blur = np.where(known, marks.height, 0), SLACK * (1 + ranges * self.image.scale[1])
         lower = np.maximum(height - blur, step) - np.maximum(assumed, 0)
         beyond = self.image.beyond(bearings, ranges, level + np.array([lower, height, height + blur]))
