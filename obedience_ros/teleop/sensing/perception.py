@@ -128,13 +128,15 @@ class Perception:
             self.map.discard(self.map.marks.sensor == source.number)
 
     def push_through(self) -> None:
-        """Drop the remembered obstacles that are well inside the outline, for an operator who insists.
+        """Drop the remembered obstacles that touch the outline once some are well inside it, for one who insists.
 
         Either they have given way, or the wheels are slipping, and odometry would carry them through the robot.
         """
         marks, points = self.map.marks, self.map.points(self.odometer.pose)
-        inside = np.where(marks.layer, self.upper.gap(points), self.footprint.gap(points)) < -NOISE
-        self.map.discard(inside & (marks.state == REMEMBERED) & (marks.layer != DROP))
+        gaps = np.where(marks.layer, self.upper.gap(points), self.footprint.gap(points))
+        gaps[(marks.state != REMEMBERED) | (marks.layer == DROP)] = math.inf
+        if least(gaps) < -NOISE:
+            self.map.discard(gaps < self.settings.margin + NOISE)
 
     def situation(self, hold: float, blind: bool = False) -> Situation:
         """The world as of the last move, for a command that will stand for `hold` seconds."""

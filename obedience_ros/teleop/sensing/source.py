@@ -116,9 +116,12 @@ class Source:
             for _, pose, fan in lidar.fans:
                 past = fan.past(self.pose.seen_from(pose).place(marks.points))
                 marks.plane[(past > -GONE) & (past < SAME_PLANE) & (marks.layer != DROP)] = lidar.reading.plane
-        if len(guesses := reading.guesses):
+        if reading.lookout and len(guesses := reading.guesses):
+            # Seen from a little behind the camera, an edge that is already under the robot still counts.
             known = (world.marks.layer == DROP) & (world.marks.state != FLEETING)
-            edges = Fan(reading.origin, world.points(self.pose)[known], spread=FANS)
+            edges = Fan(
+                reading.origin - reading.lookout[0] * self._footprint.reach, world.points(self.pose)[known], spread=FANS
+            )
             marks = marks.joined(Marks.of(guesses[edges.past(guesses) > 2 * UNSEEN], DROP))
         cells = (self.pose.place(marks.points) / REPEAT).round() + marks.layer / 4
         if self._cells is not None:

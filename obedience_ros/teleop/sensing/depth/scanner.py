@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from obedience_ros.teleop.sensing.depth.floor import AT_REST, NOISE, CameraErrors, Floor, fit_floor
+from obedience_ros.teleop.sensing.depth.floor import AT_REST, NOISE, CameraErrors, fit_floor
 from obedience_ros.teleop.sensing.depth.ground import RANGE
 from obedience_ros.teleop.sensing.depth.rays import RangeImage, Returns
 from obedience_ros.teleop.sensing.depth.terrain import SAME_THING, Terrain
@@ -16,6 +16,8 @@ from obedience_ros.teleop.sensing.reading import NO_DATA, Reading, Unusable
 
 TOO_NEAR, FEW = 0.2, 0.005
 """A sensor has failed if less than this share of its points is more than so many metres away."""
+SOME = 0.15
+"""The share of the returns that it takes to show that the floor is in view."""
 LIDAR_NOISE = 0.008
 """The deviation in metres of a return that is not a camera's."""
 GARBLED = 0.015
@@ -45,7 +47,7 @@ class Scanner:
 
     def __init__(self) -> None:
         self.calibration, self._frames, self._widest, self._steepest = CameraErrors(), 0, 0.5, 0.0
-        self._noisy, self._found_ground, self._wrong_axes = False, False, ""
+        self._noisy, self._found_ground, self._axes_are_right = False, False, False
 
     def read(self, points: np.ndarray, mounting: Mounting) -> Reading:
         """What some points of the sensor's frame show. Their shape is (3, rows, columns), and NaN or 0 is no return."""
@@ -63,6 +65,8 @@ class Scanner:
         rotation = (mounting.pose[:3, :3] @ self.calibration.correction).astype(np.float32)
         errors, bands = self._errors(points, lengths, axis)
         self._frames += 1
+        if axis is not None and not self._axes_are_right:
+            self._check_axes(points, rotation, axis, mounting.elevation)
         if not fused and self._frames % FIT_EVERY == 1:
             some = slice(None, None, len(lengths) // FIT_POINTS | 1)
             self._calibrate(points[:, some], errors[some], bands[some], rotation, axis, mounting)
@@ -79,9 +83,7 @@ class Scanner:
         terrain = Terrain(rays, image, mounting)
         reading = self._reading(terrain, rays, mounting, fused, 0j if axis is None else complex(*rotation[:2, axis]))
         aimed = rays.heights[(eye - rays.heights) * RANGE > eye * rays.ranges]
-        self._found_ground |= terrain.on_ground > len(aimed) / 5
-        if self._wrong_axes and not self._found_ground:
-            raise Unusable(self._wrong_axes)
+        self._found_ground |= terrain.on_ground > SOME * len(aimed)
         looks_down = axis is not None and rotation[2, axis] < (1 - eye) / RANGE + SAME_HEIGHT
         missing = looks_down and (organised or self._found_ground) and len(aimed) < FEW * count
         sunken = not (fused or self._found_ground) and np.count_nonzero(aimed < -SAME_THING) > len(aimed) / 2
@@ -133,29 +135,29 @@ class Scanner:
         axis: int | None,
         mounting: Mounting,
     ) -> None:
-        """Learn from the floor if it is in view. Until it has been, see whether other axes would show it."""
+        """Learn from the floor, if it is in view."""
         turned = rotation @ points
-        if floor := _own_floor(turned, mounting):
+        if (floor := fit_floor(turned, mounting.elevation)) and abs(floor.height - mounting.elevation) < SAME_HEIGHT:
             self.calibration.learn_tilt(
                 floor, rotation, mounting.odometer.travelled, self._frames < AT_REST * FIT_EVERY
             )
             self._noisy, self._found_ground = floor.noise > NOISE.min() / 10, True
             if axis is not None:
                 self.calibration.learn_noise(bands, floor.errors / (errors * np.abs(turned[2]) + 1e-6))
-        elif axis is not None and not self._found_ground:
-            other = _own_floor(rotation @ (TO_OPTICAL.T if axis else TO_OPTICAL) @ points, mounting)
-            self._wrong_axes = WRONG_AXES.format(*("zx" if axis else "xz")) if other else self._wrong_axes
+
+    def _check_axes(self, points: np.ndarray, rotation: np.ndarray, axis: int, elevation: float) -> None:
+        """Raise `Unusable` if far more points would lie on the floor with the other convention for a camera's axes."""
+        ups = np.array([rotation[2], rotation[2] @ (TO_OPTICAL.T if axis else TO_OPTICAL)])
+        placed, other = (np.abs(ups @ points + elevation) < 2 * SAME_HEIGHT).mean(1)
+        if other > max(3 * placed, SOME):
+            raise Unusable(WRONG_AXES.format(*("zx" if axis else "xz")))
+        self._axes_are_right = placed > max(3 * other, SOME)
 
 
 def _optical_axis(points: np.ndarray, lengths: np.ndarray) -> int | None:
     """The axis, z or x, that every return lies ahead along; None if the sensor looks all round."""
     ahead = (points[::2, ::97] / lengths[::97]).min(1)
     return 2 * int(ahead.argmax()) if ahead.max() > OVERHANG else None
-
-
-def _own_floor(points: np.ndarray, mounting: Mounting) -> Floor | None:
-    floor = fit_floor(points, mounting.elevation)
-    return floor if floor and abs(floor.height - mounting.elevation) < SAME_HEIGHT else None
 
 
 def _own(rays: Returns, mounting: Mounting) -> np.ndarray:

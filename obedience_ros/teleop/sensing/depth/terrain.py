@@ -129,11 +129,9 @@ class Terrain:
         if fallen.any():
             before = (level & (rays.ranges < np.where(fallen, falls, 0).take(rays.bearings))).nonzero()[0]
             last = -least_by(rays.bearings.take(before), -rays.ranges.take(before), DEGREES)
-            ends, seen = np.maximum(last, falls - UNSEEN), last > falls - RING
+            ends, seen = np.maximum(last - DIP * self.image.eye, falls - UNSEEN), last > falls - RING
             self._edges[seen] = ends[seen]
-            self.edges, self.guesses = (
-                origin + (ends[one] - DIP * self.image.eye) * DIRECTIONS[one] for one in (seen, fallen & ~seen)
-            )
+            self.edges, self.guesses = (origin + ends[one] * DIRECTIONS[one] for one in (seen, fallen & ~seen))
 
     def _supported(self, groups: np.ndarray, lengths: Any) -> np.ndarray:
         """The mask of the returns whose group is more than a speck. A real thing fills more pixels the nearer it is."""
