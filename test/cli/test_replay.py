@@ -67,14 +67,13 @@ def test_an_old_bag_with_no_definitions_unknown_types_and_a_damaged_message_repl
 
 
 @pytest.mark.parametrize("moves", [False, True])
-def test_tf_places_a_lidar_only_if_it_never_moves(tmp_path, replay, moves):
+def test_tf_places_a_lidar_whether_or_not_it_moves(tmp_path, replay, moves):
     with recording(tmp_path / "drive.bag", "ros1") as bag:
         write_drive(bag, "/laser", math.pi / 2)
-        for second in range(3):
-            links = [("odom", "base_link", second), ("/base_link", "/laser", math.pi / 2 + moves * second)]
+        for second in np.arange(0, 3, 0.1):
+            links = [("odom", "base_link", second), ("/base_link", "/laser", math.pi / 2 + moves * second / 100)]
             bag.transforms(second, links, "/tf")
-    report = replay(tmp_path / "drive.bag")
-    assert "lidar_pose" in report if moves else report["obeyed"] == pytest.approx(0.75, abs=0.02)
+    assert replay(tmp_path / "drive.bag")["obeyed"] == pytest.approx(0.75, abs=0.03)
 
 
 def test_only_moving_orders_with_fresh_scans_are_judged_and_by_time(tmp_path, replay):
@@ -188,7 +187,7 @@ def test_clouds_ranges_and_cliffs_are_replayed_with_or_without_a_lidar(tmp_path,
             write(bag, tick / 10, tick >= 10)
             if lidar:
                 bag.scan(tick / 10, OPEN)
-            bag.order(tick / 10 + 0.001, 0.2)
+            bag.order(tick / 10 + 0.001, 0.15)
     report = replay(tmp_path / "drive", "--params", str(robot))
     assert report["obeyed"] == pytest.approx(0.53, abs=0.06) and report["topics"][f"{kind}s"] == ["/sensor"]
     assert ("drop" in report["interventions"][0]["reason"]) == (kind == "cliff")

@@ -22,7 +22,8 @@ FANS, FAN_PERIOD = 3, 0.09
 """So many of a lidar's last readings are kept, at least so many seconds apart, to compare with a camera's."""
 REPEAT = 0.1
 """The side in metres of the cells that tell whether a camera's mark repeats one of its last reading."""
-_NEIGHBOURS = (np.arange(-1, 2)[:, None] + 1j * np.arange(-1, 2)).reshape(-1, 1)
+_SIDE = 128
+_NEIGHBOURS = (_SIDE * np.arange(-1, 2)[:, None] + np.arange(-1, 2)).reshape(-1, 1)
 
 
 class Source:
@@ -123,10 +124,12 @@ class Source:
                 reading.origin - reading.lookout[0] * self._footprint.reach, world.points(self.pose)[known], spread=FANS
             )
             marks = marks.joined(Marks.of(guesses[edges.past(guesses) > 2 * UNSEEN], DROP))
-        cells = (self.pose.place(marks.points) / REPEAT).round() + marks.layer / 4
+        places = (self.pose.place(marks.points) / REPEAT).round()
+        cells = ((marks.layer * _SIDE + places.real % _SIDE) * _SIDE + places.imag % _SIDE).astype(np.intp)
         if self._cells is not None:
-            marks.state[~np.isin(cells, self._cells)] = FLEETING
-        self._cells = np.unique(cells) + _NEIGHBOURS
+            marks.state[~self._cells.take(cells)] = FLEETING
+        self._cells = np.zeros((DROP + 1) * _SIDE**2, bool)
+        self._cells.put(cells + _NEIGHBOURS, True, "wrap")
         return marks
 
     def _is_frozen(self, pose: Pose, sample: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """A frame's returns as rays from the sensor, and how far it saw in each direction."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -47,13 +48,16 @@ class RangeImage:
         self.eye, self.scale, self._rows = eye, scale, ROWS // scale[1] + 2 * BORDER + 1
         bins = self._bins(rays.bearings, rays.heights - np.float32(eye), rays.lengths)
         depths = least_by(bins, rays.lengths * (1 - 2 * rays.errors), -(-DEGREES // scale[0]) * self._rows)
-        hidden, around = np.zeros(len(depths), bool), np.arange(-BORDER, BORDER + 1)
-        hidden.put(np.unique(bins.take(own))[:, None] + (around * self._rows + around[:, None]).ravel(), True, "wrap")
-        self.believed = ~hidden.take(bins)
-        depths[hidden | np.isinf(depths)] = 0
-        self.columns = depths.reshape(-1, self._rows).any(1)
-        # A ray that passes a place shows it empty only if the rays on both sides do too.
-        self._depths = np.minimum(depths, np.minimum(np.roll(depths, self._rows), np.roll(depths, -self._rows)))
+        self._depths, self._bearings = depths, rays.bearings
+        if len(own):
+            around = np.arange(-BORDER, BORDER + 1)
+            depths.put(np.unique(bins.take(own))[:, None] + (around * self._rows + around[:, None]).ravel(), 0, "wrap")
+        self.believed = depths.take(bins) > 0
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """The mask of the bins of bearing that have any return."""
+        return np.bincount(self._bearings // self.scale[0], minlength=DEGREES) > 0
 
     def beyond(self, bearings: np.ndarray, ranges: np.ndarray, heights: np.ndarray) -> np.ndarray:
         """Metres by which the sensor saw past some places, or NaN where it had no return.
@@ -64,8 +68,10 @@ class RangeImage:
             heights: Their heights above the plane of the wheels. It may have more rows than the other two.
         """
         lengths = np.sqrt(ranges * ranges + (heights - self.eye) ** 2) + 1e-6
-        depths = self._depths.take(self._bins(bearings, heights - self.eye, lengths))
-        return np.where(depths > 0, depths - lengths, np.nan)
+        bins = self._bins(bearings, heights - self.eye, lengths)
+        # A ray that passes a place shows it empty only if the rays on both sides do too.
+        depths = self._depths.take([bins - self._rows, bins, bins + self._rows], mode="wrap")
+        return np.where((depths.min(0) > 0) & (depths.max(0) < np.inf), depths.min(0) - lengths, np.nan)
 
     def _bins(self, bearings: np.ndarray, rises: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         half = ROWS // self.scale[1] / 2

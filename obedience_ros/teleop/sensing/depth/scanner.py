@@ -78,8 +78,8 @@ class Scanner:
         scale = coarseness, coarseness if axis is not None else max(coarseness, 3)
         own = _own(rays, mounting)
         image = RangeImage(rays, own, eye, scale)
-        believed = image.believed & (self.calibration.noise < GARBLED).take(bands)
-        rays = Returns(*(column[believed] for column in rays))
+        believed = (image.believed & (self.calibration.noise < GARBLED).take(bands)).nonzero()[0]
+        rays = Returns(*(column.take(believed) for column in rays))
         terrain = Terrain(rays, image, mounting)
         reading = self._reading(terrain, rays, mounting, fused, 0j if axis is None else complex(*rotation[:2, axis]))
         aimed = rays.heights[(eye - rays.heights) * RANGE > eye * rays.ranges]

@@ -12,7 +12,7 @@ import numpy as np
 
 from obedience_ros.errors import InputError
 from obedience_ros.settings import Settings, setting
-from obedience_ros.teleop.sensing.geometry import NOTHING, least
+from obedience_ros.teleop.sensing.geometry import NOTHING
 from obedience_ros.teleop.sensing.kinds import Kind
 from obedience_ros.teleop.sensing.mounting import Mounting
 from obedience_ros.teleop.sensing.own_body import SKIN
@@ -66,30 +66,29 @@ class Lidar:
         unhidden = NO_RANGE_MIN <= nearest <= self._least_to_outline and farthest > self._to_horizon
         if all_round and unhidden and clear.all():
             return Reading(points, origin=self._origin, plane=self._plane)
-        if nearest < NO_RANGE_MIN:
-            self._nearest_return = min(self._nearest_return, least(ranges[returned]))
-
-        told = measured | hits
-        between = told & np.append(told[1:], told[0] and all_round)
+        origin, to_plane, middle = self._origin, self._to_plane, (len(ranges) - 1) / 2
+        # Between each beam and the next, the scan shows the span from `start` to `end`. A beam that ends on the robot
+        # shows only what is inside the outline.
+        shown = np.where(clear, farthest, np.where(measured | hits, self._to_outline, -1))
+        end, start, unanswered = np.minimum(shown, _next(shown, all_round, -1)), nearest - ROUNDING, None
+        if nearest < NO_RANGE_MIN and not returned.all():
+            unanswered = ~(returned & _next(returned, all_round, False))
+        self._nearest_return = nearest_return = ranges.min(initial=self._nearest_return, where=returned)
 
         def sees(points: np.ndarray, moved: Any) -> np.ndarray:
-            """The mask of the points in range between two beams that both got out, or that a beam ends on or near."""
-            local = _in_plane(points, mounting)
-            past_first = ((np.angle(local) - first) / step + ROUNDING) % (math.tau / abs(step))
+            offsets = points - origin
+            local = offsets * to_plane[0] + offsets.conj() * to_plane[1] if to_plane[1] else offsets * to_plane[0]
+            past_first = ((np.arctan2(local.imag, local.real) - first) / step + ROUNDING) % (math.tau / abs(step))
             beams, distances = (past_first - 2 * ROUNDING).astype(np.intp), np.abs(local)
-            shown = between.take(beams, mode="clip")
+            seen = (distances >= start) & (distances <= end.take(beams, mode="clip"))
             if not all_round:
-                rim = np.minimum(moved, RIM) / abs(step)
-                shown &= (past_first >= rim) & (past_first <= len(ranges) - 1 + 2 * ROUNDING - rim)
-            if (blocked := told & ~clear).any():
-                blocked |= np.roll(blocked, -1)
-                shown &= ~blocked.take(beams, mode="clip") | (mounting.footprint.gap(points) <= SKIN)
-            if nearest < NO_RANGE_MIN:
-                # Nearer than it has ever measured, a beam with no return may have met something.
-                blind = self._nearest_return - ROUNDING + np.minimum(moved, BLIND_RANGE / 2)
-                answered = returned.take(beams, mode="clip") & returned.take(beams + 1, mode="wrap")
-                shown &= answered | (distances >= np.minimum(blind, BLIND_RANGE if nearest else WIDEST_BLIND_ZONE))
-            return shown & (distances >= nearest - ROUNDING) & (distances <= farthest)
+                seen &= np.abs(past_first - middle) <= middle + 2 * ROUNDING - np.minimum(moved, RIM) / abs(step)
+            if unanswered is not None:
+                # Nearer than the lidar has ever measured, a beam with no return may have met something.
+                blind = nearest_return - ROUNDING + np.minimum(moved, BLIND_RANGE / 2)
+                blind = np.minimum(blind, BLIND_RANGE if nearest else WIDEST_BLIND_ZONE)
+                seen &= (distances >= blind) | ~unanswered.take(beams, mode="clip")
+            return seen
 
         return Reading(points, sees, self._origin, touching, self._plane)
 
@@ -107,6 +106,10 @@ class Lidar:
         x, y, rise = mounting.pose[:3, :2] @ (np.cos(angles), np.sin(angles))
         self._fan, self._directions = (mounting, count, first, increment), x + 1j * y
         self._to_horizon = (mounting.horizon + abs(self._origin)) / upright
+        # The point of the lidar's own plane that lies over an offset z of the base frame is a·z + b·conj(z).
+        ahead, left = (complex(*column) / (2 * mounting.pose[2, 2]) for column in mounting.pose[:2, :2].T)
+        a, b = ahead.conjugate() + 1j * left.conjugate(), -ahead - 1j * left
+        self._to_plane = a, b * (abs(b) > ROUNDING)
         self._plane = max(mounting.elevation, 0.0) if upright > LEVEL else math.nan
         below = math.inf if mounting.floor is None else mounting.elevation - FLOOR
         self._to_limit = (below if below > 0 else math.inf) / np.maximum(-rise, 1e-12)
@@ -114,11 +117,9 @@ class Lidar:
         self._least_to_outline = self._to_outline.min(initial=math.inf)
 
 
-def _in_plane(points: np.ndarray, mounting: Mounting) -> np.ndarray:
-    """Where the lidar's own plane passes over or under these points, in its own frame."""
-    (xx, xy), (yx, yy) = (mounting.pose[:2, :2] / mounting.pose[2, 2]).tolist()
-    offsets = points - mounting.origin
-    return offsets.real * complex(yy, -yx) + offsets.imag * complex(-xy, xx)
+def _next(values: np.ndarray, all_round: bool, beyond_the_last: float) -> np.ndarray:
+    """The value of the beam after each."""
+    return np.concatenate((values[1:], values[:1] if all_round else [beyond_the_last]))
 
 
 @dataclass(frozen=True, kw_only=True)
