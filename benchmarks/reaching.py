@@ -13,8 +13,10 @@ from rich.table import Table
 from scipy.spatial.transform import Rotation
 
 from obedience_ros.reach import Reacher
-from obedience_ros.sim.arm_operators import ARM_HANDS, simulate_reach
-from obedience_ros.sim.arm_tasks import ArmTask, make_task
+from obedience_ros.sim.arm_operators import ARM_HANDS
+from obedience_ros.sim.arm_runs import ArmPolicy, simulate_task
+from obedience_ros.sim.arm_tasks import table as table_task
+from obedience_ros.sim.arm_world import CAMERA
 from obedience_ros.studies.arms.policies import Hindsight
 
 MOST_RATIO, MOST_MICROSECONDS = 2.0, 2000.0
@@ -26,45 +28,61 @@ def scipy_twists(goals, tool):
     return np.hstack([goals[:, :3] - tool[:3], turns.as_rotvec()]).T
 
 
-def crowded_task(count: int, rng: np.random.Generator) -> ArmTask:
-    """A listed reach. Its other goals are anywhere in the room, so that the reacher has the work of helping."""
-    task = make_task("listed", rng)
-    others = np.hstack([rng.uniform(-2, 2, (count, 3)), Rotation.random(count, rng).as_quat()])
-    return ArmTask(task.start, np.vstack([task.wanted, others[1:]]), task.wanted, task.wanted)
+class Timed(ArmPolicy):
+    """The reacher drives, and the others are given the same inputs in turn.
 
-
-def time_steps(count: int, reaches: int) -> np.ndarray:
-    """CPU microseconds for each order: of both peers, of the reacher, and of one whose goals all move at every step.
-
-    The reacher drives, and the others are given the same inputs in turn. Its learning between reaches is included.
+    The goals beside the wanted one are anywhere in the room, so that the reacher has the work of helping.
     """
-    rng, stamps = np.random.default_rng(count), []
-    usual, quick = Hindsight(scipy_twists), Hindsight()
-    reacher, tracking = Reacher(steering="always"), Reacher(steering="always")
 
-    def policy(now, order, tool, goals):
-        jittered, marks = goals + rng.normal(0, 0.001, goals.shape), [time.thread_time_ns()]
-        for step, listed in (usual, goals), (quick, goals), (tracking.step, jittered), (reacher.step, goals):
-            answer = step(now, order, tool, listed)
+    def __init__(self, count: int) -> None:
+        self.rng, self.stamps = np.random.default_rng(count), []
+        self.others = np.hstack([self.rng.uniform(-2, 2, (count, 3)), Rotation.random(count, self.rng).as_quat()])[1:]
+        self.peers = Hindsight(scipy_twists), Hindsight()
+        self.tracking, self.sighted, self.reacher = (Reacher(steering="always") for _ in range(3))
+
+    def command(self, now, order, world):
+        goals, tool, scene = np.vstack([world.target, self.others]), world.tool, {"holding": False}
+        jittered = goals + self.rng.normal(0, 0.001, goals.shape)
+        points, marks = None if len(self.stamps) % 4 else world.cloud(self.rng), [time.thread_time_ns()]
+        for step in (
+            *(lambda peer=peer: peer.assist(order, *peer.predict(now, order, tool, goals)) for peer in self.peers),
+            lambda: self.tracking.step(now, order, tool, jittered, **scene),
+            lambda: self.sighted.step(now, order, tool, goals, points=points, viewpoint=CAMERA, **scene),
+            lambda: self.reacher.step(now, order, tool, goals, **scene),
+        ):
+            answer = step()
             marks.append(time.thread_time_ns())
-        stamps.append(marks)
+        self.stamps.append(marks)
         return np.array(answer.command)
 
-    for index in range(reaches):
-        simulate_reach(policy, ARM_HANDS["tremor"], crowded_task(count, rng), index, began=100.0 * index)
-    return np.diff(stamps) / 1e3
+
+def time_steps(count: int, tasks: int) -> np.ndarray:
+    """CPU microseconds for each order, in the order of `Timed.command`. Learning between reaches is included."""
+    timed = Timed(count)
+    for index in range(tasks):
+        simulate_task(timed, ARM_HANDS["tremor"], table_task(timed.rng), index, began=1000.0 * index)
+    return np.diff(timed.stamps) / 1e3
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="time 3 reaches for each, not 20")
-    reaches, missed = 3 if parser.parse_args(argv).quick else 20, []
+    parser.add_argument("--quick", action="store_true", help="time 1 task for each, not 8")
+    tasks, missed = 1 if parser.parse_args(argv).quick else 8, []
     peers = ("Hindsight, on SciPy", "Hindsight, on our geometry")
-    table = Table("Goals", *peers, "Reacher", "99th percentile", "Goals moving", "Ratios", title="Mean CPU µs a step")
+    table = Table(
+        "Goals",
+        *peers,
+        "Reacher",
+        "99th percentile",
+        "Goals moving",
+        "With a camera",
+        "Ratios",
+        title="Mean CPU µs a step",
+    )
     for count in (1, 10, 100, 1000):
-        times = time_steps(count, reaches)
-        usual, quick, moving, ours = times.mean(0)
-        cells = (f"{value:.0f}" for value in (usual, quick, ours, np.percentile(times[:, 3], 99), moving))
+        times = time_steps(count, tasks)
+        usual, quick, moving, sighted, ours = times.mean(0)
+        cells = (f"{value:.0f}" for value in (usual, quick, ours, np.percentile(times[:, -1], 99), moving, sighted))
         table.add_row(str(count), *cells, f"{ours / usual:.1f}, {ours / quick:.1f}")
         if max(ours, moving) > MOST_MICROSECONDS or (count == 10 and ours > MOST_RATIO * usual):
             missed.append(count)

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from obedience_ros.settings import specs
 
-NODES = ("assistant", "off_switch", "reacher", "supervisor", "recorder", "console", "simulator")
+NODES = ("assistant", "off_switch", "reacher", "supervisor", "recorder", "console", "simulator", "arm_simulator")
 HEAD = """# Parameters
 
 Values are accepted as people type them, such as `1` for `1.0`, or a list as text. A misspelt or out-of-range one

@@ -12,11 +12,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 
+from obedience_ros.bringup.arm_simulation import arm_simulation
 from obedience_ros.bringup.graph import NodeSpec, simulation
 from obedience_ros.bringup.parameter_files import read_robot
 from obedience_ros.bringup.processes import Processes
 from obedience_ros.console.settings import ConsoleSettings
+from obedience_ros.errors import SettingError
 from obedience_ros.settings import specs
+from obedience_ros.sim.arm_tasks import TASKS
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.rig import full_rig
@@ -29,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--world", choices=LAYOUTS, default="hall", help="default: %(default)s")
     where.add_argument("--map", type=Path, metavar="FILE", help="your own map_server YAML file")
+    where.add_argument("--arm", nargs="?", const="table", choices=TASKS, help="try an arm instead, at this task")
     parser.add_argument("--seed", type=int, default=0, help="chooses the world and the start")
     parser.add_argument("--params", action="append", metavar="FILE", help="a robot's parameter file, or a preset")
     parser.add_argument("--port", type=int, help=f"default: {ConsoleSettings.port}, or any free port if that is taken")
@@ -39,13 +43,16 @@ def run(arguments: Namespace) -> int:
     for module in ("rclpy", "aiohttp"):
         if find_spec(module) is None:
             raise ModuleNotFoundError(name=module)
-    nodes = _graph(arguments)
+    port = _default_port() if arguments.port is None else arguments.port
+    console = NodeSpec("console", asdict(ConsoleSettings(port=port, link_timeout=LINK_TIMEOUT, simulated=True)))
+    nodes = [*(_arm_graph(arguments) if arguments.arm else _graph(arguments)), console]
+    keys = "the arrow keys. M changes the mode, and G works the gripper" if arguments.arm else "the arrow keys"
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Processes(*nodes) as processes:
         while not (address := re.search(r"open (http://\S+)", processes["console"].output)):
             _watch(processes)
-        print(f"Drive at {address[1]} with the arrow keys. The space bar stops. Ctrl+C here quits.", flush=True)
+        print(f"Drive at {address[1]} with {keys}. The space bar stops. Ctrl+C here quits.", flush=True)
         if not arguments.no_browser:
             Thread(target=webbrowser.open, args=[address[1]], daemon=True).start()
         while True:
@@ -61,11 +68,17 @@ def _graph(arguments: Namespace) -> list[NodeSpec]:
     if world.map:
         Simulation(world, SimulatedBody(**body), ScanSettings())  # Refuse a bad map before a browser opens.
     assistant, switch, simulator = simulation(body, **asdict(world))
-    port = _default_port() if arguments.port is None else arguments.port
-    console = NodeSpec("console", asdict(ConsoleSettings(port=port, link_timeout=LINK_TIMEOUT, simulated=True)))
     limits = {name: body[name] for name in ("max_speed", "max_turn")}
     sensors = full_rig(SimulatedBody(**body))
-    return [assistant.having(**robot, **sensors), switch.having(**limits), simulator.having(**sensors), console]
+    return [assistant.having(**robot, **sensors), switch.having(**limits), simulator.having(**sensors)]
+
+
+def _arm_graph(arguments: Namespace) -> list[NodeSpec]:
+    if arguments.params:
+        raise SettingError("--params is for driving, and cannot be used with --arm")
+    if arguments.seed < 0:
+        raise SettingError(f"seed must be at least 0, not {arguments.seed}")
+    return arm_simulation(arguments.arm, arguments.seed)
 
 
 def _watch(processes: Processes) -> None:

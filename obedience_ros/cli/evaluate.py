@@ -14,13 +14,15 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from obedience_ros.bringup.parameter_files import Robot, read_robot
-from obedience_ros.cli.output import default_picture, picture_path, progress
+from obedience_ros.cli.output import CAVEAT, IMPERFECT, default_picture, picture_path, progress
 from obedience_ros.errors import SettingError
+from obedience_ros.sim.arm_operators import ARM_HANDS
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
 from obedience_ros.sim.purposes import PURPOSES
 from obedience_ros.sim.rig import full_rig
+from obedience_ros.studies.arms.policies import ARM_POLICIES
 from obedience_ros.studies.evaluation import (
     EXAMPLE_ROBOT,
     FAULTS,
@@ -33,9 +35,6 @@ from obedience_ros.studies.evaluation import (
 )
 from obedience_ros.studies.workers import cores
 from obedience_ros.teleop.sensing.sensors import SensorSettings
-
-IMPERFECT = "imperfect"
-CAVEAT = "These operators are models, not people."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -52,11 +51,17 @@ def configure(parser: ArgumentParser) -> None:
     add("--camera", action="store_true", help="use a lidar, a depth camera, a sonar and cliff sensors, not your own")
     add("--lidar-view", type=float, default=360, metavar="DEGREES", help="each lidar's field of view (default: 360)")
     _add_names(add, "--faults", FAULTS, "faults of every sensor")
-    _add_names(add, "--policies", POLICIES | VARIANTS, "ways of helping (default: the first four)")
+    _add_names(add, "--policies", POLICIES | VARIANTS | ARM_POLICIES, "ways of helping (default: the first four)")
     add("--ablate", action="store_true", help="add the assistant without each of its parts")
-    add("--arm", action="store_true", help="compare ways to assist an arm's reach instead")
-    add("--worlds", type=int, default=Study.worlds, metavar="N", help="courses to drive (default: %(default)s)")
-    _add_names(add, "--operators", OPERATORS, "simulated operators (default: all)")
+    add("--arm", action="store_true", help="compare ways to assist an arm's whole tasks instead")
+    add(
+        "--worlds",
+        type=int,
+        default=Study.worlds,
+        metavar="N",
+        help="courses, or an arm's tasks (default: %(default)s)",
+    )
+    _add_names(add, "--operators", OPERATORS | ARM_HANDS, "simulated operators (default: all)")
     add("--practice", type=float, default=Study.practice, metavar="S", help="seconds to learn first (default: 60)")
     add("--seed", type=int, default=0, help="chooses the courses and the slips")
     add("--jobs", type=int, default=cores(), metavar="N", help="processes (default: one for each core)")
@@ -77,6 +82,10 @@ def run(arguments: Namespace) -> int:
     if arguments.arm:
         from obedience_ros.cli import evaluate_arm
 
+        configure(parser := ArgumentParser())
+        for name, default in vars(parser.parse_args([])).items():
+            if name not in evaluate_arm.OPTIONS and getattr(arguments, name) != default:
+                raise SettingError(f"--{name.replace('_', '-')} is for driving, and cannot be used with --arm")
         return evaluate_arm.run(arguments)
     study = _study(arguments)
     if picture := None if arguments.no_plot else arguments.plot or default_picture("evaluate.png"):
@@ -99,6 +108,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _study(arguments: Namespace) -> Study:
+    for name in (*(arguments.operators or ()), *(arguments.policies or ())):
+        if name not in OPERATORS | POLICIES | VARIANTS:
+            raise SettingError(f"{name} is for an arm, and needs --arm")
     robot = read_robot(arguments.params) if arguments.params else Robot.of(EXAMPLE_ROBOT)
     faults = {name: value for fault in arguments.faults or () for name, value in FAULTS[fault].items()}
     ablations = [name for name in VARIANTS if arguments.ablate and name.startswith("without_")]

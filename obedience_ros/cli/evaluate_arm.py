@@ -1,7 +1,7 @@
 """`obedience evaluate --arm`: direct control, blending, hindsight optimisation and the reacher, in simulation."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
@@ -9,59 +9,61 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from obedience_ros.cli.evaluate import CAVEAT, IMPERFECT, configure
-from obedience_ros.cli.output import default_picture, progress
-from obedience_ros.errors import SettingError
-from obedience_ros.sim.arm_operators import ARM_HANDS, TIME_LIMIT
-from obedience_ros.sim.arm_tasks import KINDS
+from obedience_ros.cli.output import CAVEAT, IMPERFECT, default_picture, progress
+from obedience_ros.sim.arm_runs import TIME_LIMIT
 from obedience_ros.studies.arms.comparison import ArmComparison, ArmStudy, compare
-from obedience_ros.studies.arms.policies import ARM_POLICIES
 
-OPTIONS = ("arm", "worlds", "seed", "jobs", "plot", "no_plot", "json")
-GROUPS = {name: [name] for name in ARM_HANDS} | {IMPERFECT: [name for name in ARM_HANDS if name != "steady"]}
+OPTIONS = ("arm", "worlds", "operators", "policies", "seed", "jobs", "plot", "animate", "no_plot", "json")
+"""Those of `obedience evaluate` that apply to an arm."""
 
 
 def run(arguments: Namespace) -> int:
-    _refuse_driving_options(arguments)
-    study = ArmStudy(arguments.worlds, arguments.seed)
-    if picture := None if arguments.no_plot else arguments.plot or default_picture("arm.png"):
-        from obedience_ros.studies.arms.picture import draw_comparison  # If Matplotlib is missing, say so first.
+    chosen = {
+        name: tuple(dict.fromkeys(names)) for name in ("operators", "policies") if (names := vars(arguments)[name])
+    }
+    study = ArmStudy(arguments.worlds, arguments.seed, **chosen)
+    picture = None if arguments.no_plot else arguments.plot or default_picture("arm.png")
+    if picture or arguments.animate:  # If Matplotlib is missing, say so before the work.
+        from obedience_ros.studies.arms.picture import animate_comparison, draw_comparison
     with progress("Reaching") as show:
         comparison = compare(study, arguments.jobs, show)
     if arguments.json:
         print(json.dumps(_as_json(comparison), indent=2))
     else:
-        _report(comparison, Console(markup=False, highlight=False))
+        _report(comparison, Console(markup=False, highlight=False, width=max(Console().width, 90)))
     if picture:
-        draw_comparison(comparison, GROUPS[IMPERFECT], picture)
+        draw_comparison(comparison, [*_groups(study).values()][-1], picture)
         Console(stderr=arguments.json, markup=False, highlight=False).print(f"Picture: {picture}", soft_wrap=True)
+    if arguments.animate:
+        animate_comparison(comparison, arguments.animate)
     return 0
 
 
-def _refuse_driving_options(arguments: Namespace) -> None:
-    configure(parser := ArgumentParser())
-    for name, default in vars(parser.parse_args([])).items():
-        if name not in OPTIONS and getattr(arguments, name) != default:
-            raise SettingError(f"--{name.replace('_', '-')} is for driving, and cannot be used with --arm")
+def _groups(study: ArmStudy) -> dict[str, list[str]]:
+    """Each operator, and then together those whose hand or device is imperfect."""
+    imperfect = [name for name in study.operators if name != "steady"]
+    return {name: [name] for name in study.operators} | ({IMPERFECT: imperfect} if len(imperfect) > 1 else {})
 
 
 def _as_json(comparison: ArmComparison) -> dict[str, Any]:
-    def score(members: list[str], policy: str) -> dict[str, Any]:
-        seconds = {kind: asdict(comparison.seconds(members, policy, kind)) for kind in KINDS}
-        return {"seconds": seconds, "finished": comparison.finished(members, policy)}
-
-    scores = {name: {policy: score(members, policy) for policy in ARM_POLICIES} for name, members in GROUPS.items()}
-    return {"worlds": comparison.study.sets, "seed": comparison.study.seed, "scores": scores, "note": CAVEAT}
+    study = comparison.study
+    scores = {
+        name: {policy: asdict(comparison.score(members, policy)) for policy in study.policies}
+        for name, members in _groups(study).items()
+    }
+    return {"worlds": study.worlds, "seed": study.seed, "scores": scores, "note": CAVEAT}
 
 
 def _report(comparison: ArmComparison, console: Console) -> None:
-    numbers = (Column(title.title(), justify="right") for title in (*KINDS, "finish"))
-    table = Table("Operator", "Policy", *numbers, box=box.SIMPLE_HEAD, padding=0)
-    for name, members in GROUPS.items():
-        for row, policy in enumerate(ARM_POLICIES):
-            cells = [f"{comparison.seconds(members, policy, kind).mean:.1f}" for kind in KINDS]
-            cells.append(f"{comparison.finished(members, policy):.0%}")
-            style, is_last = "bold" if name == IMPERFECT else None, row == len(ARM_POLICIES) - 1
-            table.add_row("" if row else name, policy, *cells, style=style, end_section=is_last)
-    console.print(f"Mean seconds over {len(comparison.kinds)} reaches, each given up at {TIME_LIMIT:g} s:", table)
-    console.print(*(f"{kind.title()}: {meaning}." for kind, meaning in KINDS.items()), CAVEAT, sep="\n")
+    study = comparison.study
+    numbers = (Column(title, justify="right") for title in ("Switches", "Touches", "Spills", "Finish"))
+    table = Table("Operator", "Policy", "Seconds", *numbers, box=box.SIMPLE_HEAD, padding=0)
+    for name, members in _groups(study).items():
+        for row, policy in enumerate(study.policies):
+            score = comparison.score(members, policy)
+            cells = f"{score.switches:.1f}", f"{score.touches:.2f}", f"{score.spills:.2f}", f"{score.finished:.0%}"
+            style, is_last = "bold" if name == IMPERFECT else None, row == len(study.policies) - 1
+            table.add_row("" if row else name, policy, score.seconds.text(1), *cells, style=style, end_section=is_last)
+    console.print(f"Means over {study.worlds} tasks, each given up at {TIME_LIMIT:g} s, with 95% intervals:", table)
+    console.print(f"A task is a grasp, a carry and a release: {', '.join(dict.fromkeys(study.kinds))}.")
+    console.print(f"A switch is a press of the mode button. A spill is a tilt of over 15°. {CAVEAT}")

@@ -9,6 +9,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
+IMPERFECT = "imperfect"
+CAVEAT = "These operators are models, not people."
+
 
 def picture_path(text: str, suffixes: tuple[str, ...] = (".png", ".svg", ".pdf")) -> Path:
     """An argument's type. Whatever is wrong with it is better said before the work than after."""

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import Protocol
 
+from obedience_ros.console.arm import ArmRunLog
 from obedience_ros.console.lease import DriverLease
 from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.runs import RunLog, Sliders
@@ -29,6 +30,8 @@ class RobotInterface(Protocol):
             insist: Whether the person insists.
         """
 
+    def stick(self, ahead: float, left: float, insist: bool) -> None: ...
+    def press(self, button: int) -> None: ...
     def resume(self, clock: float) -> None: ...
     def tell_supervisor(self, topic: str, text: str) -> None: ...
     def trigger(self, service: str) -> None: ...
@@ -55,7 +58,7 @@ class Controller:
         self.settings, self.state, self._robot = settings, state, robot
         self.lease = DriverLease(settings.link_timeout)
         self.switch = SwitchRequests(state, lambda: robot.trigger("off_switch/stop"), robot.resume)
-        self.runs = RunLog()
+        self.runs, self.arm_runs = RunLog(), ArmRunLog()
         self.pages: set[Hashable] = set()
         self.lagging: set[Hashable] = set()
         """The pages whose last order came late."""
@@ -105,7 +108,14 @@ class Controller:
                 for node in {"assistant", "reacher"}.intersection(self.state.nodes()):
                     self._robot.set_parameter(node, "steering", request.steering)
             case "help" if fresh and self.settings.simulated:
-                self._robot.set_parameter("assistant", "shadow", not request.on)
+                self._robot.set_parameter(self._helper, "shadow", not request.on)
+            case "mode" | "grip" if fresh and self._drives_arm and self.lease.driver in (None, page):
+                if not self.switch.stopping:  # The reacher itself ignores the gripper's button once it knows of a stop.
+                    self._robot.press(("mode", "grip").index(request.do))
+            case "task" if fresh and self._drives_arm:
+                self.lease.end()
+                self.state.put_back = now
+                self._robot.set_parameter("arm_simulator", "task", request.text)
             case "restart" | "reset" if fresh and self.settings.simulated:
                 self._restart(now, everything=request.do == "reset")
         self._advance(now)
@@ -129,9 +139,21 @@ class Controller:
             if run.run != self._run:  # The robot has been put back, away from all that the assistant remembers.
                 self._run, state.put_back = run.run, now
                 self._robot.trigger("assistant/forget_surroundings")
+        if (arm_run := state.arm_run.get(now)) and (reacher := state.reacher.get(now)):
+            self.arm_runs.follow(arm_run, not reacher.shadow)
+
+    @property
+    def _drives_arm(self) -> bool:
+        """A page may move only a simulated arm."""
+        return self.settings.simulated and self.state.simulates_arm
+
+    @property
+    def _helper(self) -> str:
+        return "reacher" if self._drives_arm else "assistant"
 
     def _advance(self, now: float) -> None:
-        status, summary = self.state.status.get(now), self.state.summary.get(now)
+        status = self.state.status.get(now)
+        summary = self.state.reacher.get(now) if self._drives_arm else self.state.summary.get(now)
         self.switch.update(now)
         self.lease.advance(now)
         if status is None or status.engaged or self.switch.stopping or summary is None or summary.holds_orders:
@@ -148,15 +170,13 @@ class Controller:
     def _restart(self, now: float, *, everything: bool) -> None:
         self.lease.end()
         self.state.put_back = now
-        self._robot.trigger("simulator/reset")
+        self._robot.trigger("arm_simulator/reset" if self._drives_arm else "simulator/reset")
         if everything:
-            self._robot.trigger("assistant/forget")
-            self._robot.set_parameter("assistant", "steering", "auto")
-            self.state.chart, self.runs = ObedienceChart(), RunLog()
+            self._robot.trigger(f"{self._helper}/forget")
+            self._robot.set_parameter(self._helper, "steering", "auto")
+            self.state.chart, self.runs, self.arm_runs = ObedienceChart(), RunLog(), ArmRunLog()
 
     def _drive(self, request: PageRequest, now: float) -> None:
-        if (limits := self.state.summary.get(now)) is None:
-            return
         ahead, left = request.ahead, request.left
         if self.settings.simulated:
             self._hand = self._hand or (self.lease.driver, Hand(HandSettings(), 1.0, 1.0))
@@ -165,13 +185,17 @@ class Controller:
             if ahead or left:
                 self.runs.use(Sliders(request.pace, request.tremor, request.delay))
             ahead, left = hand(now, (ahead, left))
-        speed = ahead * (limits.max_speed if ahead > 0 else limits.max_reverse)
-        self._send(speed, left * limits.max_turn, request.insist)
+        if self._drives_arm:
+            self._send(ahead, left, request.insist)
+        elif limits := self.state.summary.get(now):
+            speed = ahead * (limits.max_speed if ahead > 0 else limits.max_reverse)
+            self._send(speed, left * limits.max_turn, request.insist)
 
     def _send(self, speed: float, turn: float, insist: bool = False) -> None:
+        send = self._robot.stick if self._drives_arm else self._robot.order
         if speed or turn:
             self._zeros = ZEROS
-            self._robot.order(speed, turn, insist)
+            send(speed, turn, insist)
         elif self._zeros:
             self._zeros -= 1
-            self._robot.order(0.0, 0.0, False)
+            send(0.0, 0.0, False)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import Any
 
+from obedience_ros.console.arm import arm_parts, reach_part
 from obedience_ros.console.controller import Controller
 from obedience_ros.console.headlines import headline
 from obedience_ros.console.orders import OpenProposal, OutcomeRow, quote
@@ -26,7 +27,7 @@ def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
     summary, reacher = state.summary.get(now), state.reacher.get(now)
     seen, decision = state.surroundings.get(now) or _NOTHING_SEEN, state.decision.get(now)
     return {
-        "nodes": state.nodes() + ["simulator"] * controller.settings.simulated,
+        "nodes": state.nodes() + ["arm" if state.simulates_arm else "simulator"] * controller.settings.simulated,
         "headline": headline(controller, page, now),
         "problem": _problem(controller, seen["distrusted"], now),
         "hint": _hint(controller, page, now),
@@ -37,14 +38,16 @@ def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
         **_driving(state, now),
         **_simulator(controller, now),
         **_orders(state, controller.answers.get(page), now),
-        "reach": _reach(state, now),
+        "reach": reach_part(state, now),
     }
 
 
 def _problem(controller: Controller, distrusted: dict[str, str], now: float) -> str:
     """What the nodes complain of, once they have had time to find each other."""
     state = controller.state
-    if state.is_settling(now) or (controller.settings.simulated and state.is_awaited(state.run, now)):
+    if state.is_settling(now) or (
+        controller.settings.simulated and state.is_awaited(state.arm_run if state.simulates_arm else state.run, now)
+    ):
         return ""
     status = state.status.get(now)
     return sentence(
@@ -108,6 +111,8 @@ def _learnt(summary: SummaryMessage) -> dict[str, Any]:
 def _simulator(controller: Controller, now: float) -> dict[str, Any]:
     if not controller.settings.simulated:
         return {}
+    if controller.state.simulates_arm:
+        return arm_parts(controller.state, controller.arm_runs, now)
     run, summary, runs = controller.state.run.get(now), controller.state.summary.get(now), controller.runs
     helped = bool(summary and not summary.shadow)
     guide = {
@@ -159,14 +164,6 @@ def _outcome(row: OutcomeRow, answer: tuple[int, bool] | None) -> dict[str, Any]
     note = row.note(answer)  # A row that gains a note gets a new key, and so is drawn and spoken again.
     text, reason = f"{note} {row.text}".lstrip(), sentence(row.reason)
     return {"key": row.key + bool(note), "tone": row.tone, "title": row.title, "text": text, "reason": reason}
-
-
-def _reach(state: RobotState, now: float) -> dict[str, Any] | None:
-    if (reacher := state.reacher.get(now)) is None:
-        return None
-    decision = state.reach_decision.get(now)
-    newest = decision if decision and len(decision.belief) == len(reacher.goals) else reacher
-    return {"goals": reacher.goals, "tool": reacher.tool, "belief": newest.belief, "unlisted": newest.unlisted}
 
 
 def _named(operator: str) -> str:

@@ -1,11 +1,13 @@
 """The banner: the one thing that a page most needs to know, in plain words."""
 
+import re
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from obedience_ros.console.controller import Controller
-from obedience_ros.console.state import RobotState
+from obedience_ros.console.state import Expiring, RobotState
 from obedience_ros.console.words import describe_obstruction, sentence
 from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.switch.status import Status
@@ -50,14 +52,15 @@ def headline(controller: Controller, page: Hashable, now: float) -> Headline:
     status = state.status.get(now)
     if status is None or status.engaged or controller.switch.stopping:
         return _halted(controller, status, page, now)
-    if controller.settings.simulated and state.run.get(now) is None:
-        return _absent("simulator", state.is_awaited(state.run, now), "nothing can move")
+    run: Expiring[Any] = state.arm_run if state.simulates_arm else state.run
+    if controller.settings.simulated and run.get(now) is None:
+        return _absent("simulator", state.is_awaited(run, now), "nothing can move")
     if status.waiting_for_neutral and status.input in ("moving", "too fast"):
         return LET_GO
     if "assistant" in nodes:
         return _driving(controller, page, now)
     if "reacher" in nodes:
-        return _reaching(state, now)
+        return _reaching(controller, page, now)
     if "supervisor" in nodes:
         return _supervising(state, now)
     if state.is_awaited(state.summary, now):
@@ -119,18 +122,29 @@ def _driving(controller: Controller, page: Hashable, now: float) -> Headline:
     return Headline("calm", "Ready", f"{promise}, and brakes before a collision.")
 
 
-def _reaching(state: RobotState, now: float) -> Headline:
+def _reaching(controller: Controller, page: Hashable, now: float) -> Headline:
+    state, lease = controller.state, controller.lease
     if (reacher := state.reacher.get(now)) is None:
-        return _absent("reacher", False, "no order reaches the arm")
-    decision = state.reach_decision.get(now)
-    if decision and decision.mode == "idle" and not decision.obeyed:
+        return _absent("reacher", state.is_awaited(state.reacher, now), "no order reaches the arm")
+    decision, run = state.reach_decision.get(now), state.arm_run.get(now)
+    if (decision and decision.cause is Cause.BLOCKED and any(decision.order)) or (
+        run and lease.is_refused(page) and lease.driver is None
+    ):
         return LET_GO
+    if run and run.touching:
+        return Headline("danger", "Contact", "The gripper or its load is touching something. Go back the way you came.")
     if reacher.shadow:
         return _HELP_OFF
-    if decision and decision.mode != "idle" and any(decision.order):
-        return _explain(decision.mode, decision.reason)
-    if not (reacher.goals and reacher.tool):
-        return Headline("calm", "No goals", "It lacks the goals or the tool's pose, so it only obeys.")
+    if reacher.tool is None:
+        return Headline("calm", "No tool pose", "It does not know where the tool is, so it only obeys.")
+    if not reacher.goals:
+        title, missing = ("Carrying", "places") if reacher.holding else ("No goals", "goals")
+        return Headline("calm", title, f"No {missing} are listed, so it only obeys.")
+    if explained := state.reach_explained.get(now):
+        # The bars show how sure it is. In the banner, that figure would never hold still.
+        return _explain(explained.mode, re.sub(r" \(\d+% sure\)", "", explained.reason))
+    if run:
+        return Headline("calm", "Ready", "It lines the gripper up with what you head for, and never moves by itself.")
     return Headline("calm", "Ready", "Move the arm with its own controls. This page shows, and stops.")
 
 

@@ -7,12 +7,13 @@ from obedience_ros.schema import loads
 from obedience_ros.settings import Settings, setting
 
 ACTS = ("order", "leave", "stop", "resume", "choose", "allow", "veto", "steer", "grant", "help", "restart", "reset")
+ARM_ACTS = ("mode", "grip", "task")
 STUDY_ACTS = ("start", "end", "rate")
 
 
 @dataclass(frozen=True, kw_only=True)
 class PageRequest(Settings):
-    do: str = setting(MISSING, "What is asked.", choices=ACTS + STUDY_ACTS)
+    do: str = setting(MISSING, "What is asked.", choices=ACTS + ARM_ACTS + STUDY_ACTS)
     seen: float = setting(0.0, "The time on the last frame that the page drew.", unit="s")
     ahead: float = setting(0.0, "An order's deflection forwards.", low=-1, high=1)
     left: float = setting(0.0, "An order's deflection to the left.", low=-1, high=1)
@@ -28,7 +29,7 @@ class PageRequest(Settings):
     steering: str = setting("auto", "The kind of steering that is chosen.", choices=("auto", "never", "always"))
     step: int = setting(0, "The key of the step of a study that is started, ended or rated.")
     rating: int = setting(0, "The answer to a study's question that has a scale.")
-    text: str = setting("", "The answer to one that has none.")
+    text: str = setting("", "The answer to one that has none, or the name of an arm's task.")
 
 
 def read_request(text: str) -> PageRequest:

@@ -10,10 +10,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from obedience_ros.console import messages
 from obedience_ros.console.offers import Offer
 from obedience_ros.console.orders import OrderLog
+from obedience_ros.control.modes import Mode
+from obedience_ros.reach.messages import ReachDecisionMessage, ReachSummaryMessage
 from obedience_ros.schema import loads
+from obedience_ros.sim.arm_world import ArmRunState
 from obedience_ros.sim.messages import RunMessage, SceneMessage
 from obedience_ros.supervisor.replies import Action, Proposal, Refusal, SupervisorSummary
 from obedience_ros.switch.status import Status
@@ -22,6 +24,7 @@ from obedience_ros.teleop.messages import DecisionMessage, SummaryMessage, Surro
 T = TypeVar("T")
 HISTORY = 120  # s of driving in the chart.
 READING_TIME = 0.7  # s
+REACH_PAUSE = 2.0  # s between an arm's orders over which the banner stays as it is.
 DISCOVERY_TIME = 10.0  # s after the console starts in which a node that it has not heard may yet be found.
 SETTLING_TIME = 3.0  # s in which nodes that have just started find each other, and hear their sensors.
 MISSED_FOR = 30.0  # s for which a node that has gone is still shown beside those that run.
@@ -83,8 +86,11 @@ class RobotState:
         self.chart = ObedienceChart()
         self.supervisor = Expiring[SupervisorSummary](3.0)
         self.orders = OrderLog()
-        self.reacher = Expiring[messages.ReacherMessage](3.0)
-        self.reach_decision = Expiring[messages.ReachDecisionMessage](0.6)
+        self.reacher = Expiring[ReachSummaryMessage](3.0)
+        self.reach_decision = Expiring[ReachDecisionMessage](0.6)
+        self.reach_explained = Expiring[ReachDecisionMessage](REACH_PAUSE)
+        """The decision that speaks for the motion under way."""
+        self.arm_run = Expiring[ArmRunState](1.5)
         self.scene = Expiring[SceneMessage](math.inf)
         self.run = Expiring[RunMessage](1.5)
         self.put_back = -math.inf
@@ -98,8 +104,9 @@ class RobotState:
             "offers": (Offer, self.orders.put_offer),
             "proposals": (Proposal, self.orders.put_proposal),
             "actions": (Action | Refusal, self.orders.put_action),
-            "reacher/summary": (messages.ReacherMessage, self.reacher.put),
-            "reacher/decisions": (messages.ReachDecisionMessage, self.reach_decision.put),
+            "reacher/summary": (ReachSummaryMessage, self.reacher.put),
+            "reacher/decisions": (ReachDecisionMessage, self._put_reach_decision),
+            "arm_simulator/state": (ArmRunState, self.arm_run.put),
             "simulator/scene": (SceneMessage, self.scene.put),
             "simulator/state": (RunMessage, self.run.put),
         }
@@ -115,13 +122,24 @@ class RobotState:
         kind, keep = self.topics[topic]
         keep(loads(kind, text, f"a message from {topic}"), now)
 
+    @property
+    def simulates_arm(self) -> bool:
+        """Whether the arm's simulator has been heard, and more lately than the base's."""
+        return self.arm_run.time > self.run.time
+
     def is_awaited(self, value: Expiring[Any], now: float) -> bool:
         """Whether it is too early to call a node that has never been heard absent."""
         return value.time == -math.inf and now < self._started + DISCOVERY_TIME
 
     def is_settling(self, now: float) -> bool:
         """Whether a node has only just started, or the simulated robot has only just been put back."""
-        events = (self.put_back, self.status.first_heard, self.summary.first_heard, self.run.first_heard)
+        events = (
+            self.put_back,
+            self.status.first_heard,
+            self.summary.first_heard,
+            self.run.first_heard,
+            self.arm_run.first_heard,
+        )
         return any(0 <= now - event < SETTLING_TIME for event in events)
 
     def nodes(self) -> list[str]:
@@ -148,6 +166,13 @@ class RobotState:
             explained = self.explained.get(now, since=now - READING_TIME)
             if explained is None or explained.obeyed > decision.obeyed:
                 self.explained.put(decision, now)
+
+    def _put_reach_decision(self, decision: ReachDecisionMessage, now: float) -> None:
+        self.reach_decision.put(decision, now)
+        if decision.mode is not Mode.IDLE and any(decision.order):
+            # Help comes and goes with the room there is for it, so it is shown for as long as a goal is believed in.
+            last, plain = self.reach_explained.get(now), decision.mode is Mode.OBEYING and decision.unlisted < 0.9
+            self.reach_explained.put(last if last and last.mode is Mode.ASSISTING and plain else decision, now)
 
     def _put_surroundings(self, seen: SurroundingsMessage, now: float) -> None:
         points = {"scan": _thin(seen.points), "drops": _thin(seen.drops)}

@@ -4,11 +4,13 @@ import socket
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Trigger
 
@@ -27,12 +29,13 @@ from obedience_ros.storage import state_folder
 
 SETTINGS = (ConsoleSettings,)
 STOP = "off_switch/stop"
+ARM_SERVICES = ("arm_simulator/reset", "reacher/forget")
 ALWAYS = {
     **dict.fromkeys(("off_switch/status", "assistant/summary", "supervisor/summary", "reacher/summary"), LATCHED),
     "actions": 100,
     "offers": 10,
 }
-SIMULATED = {"simulator/scene": LATCHED, "simulator/state": NEWEST}
+SIMULATED = {"simulator/scene": LATCHED, "simulator/state": NEWEST, "arm_simulator/state": NEWEST}
 WHILE_WATCHED = {
     "proposals": 100,
     "assistant/decisions": 10,
@@ -45,26 +48,36 @@ WHILE_WATCHED = {
 class RobotClient:
     """The controller's `RobotInterface`. It is called in the server's thread, and does the work in the node's."""
 
-    def __init__(self, node: Any, state: RobotState) -> None:
+    def __init__(self, node: Any, state: RobotState, simulated: bool) -> None:
         self._state = state
+        self._joy, self._axes = node.create_publisher(Joy, "joy", 10) if simulated else None, [0.0, 0.0]
         self.orders = TwistOutput(node, "cmd_vel_teleop")
         self._insist, self._insisting = node.create_publisher(Bool, "insist", 1), False
         self._supervisor = {topic: node.create_publisher(String, topic, 10) for topic in ("orders", "answers")}
         self._resumes = node.create_publisher(Float64, "off_switch/resume_at", 1)
         self._triggers = {
             name: node.create_client(Trigger, name)
-            for name in (STOP, "simulator/reset", "assistant/forget", "assistant/forget_surroundings")
+            for name in (STOP, "simulator/reset", "assistant/forget", "assistant/forget_surroundings", *ARM_SERVICES)
         }
         self._setters = {
             name: node.create_client(SetParameters, f"{name}/set_parameters")
-            for name in ("assistant", "reacher", "supervisor")
+            for name in ("assistant", "reacher", "supervisor", "arm_simulator")
         }
-        self._jobs, self._newest = deque[Callable[[], Any]](), deque[tuple[float, float, bool]](maxlen=1)
+        self._jobs, self._newest = deque[Callable[[], Any]](), deque[tuple[Any, float, float, bool]](maxlen=1)
         self._wake = node.create_guard_condition(self.work)
 
     def order(self, speed: float, turn: float, insist: bool) -> None:
-        self._newest.append((speed, turn, insist))
+        self._newest.append((self.orders.publish, speed, turn, insist))
         self._wake.trigger()
+
+    def stick(self, ahead: float, left: float, insist: bool) -> None:
+        self._newest.append((self._move_stick, ahead, left, insist))
+        self._wake.trigger()
+
+    def press(self, button: int) -> None:
+        # The button is first shown to be up, since the reacher takes one that is down from the start for stuck.
+        for down in (None, button, None):
+            self._later(partial(self._send_joy, down))
 
     def resume(self, clock: float) -> None:
         self._later(lambda: self._resumes.publish(Float64(data=clock)))
@@ -83,11 +96,19 @@ class RobotClient:
         while self._jobs:
             self._jobs.popleft()()
         if self._newest:
-            speed, turn, insist = self._newest.pop()
+            send, speed, turn, insist = self._newest.pop()
             if insist or self._insisting:
                 self._insist.publish(Bool(data=insist))
             self._insisting = insist
-            self.orders.publish(speed, turn)
+            send(speed, turn)
+
+    def _move_stick(self, ahead: float, left: float) -> None:
+        self._axes = [float(left), float(ahead)]
+        self._send_joy(None)
+
+    def _send_joy(self, down: int | None) -> None:
+        if self._joy:
+            self._joy.publish(Joy(axes=self._axes, buttons=[int(down == button) for button in (0, 1)]))
 
     def _later(self, job: Callable[[], Any]) -> None:
         self._jobs.append(job)
@@ -116,7 +137,7 @@ class ConsoleNode(Node):
         (settings,) = declare(self, *SETTINGS)
         access = AccessControl(settings, state_folder(self.get_namespace()))
         self._state = RobotState(time.monotonic())
-        self._client = RobotClient(self, self._state)
+        self._client = RobotClient(self, self._state, settings.simulated)
         self._controller, view = self._control(settings)
         self._subscribe(ALWAYS | SIMULATED if settings.simulated else ALWAYS)
         self._watched: list[Any] = []

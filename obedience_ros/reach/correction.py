@@ -1,6 +1,8 @@
 """The choice of a command: IRL-R heads for the likeliest goal, and the off-switch game rules on each axis.
 
-Orders and commands are shares of the limits. Six floats are quicker in a list than in an array.
+There are two kinds of help. *Pacing* keeps to the path that the operator is ordering, and only changes the speed.
+*Steering* heads for the goal's approach line on any axis, and so needs room. Orders and commands are shares of the
+limits, and distances are seconds at full speed, on the order's axes.
 """
 
 import math
@@ -9,7 +11,9 @@ import numpy as np
 
 from obedience_ros.irl.checks import Array
 from obedience_ros.policy.game import Move, best_move
-from obedience_ros.reach.belief import LikelyGoals
+from obedience_ros.reach.approach import withdraws
+from obedience_ros.reach.belief import NEAR
+from obedience_ros.reach.lineup import STANDOFF
 from obedience_ros.reach.reach import Reach
 
 SETTLE = 0.12
@@ -18,6 +22,17 @@ FLOOR_MARGIN = 0.02  # m
 WORKED_LOSS, IDLE_LOSS, WARY_LOSS = 1.8, 1.4, 3.3
 """What a second of wrong help costs, in seconds. On an axis that is not being worked, wrong help is often partly
 right, unless the operator is making a nudge. Then they must switch to that axis only to undo it."""
+ALIGNED = 0.7
+"""Only an order within this cosine of the way to the aim is hurried."""
+EAGER, TAIL = 0.7, 0.6
+"""It must also be this share of the order expected, since people ease off for things that the robot may not see; and
+the aim must be within these seconds. Farther off, hurrying gains little, and leaves less time to steer."""
+EVIDENT = 0.15
+"""A lift or a retreat is helped only towards a goal, and once an unlisted pose is less likely than this."""
+CREEP = 0.05
+"""The share of full speed at which lining up may advance the tool, when the operator is not advancing it."""
+STRIDE = 0.25
+"""Seconds at full speed between the poses at which a route is checked."""
 
 
 def confidence(loss: float) -> float:
@@ -36,43 +51,117 @@ def confidence(loss: float) -> float:
 _WORKED, _IDLE, _WARY = map(confidence, (WORKED_LOSS, IDLE_LOSS, WARY_LOSS))
 
 
-def correct(order: Array, reach: Reach, floor_height: float, may_add: bool) -> Array:
-    """The command for an order that is not zero. Unless it `may_add`, it only takes away, on each axis."""
-    history, (axes, to_base), errors = reach.history, reach.axes, reach.errors()
-    settle, top, error = max(SETTLE, 2 * history.period), history.top_share * may_add, errors[:, reach.goal()]
-    way = to_base @ error
-    # Help may descend to the goal's height, but not to the floor's, since a goal may be wrong.
-    descent = max(min(-way[2], reach.tool[2] - floor_height - FLOOR_MARGIN) + min(history.in_flight[2], 0.0), 0.0)
-    left = way - history.in_flight
-    lead = left.copy()
-    lead[2] = max(lead[2], -descent)
-    speeds = (np.array([error, axes @ lead, axes @ left]) / settle).tolist()
-    proposal = np.array([_propose(top, *axis) for axis in zip(order.tolist(), *speeds, strict=True)])
-    needed = np.where(order, _WORKED, _WARY if reach.operator.wariness else _IDLE)
-    command = np.where(_chances(order, proposal, errors, reach.belief.likely) >= needed, proposal, order)
-    # In a tilted frame, axes that each lead towards the goal may together lead below it.
-    sink, ordered = -(to_base[2] @ command), -(to_base[2] @ order)
-    if sink > (allowed := max(ordered, descent / settle)) + 1e-12:
-        command[:3] = order[:3] + (command - order)[:3] * (allowed - ordered) / (sink - ordered)
-    return command
+class Correction:
+    """The help that one order could be given, towards the likeliest goal.
+
+    Args:
+        order: Not zero.
+        reach: Has observed this order.
+        top: The fastest that help may move any axis.
+        floor_height: Metres, in the base frame.
+        sighted: Whether a camera is showing the scene. If not, the tool advances only on the operator's order.
+    """
+
+    def __init__(self, order: Array, reach: Reach, top: float, floor_height: float, sighted: bool) -> None:
+        self.order, self._reach, self._top = order, reach, top
+        self._from_base, self._to_base = reach.axes
+        self._settle, self.twist = max(SETTLE, 2 * reach.history.period), self._to_base @ order
+        self.lineup = lineup = reach.lineup()
+        self._error, self._in_flight = self._from_base @ lineup.way, self._from_base @ reach.history.in_flight
+        self._advances, self._sighted = lineup.is_advanced_by(self.twist), sighted
+        evident = reach.belief.unlisted < EVIDENT and self._error @ order > 0
+        self.withdraws = withdraws(self.twist, reach.tool) and not (evident or lineup.is_kept_by(self.twist))
+        """Whether the operator is getting clear of something, and is best left alone."""
+        # Help may descend to the goal's height, but not to the floor's, since a goal may be wrong.
+        drop = min(-lineup.way[2], reach.tool[2] - floor_height - FLOOR_MARGIN)
+        self._descent = max(drop + min(reach.history.in_flight[2], 0.0), 0.0)
+        self._tilting = reach.axes.tilting
+
+    def paced(self) -> Array:
+        """The order, hurried towards the operator's aim, or slowed so as not to pass the goal."""
+        free = ~self._tilting if self._reach.holding else np.ones(6, bool)
+        order, worked = self.order * free, (self.order != 0) & free
+        if not (norm := order @ order):
+            return self.order
+        left = (self._error - self._in_flight) * worked
+        lead = left - self._reach.belief.detours[:, self._reach.goal] * worked
+        factor = 1.0
+        eager = self._reach.belief.eagerness[self._reach.goal] > EAGER and np.abs(lead).max() < TAIL
+        if eager and lead @ order > ALIGNED * math.sqrt(norm * (lead @ lead)):
+            factor = max(min(lead @ order / norm / self._settle, self._top / np.abs(order).max()), 1.0)
+        if np.abs(left).max() < 2 * NEAR:
+            factor = min(factor, max(left @ order / norm / self._settle, 0.0))
+        chances = self._chances(np.where(free, factor * order, self.order))
+        sure = chances @ (order * order) / norm >= _WORKED
+        return self.above_floor(np.where(free & sure, factor * order, self.order))
+
+    def steered(self, paced: Array) -> Array:
+        """The command that lines the tool up and, if the operator is advancing, follows the funnel to the goal."""
+        lineup, reach = self.lineup, self._reach
+        # With a camera, help may advance unasked: to the standoff of a grasp, and all the way to a place.
+        unasked = math.inf if not self._sighted else lineup.funnel() if reach.holding else STANDOFF
+        lead = lineup.way_to(lineup.funnel() if self._advances else unasked) - reach.history.in_flight
+        lead[2] = max(lead[2], -self._descent)
+        leads, lefts = self._from_base @ lead, self._error - self._in_flight
+        axes = zip(*(np.array([leads, lefts, self._error]) / self._settle).tolist(), self.order.tolist(), strict=True)
+        proposal = np.array([_propose(self._top, *axis) for axis in axes])
+        needed = np.where(self.order, _WORKED, _WARY if reach.operator.wariness else _IDLE)
+        # With no word on `holding`, a cup may be in the hand. Passing over a goal is no reason to tilt it.
+        may_tilt = lineup.is_kept_by(self.twist) if reach.holding is None else not reach.holding
+        return np.where((self._chances(proposal) >= needed) & (may_tilt | ~self._tilting), proposal, paced)
+
+    def bounded(self, command: Array) -> Array:
+        """A mix of paced and steered axes, held to the promises that concern several axes together."""
+        if not (self._advances or self._sighted):
+            command = self._limit_along(self._from_base @ self.lineup.approach, command, CREEP)
+        return self.above_floor(command)
+
+    def route(self, command: Array) -> list[Array]:
+        """Base-frame twists to poses on the way to the standoff, if the axes that this command moves go on alike."""
+        way = self._from_base @ self.lineup.way_to(STANDOFF) * ((command != 0) | (self.order != 0))
+        seconds = np.abs(way).max()
+        count = min(math.ceil(seconds / STRIDE), 20)
+        return [self._to_base @ np.clip(way, -gone, gone) for gone in np.arange(1, count + 1) * seconds / max(count, 1)]
+
+    def above_floor(self, command: Array) -> Array:
+        """In a tilted frame, axes that each lead towards the goal may together lead below it."""
+        down = -self._from_base[:, 2]
+        return self._limit_along(down, command, self._descent / self._settle * math.sqrt(down @ down))
+
+    def _limit_along(self, direction: Array, command: Array, most: float) -> Array:
+        """Move a command back towards the order, until it is no faster in this direction than `most` or the order."""
+        length = math.sqrt(direction @ direction) + 1e-12
+        speed, ordered = direction @ command / length, direction @ self.order / length
+        if speed <= (allowed := max(ordered, most)) + 1e-12:
+            return command
+        linear = self.order[:3] + (command - self.order)[:3] * (allowed - ordered) / (speed - ordered)
+        return np.concatenate([linear, command[3:]])
+
+    def _chances(self, proposal: Array) -> Array:
+        """On each axis: the probability that the proposal leaves the tool nearer the wanted pose than the order.
+
+        For an unlisted pose, every change counts as wrong. So does slowing an operator who has pushed on from a goal.
+        """
+        order, goals = self.order[:, None], self._reach.belief.likely
+        change = proposal[:, None] - order
+        beyond = self._reach.errors()[:, goals.indices] - (proposal[:, None] + order) * (SETTLE / 2)
+        exact = beyond * change > 0
+        near = ((beyond + goals.offsets) * change > 0) & ~(goals.passed & (change * order < 0))
+        return (exact * (1 - goals.misplaced) + near * goals.misplaced) @ goals.chances
 
 
-def _propose(top: float, order: float, error: float, lead: float, limit: float) -> float:
-    """On one axis: towards the goal, no slower than `lead` or `top` and no faster than `limit`, or else still."""
+def _propose(top: float, lead: float, left: float, error: float, order: float) -> float:
+    """The speed on one axis. Each distance is given as the speed that closes it in the settling time.
+
+    Args:
+        top: The fastest that help may go.
+        lead: To where help is aiming. It goes at least this fast, if that is towards the goal.
+        left: To the goal, after the motion in flight. It goes no faster.
+        error: To the goal.
+        order: It never moves against this.
+    """
     if order * error < 0:
         return 0.0
     side = math.copysign(1.0, error)
-    limit = min(max(side * limit, 0.0), abs(error))
+    limit = min(max(side * left, 0.0), abs(error))
     return side * min(max(abs(order), min(side * lead, top)), limit) + 0.0
-
-
-def _chances(order: Array, proposal: Array, errors: Array, goals: LikelyGoals) -> Array:
-    """On each axis: the probability that the proposal leaves the tool nearer the wanted pose than the order.
-
-    For an unlisted pose, every change counts as wrong. So does slowing an operator who has pushed on from a goal.
-    """
-    change = (proposal - order)[:, None]
-    beyond = errors[:, goals.indices] - (proposal + order)[:, None] * (SETTLE / 2)
-    exact = beyond * change > 0
-    near = ((beyond + goals.offsets) * change > 0) & ~(goals.passed & (change * order[:, None] < 0))
-    return (exact * (1 - goals.misplaced) + near * goals.misplaced) @ goals.chances

@@ -28,6 +28,15 @@ class AxisLimits:
         scales = [top / abs(axis) for axis, top in zip(order, self._tops, strict=True) if abs(axis) > top]
         return tuple(axis * min(scales) for axis in order) if scales else order
 
+    def shares(self, order: Axes) -> Axes:
+        """The limited order, as shares of the limits."""
+        return tuple([axis / top for axis, top in zip(self.limit(order), self._tops, strict=True)])
+
+    def speeds(self, shares: Axes, order: Axes) -> Axes:
+        """The inverse of `shares`. An axis that is unchanged from this limited order keeps its exact value."""
+        axes = zip(shares, order, self._tops, strict=True)
+        return tuple([asked if share == asked / top else share * top for share, asked, top in axes])
+
     def alike(self, command: Axes, order: Axes) -> bool:
         """Whether the command obeys the order."""
         axes = zip(command, order, self._tops, strict=True)

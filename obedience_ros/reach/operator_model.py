@@ -4,17 +4,20 @@ Where a reach ended is where its operator wanted to go, listed or not. So each r
 shaky hand is never mistaken for an unknown goal.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from obedience_ros.errors import InputError, ObedienceError
+from obedience_ros.errors import InputError, SettingError
 from obedience_ros.irl.checks import Array
 from obedience_ros.policy.detector import Detector
+from obedience_ros.reach.approach import Detours, approaches
 from obedience_ros.reach.history import ReachHistory
+from obedience_ros.reach.lineup import funnelled
 from obedience_ros.reach.poses import twists_to
 from obedience_ros.reach.settings import ReacherSettings
+from obedience_ros.schema import Length, Within, plain, read
 
 DISTANCES = np.array([0.05, 0.1, 0.18, 0.28, 0.42, 0.62, 0.9, 1.3, 1.9, 2.8])
 """The knots of the response: seconds at full speed to the wanted pose, on the farthest of the axes being worked."""
@@ -25,9 +28,12 @@ DELAY_PRIOR, MISFIT = 0.2, 0.005
 """A delay that is a second longer must lower the log of the residual by the first; the second is the least residual.
 
 An on-off device's orders fit any delay that is too long, and help would wait that long for the operator's verdict."""
+STANDOFFS = (0.0, 0.05, 0.1, 0.15, 0.2)  # m
 MIN_NOISE, MIN_SLACK = 0.06, 0.045
 FLAT = 0.07
 """A smaller rise of the response between two knots is taken for an error of the fit."""
+MIN_ROUNDS = 5
+"""A shorter reach teaches nothing."""
 MEMORY = 10
 """Reaches over which an operator is averaged."""
 FIRST_WARINESS, WARINESS = 5, 20
@@ -36,8 +42,35 @@ BURN_IN, WINDOW, TOLERANCE, RECOVERY = 2, 10, 0.7, 0.5
 """The detector makes one check a reach: whether it ended at a listed goal, with no veto."""
 _EDGES = np.sqrt(DISTANCES[1:] * DISTANCES[:-1])
 _STEPS = np.diff(DISTANCES)
-_NUMBERS = ("reaches", "noise", "slack", "total", "wariness")
-_SUMS = ("squares", "products")
+_Count = Annotated[float, Within(0, 1e12)]
+_Spread = Annotated[float, Within(0.01, 1e12)]
+_Signed = Annotated[float, Within(-1e12, 1e12)]
+_KNOTS, _ROWS = Length(len(DISTANCES), len(DISTANCES)), Length(len(DELAYS), len(DELAYS))
+
+
+@dataclass(frozen=True)
+class StoredProfile:
+    """Version 1 of the reacher's profile. The fields are those of `ArmOperatorModel`."""
+
+    reaches: _Count
+    noise: _Spread
+    slack: _Spread
+    total: _Spread
+    wariness: _Count
+    squares: Annotated[tuple[Annotated[tuple[_Count, ...], _KNOTS], ...], _ROWS, np.array]
+    products: Annotated[tuple[Annotated[tuple[_Signed, ...], _KNOTS], ...], _ROWS, np.array]
+    detector: dict[str, Any]
+    preferences: dict[str, Any]
+
+
+class _Fit(NamedTuple):
+    """One reach's terms of the regression. The first three have a row for each delay and a column for each round."""
+
+    errors: Array
+    knots: Array
+    inputs: Array
+    squares: Array
+    products: Array
 
 
 class ArmOperatorModel:
@@ -65,32 +98,67 @@ class ArmOperatorModel:
         """How much the expected order grows with the distance. It is zero for a stick at its stop, or a switch."""
         return np.interp(distances, _EDGES, np.maximum(np.diff(self.response) - FLAT * self.response[1:], 0) / _STEPS)
 
+    def find_detours(self, orders: Array, seen: Array, detours: Detours) -> tuple[Array, Array]:
+        """The `Detours.fit` that best explains each order.
+
+        The gain depends on how far the aim is, and the aim on the gain, so the two are found in turn.
+
+        Args:
+            orders: Shares of the limits, in one column or in one for each error.
+            seen: The errors to the goals, as the operator saw them.
+            detours: Where else they may be aiming.
+        """
+        worked, found = orders != 0, np.zeros_like(seen)
+        for _ in range(2):
+            gain = self.gain(np.abs((seen - found) * worked).max(0))
+            found, weights = detours.fit(seen - orders / gain, worked)
+        return found, weights
+
     def judge(self, explained: bool, nudge: bool) -> None:
         """Count how a reach ended."""
         self.detector.observe(explained)
         self.wariness = float(WARINESS) if nudge else max(self.wariness - 1, 0.0)
 
     def learn(self, history: ReachHistory) -> None:
-        """Fit the orders of a finished reach, by weighted least squares, to the errors seen at each delay."""
-        times, orders, axes, _, scales, released, _ = map(np.array, zip(*history.rounds, strict=True))
+        """Fit the orders of a finished reach, by weighted least squares, to the errors seen at each delay.
+
+        The operator aimed at the last pose, or first lined up at one of the `STANDOFFS` from it. The best fit counts.
+        """
+        rounds = [round for round in history.rounds if not round.withdraws]
+        if len(rounds) < MIN_ROUNDS:
+            return
+        times, orders, axes, _, scales, released, *_ = map(np.array, zip(*rounds, strict=True))
         seen = np.maximum(np.searchsorted(history.times, times - DELAYS[:, None] + 1e-3) - 1, 0)
-        twists = -twists_to(np.array(history.tools), history.tools[-1])
-        errors = np.einsum("rij,jdr->dri", axes, twists[:, seen])
-        worked = errors * (orders != 0)
+        ways, approach = -twists_to(np.array(history.tools), history.tools[-1]), approaches(history.tools[-1][None])
+        outputs, fits = orders / scales[:, None], []
+        for standoff in STANDOFFS:
+            errors = np.einsum("rij,jdr->dri", axes, funnelled(ways, approach, standoff)[:, seen])
+            fits.append(self._fit(errors, outputs, scales))
+        fit = max(fits, key=lambda fit: (fit.products**2 / (fit.squares + 1e-9)).sum(1).max())
+        kept = 1 - 1 / MEMORY
+        self.squares, self.products = kept * self.squares + fit.squares, kept * self.products + fit.products
+        self.total = kept * self.total + float(np.square(outputs).sum())
+        best = self._solve()
+        residuals = (outputs - self.response[fit.knots[best], None] * fit.inputs[best])[orders != 0]
+        self.reaches += 1
+        self.noise = self._average(self.noise, max(np.sqrt(np.mean(residuals**2)), MIN_NOISE))
+        # An axis along the approach, or the vertical, may be left far from the goal on purpose.
+        directions = np.abs(axes[:, :, :3] @ np.hstack([approach, [[0], [0], [1]]]))
+        released &= (directions < directions.max(1, keepdims=True) / 2 + 1e-9).all(2)
+        if released.any():
+            self.slack = self._average(self.slack, max(np.sqrt(np.mean(fit.errors[0][released] ** 2)), MIN_SLACK))
+
+    def _fit(self, errors: Array, outputs: Array, scales: Array) -> _Fit:
+        worked = errors * (outputs != 0)
         distances = np.maximum(np.abs(worked).max(2), DISTANCES[0])
         knots = np.searchsorted(_EDGES, distances)
         inputs = worked * (self.gain(distances) / self.response[knots] / scales)[..., None]
-        outputs, cells = orders / scales[:, None], (np.arange(len(DELAYS))[:, None], knots)
-        for sums, terms in (self.squares, inputs * inputs), (self.products, inputs * outputs):
-            sums *= 1 - 1 / MEMORY
-            np.add.at(sums, cells, terms.sum(2))
-        self.total = self.total * (1 - 1 / MEMORY) + float(np.square(outputs).sum())
-        best = self._solve()
-        residuals = (outputs - self.response[knots[best], None] * inputs[best])[orders != 0]
-        self.reaches += 1
-        self.noise = self._average(self.noise, max(np.sqrt(np.mean(residuals**2)), MIN_NOISE))
-        if released.any():
-            self.slack = self._average(self.slack, max(np.sqrt(np.mean(errors[0][released] ** 2)), MIN_SLACK))
+        cells = (np.arange(len(DELAYS))[:, None] * len(DISTANCES) + knots).ravel()
+        squares, products = (
+            np.bincount(cells, (inputs * factor).sum(2).ravel(), self.squares.size).reshape(self.squares.shape)
+            for factor in (inputs, outputs)
+        )
+        return _Fit(errors, knots, inputs, squares, products)
 
     def _solve(self) -> int:
         """Take up the delay whose response explains most, and return its index."""
@@ -106,25 +174,18 @@ class ArmOperatorModel:
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
-        learnt = {name: np.asarray(getattr(self, name)).tolist() for name in (*_NUMBERS, *_SUMS)}
-        return {**learnt, "detector": self.detector.state(), "preferences": dict(self.preferences)}
+        learnt = {field.name: getattr(self, field.name) for field in fields(StoredProfile)}
+        return plain(learnt | {"detector": self.detector.state()})
 
-    def restore(self, state: Mapping[str, Any]) -> None:
+    def restore(self, state: Any) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
-        model = ArmOperatorModel()
+        stored, model = read(StoredProfile, state, "the reaching profile"), ArmOperatorModel()
+        model.detector.restore(stored.detector)
         try:
-            for name in (*_NUMBERS, *_SUMS):
-                value = np.array(state[name], dtype=float)
-                if value.shape != np.shape(getattr(model, name)) or not (np.abs(value) < 1e12).all():
-                    raise ValueError(f"its {name} is of the wrong size, or not finite")
-                setattr(model, name, value if name in _SUMS else float(value))
-            counts, spreads = (model.reaches, model.wariness, *model.squares.flat), (model.noise, model.slack)
-            if min(counts) < 0 or min(*spreads, model.total) < 0.01:
-                raise ValueError("one of its figures is too small")
-            model.detector.restore(state["detector"])
-            model.preferences = ReacherSettings.read_preferences(dict(state["preferences"]))
-        except (KeyError, TypeError, ValueError, OverflowError, ObedienceError) as error:
-            raise InputError(f"not a reaching profile: {error!r:.200}") from None
+            preferences = ReacherSettings.read_preferences(stored.preferences)
+        except SettingError as error:
+            raise InputError(f"cannot use the reaching profile: {error}") from None
+        vars(model).update(vars(stored), detector=model.detector, preferences=preferences)
         if model.reaches:
             model._solve()
         vars(self).update(vars(model))

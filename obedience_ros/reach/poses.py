@@ -1,11 +1,12 @@
 """Poses, as rows of x, y, z and a unit quaternion's x, y, z, w, and the twists between them."""
 
+from __future__ import annotations
+
 import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
@@ -65,6 +66,28 @@ def twists_to(goals: Array, tool: Array) -> Array:
     return np.concatenate([goals.T[:3] - tool[:3, None], turns[:3] * scales])
 
 
+def moved(pose: Array, twist: Array) -> Array:
+    """The pose after one second of a base-frame twist."""
+    (a, b, c), (x, y, z, w) = twist[3:].tolist(), pose[3:].tolist()
+    angle = math.hypot(a, b, c) + 1e-12
+    scale, d = math.sin(angle / 2) / angle, math.cos(angle / 2)
+    a, b, c = a * scale, b * scale, c * scale
+    vector = d * x + a * w + b * z - c * y, d * y + b * w + c * x - a * z, d * z + c * w + a * y - b * x
+    return np.array([*(pose[:3] + twist[:3]).tolist(), *vector, d * w - a * x - b * y - c * z])
+
+
+def rotation(pose: Array) -> Array:
+    """The 3 × 3 matrix whose columns are the pose's x, y and z axes. It is ten times as quick as SciPy's."""
+    x, y, z, w = pose[3:].tolist()
+    return 2 * np.array(
+        [
+            [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
+            [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
+            [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
+        ]
+    )
+
+
 class OrderAxes(NamedTuple):
     """The 6 × 6 matrices between a base-frame twist, and shares of the limits along the axes of an order's frame."""
 
@@ -72,9 +95,14 @@ class OrderAxes(NamedTuple):
     to_base: Array
 
     @classmethod
-    def of(cls, limits: Array, orientation: Array | None = None) -> "OrderAxes":
-        """For the frame with this quaternion; None for the base frame itself."""
+    def of(cls, limits: Array, frame: Array | None = None) -> OrderAxes:
+        """For the frame with this pose; None for the base frame itself."""
         turn = np.eye(6)
-        if orientation is not None:
-            turn[:3, :3] = turn[3:, 3:] = Rotation.from_quat(orientation).as_matrix()
+        if frame is not None:
+            turn[:3, :3] = turn[3:, 3:] = rotation(frame)
         return cls(turn.T / limits[:, None], turn * limits)
+
+    @property
+    def tilting(self) -> Array:
+        """A mask of the axes that turn the tool about anything but the vertical."""
+        return np.abs(self.to_base[3:5]).max(0) > 1e-9

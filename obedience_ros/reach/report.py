@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from obedience_ros.control.outcome import BaseStep
 
 
@@ -12,9 +14,16 @@ class ReachStep(BaseStep[tuple[float, ...]]):
     goal: int | None = None
     """The index of the goal that help is heading for."""
     belief: tuple[float, ...] = ()
-    """For each goal, the probability that it is the one wanted."""
+    """For each goal, the probability that it is the one wanted. While something is held, it is for each place."""
     unlisted: float = 1.0
     """The probability that the wanted pose is none of them."""
+    objects: tuple[int, ...] = ()
+    """For each goal, the number of the object that it is a grasp of. Objects are numbered from 0."""
+
+    @property
+    def object_belief(self) -> tuple[float, ...]:
+        """For each object, the probability that one of its grasps is wanted."""
+        return tuple(np.bincount(np.array(self.objects, int), self.belief).tolist())
 
     @property
     def command(self) -> tuple[float, ...]:

@@ -36,6 +36,11 @@ class Resumption:
             return ""
         return STOPPED if self._stopped else NOT_NEUTRAL
 
+    @property
+    def running(self) -> bool:
+        """Whether the switch has said, lately and not only in a stored message, that it is not engaged."""
+        return self._stopped is False and time.monotonic() <= self._expected < math.inf
+
     def require_neutral(self) -> None:
         """Let no order through until one is neutral."""
         self._gate.shut()

@@ -1,72 +1,121 @@
-"""Reaches to simulate: a gripper, objects on a table and a shelf, and the pose that its operator wants."""
+"""Whole tasks for a simulated gripper: grasp one object, carry it, and let go of it, among things to knock."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from obedience_ros.irl.checks import Array
+from obedience_ros.reach.poses import moved
 
 LIMITS = np.repeat([0.2, 0.8], 3)
 """A full order on each axis, in m/s and rad/s."""
-KINDS = {
-    "listed": "the wanted pose is a goal",
-    "changed": "the operator turns to another goal on the way",
-    "misplaced": "its goal was detected 3 to 6 cm off",
-    "unlisted": "the object was not detected",
-    "nudge": "a short move on one or two axes, to no object",
-}
-SPACING = 0.12  # m between objects.
-_DOWN = Rotation.from_euler("y", math.pi)
+CUP = np.array([0.022, 0.022, 0.045])
+"""An object's half sizes, in metres."""
+GRIP, DROP = 0.065, 0.015
+"""Metres above its base at which an object is gripped, and above its support at which it is let go."""
+SHELF_HEIGHT = 0.3
+FURNITURE = np.array(
+    [
+        (0.45, 0.0, -0.015, 0.45, 0.55, 0.015),
+        (0.82, 0.0, SHELF_HEIGHT - 0.01, 0.08, 0.4, 0.01),
+        (0.82, 0.0, SHELF_HEIGHT + 0.25, 0.08, 0.4, 0.01),
+        (0.91, 0.0, 0.28, 0.01, 0.4, 0.28),
+    ]
+)
+"""The table, the shelf's two boards, and its back. A solid is an upright box: its centre, then its half sizes."""
 
 
 @dataclass(frozen=True)
 class ArmTask:
-    """Poses are rows of x, y, z and a quaternion. Until `change_time`, the operator wants `first`."""
+    """Poses are rows of x, y, z and a quaternion. `goals` and `places` are what the robot is told, and may be wrong."""
 
     start: Array
+    grasp: Array
+    place: Array
     goals: Array
-    wanted: Array
-    first: Array
-    change_time: float = 0.0
+    places: Array
+    solids: Array
+    """All but the object that is wanted."""
+    safe_height: float
+    """The height of the tool at which it can cross, with or without the object."""
+    backs_out: bool = False
+    """Whether the object must be drawn out backwards before it can be carried."""
+    lets_go: bool = True
+    """If false, the task ends on arrival at the place, as at a mouth."""
 
 
-def moved(pose: Array, twist: Array) -> Array:
-    """The pose after one second of a base-frame twist."""
-    angle = math.hypot(*twist[3:])
-    (x, y, z), w = twist[3:] * np.sinc(angle / math.tau) / 2, math.cos(angle / 2)
-    product = np.array([[w, -z, y, x], [z, w, -x, y], [-y, x, w, z], [-x, -y, -z, w]])
-    return np.concatenate([pose[:3] + twist[:3], product @ pose[3:]])
+def pointing(position: ArrayLike, pitch: float = 0.0, yaw: float = 0.0) -> Array:
+    """A pose whose +z is down, raised by `pitch` towards the base's x, and then turned by `yaw`, in radians."""
+    return np.concatenate([position, Rotation.from_euler("yz", (math.pi - pitch, yaw)).as_quat()])
 
 
-def make_task(kind: str, rng: np.random.Generator) -> ArmTask:
-    """One of the `KINDS`, among three to eight objects."""
-    start = _pose(rng.uniform((0.15, -0.2, 0.3), (0.3, 0.2, 0.5)), rng.uniform(-0.3, 0.3, 3))
-    wanted, other, *rest = grasps(int(rng.integers(3, 9)), rng)
-    listed, offset = wanted, np.zeros(6)
-    if kind == "misplaced":
-        offset[:3] = rng.normal(size=3)
-        listed = moved(wanted, offset * rng.uniform(0.03, 0.06) / np.linalg.norm(offset))
-    if kind == "nudge":
-        axes = rng.choice(6, rng.integers(1, 3), replace=False)
-        offset[axes] = rng.choice([-1, 1], len(axes)) * rng.uniform(0.2, 1.0, len(axes))
-        wanted = moved(start, offset * LIMITS)
-    goals = rng.permutation([other, *rest] if kind == "unlisted" else [listed, other, *rest])
-    return ArmTask(start, goals, wanted, other, rng.uniform(1, 3) if kind == "changed" else 0.0)
+def cup_at(grasp: Array) -> Array:
+    """The solid that this pose grasps."""
+    return np.concatenate([grasp[:3] - (0, 0, GRIP - CUP[2]), CUP])
 
 
-def grasps(count: int, rng: np.random.Generator) -> list[Array]:
-    """Two in three are on the table, and taken from above. The rest are on the shelf, and taken from the front."""
-    found: list[Array] = []
-    while len(found) < count:
-        on_shelf = rng.random() < 1 / 3
-        low, high = ((0.6, -0.4, 0.35), (0.75, 0.4, 0.55)) if on_shelf else ((0.3, -0.45, 0.04), (0.7, 0.45, 0.15))
-        position, angles = rng.uniform(low, high), rng.uniform(-1, 1, 3) * (0.3, 0.3, 1.1) - (0, 1.2 * on_shelf, 0)
-        if all(np.linalg.norm(position - other[:3]) > SPACING for other in found):
-            found.append(_pose(position, angles))
-    return found
+def table(rng: np.random.Generator) -> ArmTask:
+    """One of four cups, from above, to one of two places."""
+    goals = np.array([pointing(at, 0, rng.uniform(-0.7, 0.7)) for at in _row(rng, 4, 0.55, GRIP)])
+    places = np.array([pointing(at, 0, rng.uniform(-0.7, 0.7)) for at in _row(rng, 2, 0.25, GRIP + DROP)])
+    return _task(rng, goals, places, safe_height=0.22)
 
 
-def _pose(position: Array, angles: Array) -> Array:
-    return np.concatenate([position, (Rotation.from_euler("xyz", angles) * _DOWN).as_quat()])
+def bottle(rng: np.random.Generator) -> ArmTask:
+    """The same, with a tall bottle before the cup."""
+    task, half = table(rng), rng.uniform(0.1, 0.13)
+    tall = (task.grasp[0] - 0.16, task.grasp[1], half, 0.03, 0.03, half)
+    return replace(task, solids=np.vstack([task.solids, tall]), safe_height=2 * half + 0.12)
+
+
+def shelf(rng: np.random.Generator) -> ArmTask:
+    """One of three cups on the shelf, from the front, to one of two places on the table."""
+    goals = np.array([pointing(at, math.pi / 2) for at in _row(rng, 3, 0.79, SHELF_HEIGHT + GRIP)])
+    places = np.array([pointing(at, math.pi / 2) for at in _row(rng, 2, 0.55, GRIP + DROP)])
+    return replace(_task(rng, goals, places, safe_height=0.2), backs_out=True)
+
+
+def drink(rng: np.random.Generator) -> ArmTask:
+    """One of three cups, from the side, upright to a mouth. The mouth's listed pose has the tilt of a sip."""
+    goals = np.array([pointing(at, math.pi / 2) for at in _row(rng, 3, 0.58, GRIP)])
+    x, y, z = mouth = rng.uniform((0.2, -0.4, 0.35), (0.3, -0.35, 0.45))
+    task = _task(rng, goals, pointing(mouth, 0.9, -math.pi / 2)[None], safe_height=0.22)
+    solids = np.vstack([task.solids, (x, y - 0.16, z + 0.03, 0.08, 0.09, 0.11)])
+    return replace(task, place=pointing(mouth, math.pi / 2, -math.pi / 2), solids=solids, lets_go=False)
+
+
+def misplaced(rng: np.random.Generator) -> ArmTask:
+    """The table, with the wanted cup detected 3 to 5 cm from where it is."""
+    task, bearing = table(rng), rng.uniform(0, math.tau)
+    offset = rng.uniform(0.03, 0.05) * np.array([math.cos(bearing), math.sin(bearing), 0, 0, 0, 0])
+    goals = [moved(goal, offset) if (goal == task.grasp).all() else goal for goal in task.goals]
+    return replace(task, goals=np.array(goals))
+
+
+def unlisted(rng: np.random.Generator) -> ArmTask:
+    """The table, with neither the wanted cup nor the wanted place listed."""
+    task = table(rng)
+    goals, places = task.goals[(task.goals != task.grasp).any(1)], task.places[(task.places != task.place).any(1)]
+    return replace(task, goals=goals, places=places)
+
+
+TASKS: dict[str, Callable[[np.random.Generator], ArmTask]] = {
+    make.__name__: make for make in (table, bottle, shelf, drink, misplaced, unlisted)
+}
+
+
+def _row(rng: np.random.Generator, count: int, x: float, z: float) -> Array:
+    """Positions about 20 cm apart, from left to right."""
+    ys = 0.2 * ((count - 1) / 2 - np.arange(count))
+    return np.array([(x, y, z) for y in ys]) + rng.uniform(-0.02, 0.02, (count, 3)) * (1, 1, 0)
+
+
+def _task(rng: np.random.Generator, goals: Array, places: Array, safe_height: float) -> ArmTask:
+    start = pointing(rng.uniform((0.1, -0.1, 0.3), (0.2, 0.1, 0.4)), rng.uniform(0, 0.6), rng.uniform(-0.3, 0.3))
+    wanted = int(rng.integers(len(goals)))
+    solids = np.vstack([FURNITURE, *map(cup_at, np.delete(goals, wanted, 0))])
+    return ArmTask(start, goals[wanted], places[rng.integers(len(places))], goals, places, solids, safe_height)

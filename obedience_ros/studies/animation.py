@@ -1,5 +1,6 @@
 """An animation of one operator on one course, under each policy at once."""
 
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median_low
 from typing import Any, cast
@@ -36,9 +37,8 @@ def animate(evaluation: Evaluation, file: Path) -> None:
     course = study.course(number, operator)
     runs = {name: evaluation.runs[operator, name][number] for name in study.policies}
     ticks = max(len(run.path) for run in runs.values())
-    stride = max(2, -(-ticks // _MAX_FRAMES))
     figure = Figure(figsize=(4.8 * len(runs), 2.45), dpi=100, constrained_layout=True)
-    speed = stride * PERIOD * 1000 / _FRAME_MS
+    _, speed = frame_stride(ticks)
     caption = f"Simulated operator “{operator}”, the median of {study.worlds} courses, at {speed:.1f}× speed"
     figure.supxlabel(caption, size=9)
     panels = [
@@ -47,14 +47,36 @@ def animate(evaluation: Evaluation, file: Path) -> None:
             figure.subplots(1, len(runs), squeeze=False)[0], colours(study).items(), strict=True
         )
     ]
-    canvas = FigureCanvasAgg(figure)
+
+    def draw(tick: int) -> None:
+        for panel in panels:
+            panel.draw(tick)
+
+    save_gif(figure, draw, ticks, file)
+
+
+def frame_stride(ticks: int) -> tuple[int, float]:
+    """The simulation's periods in each frame of an animation of this many, and its speed against real time."""
+    stride = max(2, -(-ticks // _MAX_FRAMES))
+    return stride, stride * PERIOD * 1000 / _FRAME_MS
+
+
+def save_gif(figure: Figure, draw: Callable[[int], object], ticks: int, file: Path) -> None:
+    """Save an animation.
+
+    Args:
+        figure: Holds all that does not move.
+        draw: Draws the moving artists as they are at a tick.
+        ticks: The simulation's periods in all.
+        file: Where to save it.
+    """
+    canvas, (stride, _) = FigureCanvasAgg(figure), frame_stride(ticks)
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)
 
     def frame(tick: int) -> Image.Image:
         canvas.restore_region(background)
-        for panel in panels:
-            panel.draw(tick)
+        draw(tick)
         return Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB")
 
     # One palette and no dithering, so that only what moves differs between frames.

@@ -13,7 +13,12 @@ from obedience_ros.errors import InputError
 from obedience_ros.teleop import Mode
 
 SEEN = {"points": [1.234, -0.5], "people": [[1, 0, 0, 1]], "drops": [[2, 0]], "distrusted": {"/scan": "it is frozen"}}
-BELIEF = {"belief": [0.9], "unlisted": 0.1}
+REACHER = {"burn_in": 1, "in_doubt": False, "steering": "auto", "reaches": 2, "noise": 0.1, "delay": 0.3}
+REACHER |= {"operator": "default", "max_speed": 0.2, "max_turn": 0.8, "holds_orders": False, "shadow": False}
+REACHER |= {"mode": "idle", "reason": "", "tool": [0] * 7, "holding": None, "joy_mode": "", "unlisted": 0.1}
+REACHER |= {"goals": [[0] * 7] * 3, "belief": [0.5, 0.3, 0.1], "objects": [0, 0, 1]}
+REACHING = {"order": [0.1] * 6, "command": [0.1] * 6, "frame": "", "mode": "obeying", "obeyed": True, "cause": None}
+REACHING |= {"reason": "obeying", "goal": None, "belief": [0.6, 0.3, 0.05], "unlisted": 0.05}
 MESSAGES = {
     "off_switch/status": json.loads(ENGAGED.to_json()),
     "assistant/summary": SUMMARY | {"tremor_hz": 4},
@@ -23,7 +28,8 @@ MESSAGES = {
     "offers": {"id": 1, "options": {"a": {"time": 1}}, "labels": {}, "units": {}},
     "proposals": PROPOSAL,
     "actions": ACTION,
-    "reacher/summary": {"steering": "auto", "shadow": False, "goals": [[0] * 7], "tool": None, **BELIEF},
+    "reacher/summary": REACHER,
+    "reacher/decisions": REACHING,
     "simulator/state": RUN,
 }
 JSON = st.recursive(
@@ -46,6 +52,35 @@ def test_every_mode_of_a_moving_robot_has_words():
         title, detail = decide(bench, mode=mode.value).split(": ")
         assert title != "Holding still"
         assert detail == ("Your order passes unchanged." if mode is Mode.OBEYING else "A wall is near.")
+
+
+def test_an_arms_banner_holds_still_through_a_reach_and_names_what_is_missing():
+    bench, banners = Bench(), []
+    bench.summary, helping = None, {"mode": "assisting", "reason": "helping towards object 0 (91% sure)"}
+    bench.wait(31)
+    for changes in [{}, *[helping, {}, {"mode": "idle", "order": [0] * 6}] * 10]:
+        bench.wait(0.2)
+        bench.publish("reacher/summary", REACHER)
+        bench.publish("reacher/decisions", REACHING, **changes)
+        banners.append(bench.banner())
+    assert banners == ["Obeying: Your order passes unchanged.", *["Assisting: Helping towards object 0."] * 30]
+    assert [(one["name"], one["chance"]) for one in bench.frame()["reach"]["objects"]] == [
+        ("Object 0", pytest.approx(0.9)),
+        ("Object 1", 0.05),
+    ]
+    for missing, title in ({"tool": None}, "No tool pose"), ({"goals": [], "belief": [], "objects": []}, "No goals"):
+        bench.publish("reacher/summary", REACHER, **missing)
+        assert bench.banner().startswith(title)
+
+
+def test_a_page_never_moves_a_real_arm():
+    bench = Bench()
+    bench.summary = None
+    bench.publish("reacher/summary", REACHER)
+    bench.push()
+    for act in "mode", "grip", "task":
+        bench.ask(act)
+    assert not [call for call in bench.calls if call[0] in ("stick", "press", "set_parameter")]
 
 
 def test_a_correction_is_told_at_once_and_stays_long_enough_to_be_read():

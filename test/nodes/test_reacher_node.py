@@ -14,9 +14,8 @@ from scipy.spatial.transform import Rotation
 from std_msgs.msg import Bool, Header, String
 
 from obedience_ros.bringup.arm import ArmLaunch
-from obedience_ros.reach.poses import twists_to
+from obedience_ros.reach.poses import moved, twists_to
 from obedience_ros.ros.qos import LATCHED
-from obedience_ros.sim.arm_tasks import moved
 from obedience_ros.switch.status import Status
 
 pinocchio = pytest.importorskip("pinocchio")
@@ -163,7 +162,7 @@ def test_bad_input_insist_and_shadow_pass_the_order_on(start, probe):
     for rows, frame, words in [
         (np.zeros((1, 7)), "", "quaternion has length 0"),
         (rig.goals * math.nan, "", "NaN"),
-        (rig.goals, "camera", "'camera' is fixed to neither"),
+        (rig.goals, "camera", "'camera' to neither"),
         (np.tile(rig.home, (1001, 1)), "", "over 1000 goals"),
     ]:
         rig.list_goals(rows, frame)

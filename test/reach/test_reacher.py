@@ -4,14 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reaching import GOALS, START, drive, policy_of, practised, towards
+from reaching import GOALS, START, drive, make_reach, practised, sighted, simulate_reach, towards, work
 from scipy.spatial.transform import Rotation
 
 from obedience_ros.errors import InputError, SettingError
 from obedience_ros.reach import Mode, Reacher
-from obedience_ros.reach.poses import twists_to
-from obedience_ros.sim.arm_operators import ARM_HANDS, simulate_reach
-from obedience_ros.sim.arm_tasks import make_task, moved
+from obedience_ros.reach.poses import moved, twists_to
 
 ORDER = (0.1, -0.05, 0.0, 0.0, 0.2, 0.0)
 ELSEWHERE = moved(START, np.array([-0.1, 0.3, 0.1, 0.6, -0.2, 0.0]))
@@ -48,7 +46,7 @@ def test_an_unlisted_pose_is_obeyed_exactly():
 
 
 def test_the_burn_in_is_obeyed_and_the_detector_trips_and_recovers():
-    reacher, clock = Reacher(), iter(range(0, 1000, 10))
+    reacher, clock = Reacher(), iter(range(0, 1000, 20))
 
     def reach(wanted):
         return modes(drive(reacher, wanted, 2.5, began=next(clock), period=0.1)[0])
@@ -66,7 +64,7 @@ def test_noise_and_delay_are_learnt_from_unlisted_reaches_too():
     for hand in "steady", "tremor", "delayed":
         reacher, rng = Reacher(), np.random.default_rng(0)
         for index in range(5):
-            simulate_reach(policy_of(reacher), ARM_HANDS[hand], make_task("unlisted", rng), index, 100.0 * index)
+            simulate_reach(reacher, hand, make_reach("unlisted", rng), index, 100.0 * index)
         found[hand] = reacher.summary()
     assert found["tremor"].noise > 2 * max(found["steady"].noise, found["delayed"].noise)
     assert found["steady"].delay < 0.4 < 0.6 <= found["delayed"].delay <= 1.0
@@ -74,31 +72,56 @@ def test_noise_and_delay_are_learnt_from_unlisted_reaches_too():
 
 def test_after_a_nudge_idle_axes_wait_for_more_evidence():
     def first_help(reacher):
-        tool = START
-        for tick in range(60):
-            step = reacher.step(100 + tick / 20, towards(GOALS[0], tool) * (1, 1, 0, 0, 0, 0), tool, GOALS)
-            if step.command[2]:
-                return tick
-            tool = moved(tool, np.array(step.command) / 20)
-        return math.inf
+        return work(reacher, GOALS[0], [0, 1], 2, began=100, **sighted())[1][:, 2:].any(1).argmax()
 
     bold, wary = practised("joystick"), practised("joystick")
     drive(bold, GOALS[0], 3)
-    drive(wary, moved(START, np.array([0, 0, 0.1, 0, 0, 0])), 3)
-    assert first_help(bold) < first_help(wary)
+    drive(wary, moved(START, np.array([0, 0.15, 0, 0, 0, 0])), 3)
+    assert 0 < first_help(bold) < first_help(wary)
+
+
+def test_the_grasps_of_one_object_share_their_belief():
+    rng = np.random.default_rng(0)
+    grasps = [moved(GOALS[1], rng.uniform(-1, 1, 6) * (0.01, 0.01, 0.01, 0.1, 0.1, 0.1)) for _ in range(200)]
+    goals = np.array([GOALS[0], *grasps, GOALS[2]])
+    assert practised().step(0, np.zeros(6), START, goals).object_belief == pytest.approx([0.7 / 3] * 3)
+    step = [step for step in drive(practised(), GOALS[1], 2, goals)[0] if step.goal][-1]
+    assert step.objects == (0, *[1] * 200, 2) and max(step.belief) < 0.5 < 0.9 < step.object_belief[1]
+    assert step.reason == "helping towards object 1 (99% sure)"
+
+
+def test_a_slow_change_of_mode_does_not_end_the_reach():
+    reacher = practised("joystick")
+    tool = work(reacher, GOALS[0], [0, 1], 4)[2][-1]
+    step = reacher.step(12, np.zeros(6), tool, GOALS)
+    assert step.belief[0] > 0.8 and reacher.summary().reaches == 5
+
+
+@pytest.mark.parametrize("size", [(0.1, 0.1), (0.1, 0, 0.1), (0, 0, 0, 0.1, -0.1, 0.1)])
+def test_a_gripper_needs_a_box(size):
+    with pytest.raises(SettingError, match="gripper_size"):
+        Reacher(gripper_size=size)
+
+
+@pytest.mark.parametrize(
+    "scene", [{"points": [[1, 2]]}, {"points": "cloud"}, {"points": [[0, 0, 0]], "viewpoint": [0, math.nan, 1]}]
+)
+def test_a_bad_cloud_is_named_and_the_order_obeyed(scene):
+    step = practised().step(0, ORDER, START, GOALS, **scene)
+    assert step.command == ORDER and "point" in step.reason
 
 
 def test_a_goal_that_the_gripper_hides_still_explains_the_reach():
     reacher = practised()
-    drive(reacher, GOALS[0], 9, lambda time: GOALS if time < 1.5 else GOALS[1:], period=0.1)
-    assert reacher.state()["detector"]["checks"] == [True] * 5
+    drive(reacher, GOALS[0], 20, lambda time: GOALS if time < 1.5 else GOALS[1:], period=0.1)
+    assert reacher.state()["detector"]["checks"] == [True] * 6
 
 
 def test_the_next_reach_starts_after_a_short_rest_at_a_goal():
     reacher = practised()
     _, tool = drive(reacher, GOALS[0], 4.5)
-    steps, _ = drive(reacher, GOALS[2], 1, tool=tool, began=4.5)
-    assert steps[-1].goal == 2 and reacher.summary().reaches == 5
+    steps, _ = drive(reacher, GOALS[2], 1, tool=tool, began=4.5, **sighted())
+    assert steps[-1].goal == 2 and reacher.summary().reaches == 6
 
 
 @pytest.mark.parametrize(
@@ -124,11 +147,11 @@ def test_a_goal_that_appears_is_judged_by_the_orders_before_it():
 
 def test_insisting_is_obeyed_and_ends_help_for_that_reach():
     reacher = practised()
-    steps, tool = drive(reacher, GOALS[0], 0.8)
+    steps, tool = drive(reacher, GOALS[0], 0.8, **sighted())
     assert steps[-1].mode is Mode.ASSISTING
     assert reacher.step(0.8, ORDER, tool, GOALS, insist=True).command == ORDER
     assert modes(drive(reacher, GOALS[0], 1, tool=tool, began=0.85)[0]) == {Mode.IN_DOUBT}
-    assert Mode.ASSISTING in modes(drive(reacher, GOALS[0], 1, began=10)[0])
+    assert Mode.ASSISTING in modes(drive(reacher, GOALS[0], 2, began=20)[0])
 
 
 @pytest.mark.parametrize(
@@ -159,7 +182,7 @@ def test_a_reach_that_ended_unseen_teaches_nothing():
     _, tool = drive(reacher, GOALS[0], 1)
     before = reacher.state()
     reacher.step(1, towards(GOALS[0], tool), None, GOALS)
-    reacher.step(10, np.zeros(6), START, GOALS)
+    reacher.step(20, np.zeros(6), START, GOALS)
     assert reacher.state() == before
 
 
@@ -183,9 +206,10 @@ def test_steering_is_kept_in_the_profile():
 
 def test_a_restored_profile_gives_the_same_commands():
     reacher, other = practised("delayed"), Reacher()
-    drive(reacher, GOALS[0], 6)
+    drive(reacher, GOALS[0], 8)
+    reacher.step(25, np.zeros(6), START, GOALS)
     other.restore(json.loads(json.dumps(reacher.state())))
-    assert drive(other, GOALS[1], 2, began=20)[0] == drive(reacher, GOALS[1], 2, began=20)[0]
+    assert drive(other, GOALS[1], 2, began=30)[0] == drive(reacher, GOALS[1], 2, began=30)[0]
 
 
 def test_a_stored_profile_opens_whole():

@@ -60,6 +60,7 @@ export class Controls {
 
   #press(event, leave) {
     if (["password", "textarea"].includes(event.target.type)) return;
+    if (event.target.type === "select-one" && event.code.startsWith("Arrow")) return;
     if (event.key === "Tab") this.#pointing = false;
     if (event.key === "Escape" && this.adjusting) event.target.blur();
     const adjusts = this.adjusting && event.code.startsWith("Arrow");

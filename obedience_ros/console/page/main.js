@@ -1,5 +1,6 @@
 // Draw each frame, and answer it with the stick. A page that has stopped drawing has stopped driving.
 
+import { wireArm } from "./arm.js";
 import { showBanner } from "./banner.js";
 import { Controls } from "./controls.js";
 import { $, write } from "./dom.js";
@@ -32,6 +33,7 @@ const send = (request) => link.send({ ...request, seen });
 const [pendingStop, resume, grant, tone] = [new PendingStop(send), new Resume(press), new Grant(press), new Tone()];
 const [proposals, offers] = [new Proposals(press), new Offers(press)];
 const showStudy = wireStudy(press);
+const showArm = wireArm(press);
 const controls = new Controls({
   pad: $("pad"),
   insist: $("insist"),
@@ -95,12 +97,13 @@ function showNodes(frame) {
   for (const part of document.querySelectorAll("[data-node]")) {
     part.hidden = !frame.nodes.some((node) => part.dataset.node.includes(node));
   }
-  controls.enabled = frame.nodes.includes("assistant");
+  controls.enabled = frame.nodes.includes("assistant") || frame.nodes.includes("arm");
   $("main").classList.toggle("driving", controls.enabled);
   showStudy(frame.study);
   showSteering(frame.steering);
   showDriving(frame);
   showOrders(frame);
+  showArm(frame);
   showReach(frame);
   drawView($("view"), frame);
   drawMap($("map-still"), $("map-moving"), frame);

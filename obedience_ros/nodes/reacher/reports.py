@@ -1,38 +1,37 @@
 """What the reacher tells people: each decision, and a summary of the goals, the belief and the operator."""
 
-import json
 import math
 from collections.abc import Callable
-from dataclasses import asdict
-from typing import Any
 
-from rclpy.node import Node
 from std_msgs.msg import String
 
-from obedience_ros.control.orders import OrderCache
 from obedience_ros.control.outcome import Outcome
 from obedience_ros.reach import Mode, ReachStep
 from obedience_ros.reach.inputs import SceneReacher
+from obedience_ros.reach.messages import ReachDecisionMessage, ReachSummaryMessage
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.ros.shared_control import SharedControlNode
+from obedience_ros.schema import dumps
 
 SUMMARY_PERIOD = 0.25  # s
+_STEP_FIELDS = ("command", "mode", "obeyed", "reason", "cause", "goal", "belief", "unlisted")
 
 
 class ReachReports:
-    def __init__(
-        self,
-        node: Node,
-        reacher: SceneReacher,
-        inputs: OrderCache,
-        operator: Callable[[], str],
-        now: Callable[[], float],
-    ) -> None:
-        self._logger, self._inputs, self._operator, self._now = node.get_logger(), inputs, operator, now
-        self._reacher = reacher
+    """Publishes `reacher/decisions` and `reacher/summary`.
+
+    Args:
+        node: The reacher's, after its `serve`.
+        reacher: What is reported on.
+        joy_mode: Gives the name of the stick's mode.
+    """
+
+    def __init__(self, node: SharedControlNode, reacher: SceneReacher, joy_mode: Callable[[], str]) -> None:
+        self._node, self._reacher, self._joy_mode = node, reacher, joy_mode
         self._decisions = node.create_publisher(String, "reacher/decisions", 10)
         self._summary = node.create_publisher(String, "reacher/summary", LATCHED)
-        self._step = ReachStep(inputs.still, Mode.IDLE, True, "no order has come")
+        self._step = ReachStep(reacher.still, Mode.IDLE, True, "no order has come")
         self.summarise()
         every(node, SUMMARY_PERIOD, self.summarise)
 
@@ -42,35 +41,42 @@ class ReachReports:
         return self._step.reason
 
     def tell(self, decision: Outcome) -> None:
-        """In shadow mode, `command` is what would have been sent."""
-        self._step = decision.step
+        """Report one decision."""
+        step = self._step = decision.step
         if self._decisions.get_subscription_count():
-            order = [axis if math.isfinite(axis) else 0.0 for axis in decision.request.order]
-            frame = self._reacher.frame or self._reacher.scene.settings.base_frame
-            content = {"order": order, "frame": frame, **vars(self._step)}
-            content["command"] = content.pop("motion")
-            self._decisions.publish(String(data=json.dumps(content)))
-        if decision.request.dropped or self._step.mode is Mode.BAD_ORDER:
+            message = ReachDecisionMessage(
+                order=tuple(axis if math.isfinite(axis) else 0.0 for axis in decision.request.order),
+                frame=self._reacher.frame or self._reacher.scene.settings.base_frame,
+                **{name: getattr(step, name) for name in _STEP_FIELDS},
+            )
+            self._decisions.publish(String(data=dumps(message)))
+        if decision.request.dropped or step.mode is Mode.BAD_ORDER:
             cause = "no order came within order_timeout" if decision.request.dropped else self.reason
-            self._logger.warning(f"stopped: {cause}", throttle_duration_sec=30.0)
+            self._node.get_logger().warning(f"stopped: {cause}", throttle_duration_sec=30.0)
 
     def summarise(self) -> None:
-        """What has been learnt, and all that a display needs."""
-        reacher, inputs, step = self._reacher, self._inputs, self._step
-        goals = [] if reacher.scene.goals is None else reacher.scene.goals.round(4).tolist()
-        tool, current = reacher.scene.tool(self._now()), len(step.belief) == len(goals)
-        content: dict[str, Any] = {
-            **asdict(reacher.summary()),
-            "operator": self._operator(),
-            "max_speed": reacher.settings.max_speed,
-            "max_turn": reacher.settings.max_turn,
-            "holds_orders": bool(inputs.settings.order_heartbeat),
-            "shadow": inputs.settings.shadow,
-            "mode": step.mode,
-            "reason": step.reason,
-            "tool": None if tool is None else tool.round(4).tolist(),
-            "goals": goals,
-            "belief": [round(chance, 4) for chance in step.belief] if current else [0.0] * len(goals),
-            "unlisted": step.unlisted if current else 1.0,
-        }
-        self._summary.publish(String(data=json.dumps(content)))
+        """Report what has been learnt, and all that a display needs."""
+        reacher, inputs, scene = self._reacher, self._node.inputs.settings, self._reacher.scene
+        listed, tool = reacher.listed(), scene.tool(self._node.now())
+        goals = [] if listed is None else listed.round(4).tolist()
+        belief, unlisted, objects = reacher.belief()
+        if len(belief) != len(goals):
+            belief, unlisted, objects = (0.0,) * len(goals), 1.0, tuple(range(len(goals)))
+        message = ReachSummaryMessage(
+            **vars(reacher.summary()),
+            operator=self._node.profiles.operator,
+            max_speed=reacher.settings.max_speed,
+            max_turn=reacher.settings.max_turn,
+            holds_orders=bool(inputs.order_heartbeat),
+            shadow=inputs.shadow,
+            mode=self._step.mode,
+            reason=self._step.reason,
+            tool=None if tool is None else tool.round(4).tolist(),
+            holding=scene.holding,
+            goals=tuple(goals),
+            belief=tuple(round(chance, 4) for chance in belief),
+            objects=objects,
+            unlisted=unlisted,
+            joy_mode=self._joy_mode(),
+        )
+        self._summary.publish(String(data=dumps(message)))

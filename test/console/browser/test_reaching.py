@@ -22,7 +22,7 @@ def favours_the_second(chances):
 
 def test_the_page_shows_the_goals_and_the_belief_and_offers_steering(visit, probe, robot):
     page, summaries = visit(), robot.listen("reacher/summary", LATCHED)
-    expect(page.locator("#title")).to_have_text("No goals")
+    expect(page.locator("#title")).to_have_text("No tool pose")
     expect(page.locator("#pad")).to_be_hidden()
     probe.stream("goals", PoseArray(header=BASE, poses=[pose(0.6, 0.3), pose(0.6, -0.3)]), rate=5, qos=LATCHED)
     probe.stream("tool_pose", PoseStamped(header=BASE, pose=pose(0.3, 0.0)))
