@@ -34,7 +34,10 @@ L = TypeVar("L", bound=Storable)
 
 
 def file_stem(operator: str) -> str:
-    """The name itself if it is plain, otherwise its plain letters and a digest. Never a path, and never shared."""
+    """An operator's name as the stem of a file: the name itself if it is plain, or else its letters and a digest.
+
+    The stem is never a path, and no two names share one. Raises `SettingError` for a name that cannot be used.
+    """
     if not 0 < len(operator) <= MAX_NAME or _NOT_IN_A_NAME.search(operator):
         raise SettingError(f"operator must be a name of 1 to {MAX_NAME} printable characters, not {operator!r:.80}")
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]*", operator):
@@ -65,7 +68,14 @@ def read_state(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, An
 
 
 class _Profile(Generic[L]):
-    """One operator's `learner`, and its file. It never replaces a file that it has not read."""
+    """One operator's `learner`, and its file. It never replaces a file that it has not read.
+
+    Args:
+        folder: Holds one file for each operator.
+        operator: Their name.
+        make: Builds a learner that knows nothing yet.
+        migrations: Bring a stored state up to date.
+    """
 
     def __init__(self, folder: Path, operator: str, make: Callable[[], L], migrations: Sequence[Migration]) -> None:
         self.operator, self.path, self.version = operator, folder / f"{file_stem(operator)}.json", len(migrations) + 1
@@ -106,11 +116,18 @@ class _Profile(Generic[L]):
 
 
 class Profiles(Generic[L]):
-    """Holds the present `operator` and their `learner`, which `make` builds afresh and `use` is told of.
+    """Holds the present `operator` and their `learner`, and keeps each operator's profile on the disk.
 
-    `migrations` bring a stored state up to date: the first from version 1 to 2, and so on. A background thread writes,
-    so that a slow disk delays no order. Trouble is not raised, but stands in `problem`, and what could not be written
-    is tried again. If another node changes the file, its profile is taken up; if both have learnt, both are kept.
+    A background thread writes, so that a slow disk delays no order. A failure is not raised: `problem` describes it,
+    and the write is tried again. If another node changes the file, its profile is taken up. If both nodes have learnt
+    something, both files are kept.
+
+    Args:
+        folder: Holds one file for each operator.
+        operator: The first operator's name.
+        make: Builds a learner that knows nothing yet.
+        use: Called with the learner whenever it is replaced.
+        migrations: Bring a stored state up to date: the first from version 1 to 2, and so on.
     """
 
     def __init__(

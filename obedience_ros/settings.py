@@ -83,7 +83,16 @@ def setting(
     high: float = math.inf,
     choices: tuple[str, ...] = (),
 ) -> Any:
-    """Declare a field of a `Settings` dataclass. Bounds are inclusive; a default of `MISSING` makes it required."""
+    """Declare a field of a `Settings` dataclass.
+
+    Args:
+        default: Its value if none is given. `MISSING` makes it required.
+        doc: What it means, in a sentence or two.
+        unit: Such as "m/s".
+        low: The least value, inclusive.
+        high: The greatest value, inclusive.
+        choices: The only values that a text may have.
+    """
     return field(default=default, metadata={"doc": doc, "unit": unit, "low": low, "high": high, "choices": choices})
 
 

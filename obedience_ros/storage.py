@@ -25,7 +25,14 @@ def state_folder(namespace: str = "/") -> Path:
 
 
 def save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
-    """Write a JSON file that names its format and version. Raises `StorageError`."""
+    """Write a JSON file that names its format and version. Raises `StorageError`.
+
+    Args:
+        path: The file, which is replaced all at once.
+        kind: The format's name.
+        version: The format's present version.
+        content: The other keys, ready for JSON.
+    """
     try:
         replace_file(path, json.dumps({"format": kind, "version": version, **content}, allow_nan=False).encode())
     except (OSError, ValueError) as error:
@@ -44,9 +51,13 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 def load(path: Path, kind: str, version: int, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:
-    """What `save` was given, or None if there is no such file yet. Raises `StorageError` for any other file.
+    """The content that `save` was given, or None if there is no such file. Raises `StorageError` for any other file.
 
-    `migrations` are the steps that lead up to `version`, oldest first. An older file passes through those it needs.
+    Args:
+        path: The file.
+        kind: The format that it must name.
+        version: The format's present version.
+        migrations: The steps that lead up to `version`, oldest first. An older file passes through those that it needs.
     """
     try:
         with path.open("rb") as file:
@@ -66,7 +77,7 @@ def load(path: Path, kind: str, version: int, migrations: Sequence[Migration] = 
 
 
 def stamp(path: Path) -> tuple[int, ...] | None:
-    """What changes whenever the file is replaced, or None if there is none."""
+    """The file's inode, time and size, which change whenever it is replaced; None if there is no such file."""
     with suppress(OSError):
         return (status := path.stat()).st_ino, status.st_mtime_ns, status.st_size
     return None
@@ -74,7 +85,7 @@ def stamp(path: Path) -> tuple[int, ...] | None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other nodes from writing in the folder. One that is frozen in mid-write must not freeze us."""
+    """Keep other nodes from writing in the folder. Raises `StorageError` if another keeps it locked for 2 s."""
     folder.mkdir(parents=True, exist_ok=True)
     descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _LOCK_TIMEOUT
     try:

@@ -6,19 +6,16 @@ from dataclasses import replace
 from typing import Any, Generic, Protocol, TypeVar
 
 from obedience_ros.control.preferences import S
+from obedience_ros.profiles import Storable
 
 VETO_WINDOW = 1.0
 """Seconds after a correction within which a stop or `insist` counts as a veto of it."""
 
 
-class Learnt(Protocol):
+class Learnt(Storable, Protocol):
     """What has been learnt about one operator, with the preferences that they chose."""
 
     preferences: dict[str, Any]
-
-    def state(self) -> dict[str, Any]: ...
-
-    def restore(self, state: Any) -> None: ...
 
 
 L = TypeVar("L", bound=Learnt)

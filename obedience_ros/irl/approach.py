@@ -19,7 +19,7 @@ _STRIDE = 8  # One block in this many makes a sample.
 
 
 def approach(blocks: Sequence[Rounds], prior: Quadratic | None, tolerance: float) -> Array:
-    """L-BFGS for one episode, free of the features' units. It gives up where Newton's method would be cheaper.
+    """Weights near the mode, by L-BFGS, for one episode. It stops where Newton's method becomes cheaper.
 
     Args:
         blocks: The packed rounds.
@@ -82,7 +82,7 @@ def _at_zero(blocks: Sequence[Rounds]) -> list[Any]:
 
 
 def _step(gradient: Array, history: Sequence[tuple[Array, Array, float]], inverse: Array, scale: float) -> Array:
-    """Nocedal's two loops."""
+    """The quasi-Newton step, by the two-loop recursion of L-BFGS (Nocedal and Wright, Algorithm 7.4)."""
     shares = []
     for step, change, bend in reversed(history):
         shares.append(step.dot(gradient) / bend)

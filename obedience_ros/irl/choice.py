@@ -3,6 +3,8 @@
 Weights here are θ/β. They have a leading axis of episodes, so that one robot and a thousand run the same code.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,8 +13,7 @@ from numpy.typing import ArrayLike
 
 from obedience_ros.irl.checks import Array
 
-_SAFE = 80.0  # The exponential of a score up to this fits single precision.
-_SCRATCH = 2**15  # Numbers in a temporary array. Larger ones cost page faults.
+_MAX_EXPONENT = 80.0  # The exponential of a score up to this fits single precision.
 
 
 def log_softmax(scores: Array) -> Array:
@@ -22,7 +23,12 @@ def log_softmax(scores: Array) -> Array:
 
 
 def order_probabilities(values: ArrayLike, beta: float = 1.0) -> Array:
-    """P(order = a) ∝ exp(Q(a) / β) along the last axis. A `beta` of 0 shares it among the best actions."""
+    """Eq. 1: the chance that a noisily rational person orders each action, P(a) ∝ exp(Q(a) / β).
+
+    Args:
+        values: The true value Q of each action, along the last axis.
+        beta: The person's noise, in the units of the values. With 0, the best actions share all of the chance.
+    """
     regret = np.max(values, -1, keepdims=True) - np.asarray(values, dtype=float)
     return np.exp(log_softmax(-regret / beta if beta else np.where(regret, -np.inf, 0.0)))
 
@@ -39,7 +45,7 @@ class Rounds:
         self._ones = np.ones(contrasts.shape[2], contrasts.dtype)  # A product with these is the quickest sum.
 
     @classmethod
-    def of(cls, tables: Array, orders: Array, padding: Any = 0, memory: Array | None = None) -> "Rounds":
+    def of(cls, tables: Array, orders: Array, padding: Any = 0, memory: Array | None = None) -> Rounds:
         """Lay out rounds of equal size.
 
         Args:
@@ -57,7 +63,7 @@ class Rounds:
         rivals -= tables[episodes, rounds, orders].transpose(0, 2, 1).copy()[:, :, None]
         return cls(rivals, padding)
 
-    def select(self, rounds: Array) -> "Rounds":
+    def select(self, rounds: Array) -> Rounds:
         """Some of the rounds, with no more padding than they need."""
         padding = np.broadcast_to(self.padding, self.contrasts.shape[3])[rounds]
         spare = padding.min()
@@ -70,9 +76,12 @@ class Rounds:
         return scores.reshape(len(weights), rivals, rounds)
 
     def likelihood(self, weights: Array, rough: bool = False) -> tuple[Array, Array]:
-        """The log-likelihood of the orders, and the chance of each rival. `rough` gives seven digits, sooner."""
+        """The log-likelihood of the orders, and the chance of each rival.
+
+        With `rough`, the exponentials are in single precision, which is faster and gives about seven digits.
+        """
         odds, own, shift = self.scores(weights), 1.0 - self.padding, 0.0
-        if odds.max(initial=0.0) > _SAFE:
+        if odds.max(initial=0.0) > _MAX_EXPONENT:
             top = odds.max(1, initial=0.0)
             odds, own, shift = odds - top[:, None], own * np.exp(-top), top.sum(1)
         np.exp(odds, out=odds, dtype=np.float32 if rough else None)
@@ -81,23 +90,16 @@ class Rounds:
         return -shift - np.log(total).sum(1), odds
 
     def gradient(self, chances: Array) -> Array:
-        """Of the log-likelihood: the orders' features less those expected."""
+        """The gradient of the log-likelihood: the ordered features less the expected ones, summed over rounds."""
         return -(self.rows @ chances.reshape(len(chances), -1, 1))[..., 0]
 
     def curvature(self, chances: Array) -> Array:
         """Minus the Hessian of the log-likelihood: the features' covariance under Eq. 1, summed over rounds."""
-        episodes, features, rivals, rounds = self.contrasts.shape
-        squares = np.zeros((episodes, features, features))
-        expected = np.zeros((episodes, features, rounds), chances.dtype)
-        stride = max(_SCRATCH // max(features * rounds, 1), 2 * features // max(rounds, 1), 1)
-        for part in (slice(first, first + stride) for first in range(0, rivals, stride)):
-            roots = np.sqrt(chances[:, None, part])
-            weighted = self.contrasts[:, :, part] * roots
-            rows = weighted.reshape(episodes, features, -1)
-            squares += rows @ rows.swapaxes(1, 2)
-            weighted *= roots
-            expected += self._ones[part] @ weighted
-        return squares - expected @ expected.swapaxes(1, 2)
+        roots = np.sqrt(chances[:, None])
+        weighted = self.contrasts * roots
+        rows = weighted.reshape(self.rows.shape)
+        expected = self._ones @ (weighted * roots)
+        return rows @ rows.swapaxes(1, 2) - expected @ expected.swapaxes(1, 2)
 
     def at_zero(self) -> tuple[float, Array, Array]:
         """For one episode and no preference: the log-likelihood, its gradient, and the curvature's diagonal."""
@@ -118,5 +120,5 @@ class Rounds:
 
 
 def count_rounds(blocks: Iterable[Rounds]) -> int:
-    """In each episode."""
+    """The number of rounds that each episode has in these blocks."""
     return sum(block.contrasts.shape[3] for block in blocks)

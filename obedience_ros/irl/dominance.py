@@ -1,5 +1,7 @@
 """Whether any weights would make an order strictly the best."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,9 +13,14 @@ _GUESSES = 6
 
 
 def is_undominated(table: ArrayLike, order: int) -> bool:
-    """Whether the order's features are a vertex of the options' convex hull. Equal options count as one.
+    """Whether some weights would make the order the best option.
 
-    `table` has a row of features for each option, and `order` is a row's index. Raises `InputError` if they do not fit.
+    That is so if its features are a vertex of the options' convex hull. Equal options count as one. Raises `InputError`
+    if the table and the order do not fit.
+
+    Args:
+        table: A row of features for each option.
+        order: The index of the ordered row.
     """
     table, order = as_round(table, order)
     return bool(are_undominated(table[None], np.array([order]))[0])

@@ -1,5 +1,7 @@
 """The paper's three estimators of θ: maximum likelihood, maximum a posteriori, and the posterior mean."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -29,7 +31,7 @@ class Estimate:
 
     @property
     def standard_errors(self) -> Array:
-        """Huge for a weight that the orders do not determine."""
+        """The standard error of each weight. It is huge for a weight that the orders do not determine."""
         return np.sqrt(np.abs(self.covariance.diagonal()))
 
 

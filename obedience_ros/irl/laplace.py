@@ -1,5 +1,7 @@
 """A Gaussian belief about the weights, updated one round at a time at a small, fixed cost."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ from obedience_ros.irl.checks import Array, Numbers, as_gaussian
 from obedience_ros.irl.choice import log_softmax
 from obedience_ros.schema import plain, read
 
-_LINEAR = 1.0  # A Newton step that moves no score by more than this needs no second look.
+_SMALL_STEP = 1.0  # A Newton step that moves no score by more than this is taken without a line search.
 _MAX_STEPS = 30
 
 
@@ -29,10 +31,13 @@ class Laplace:
 
     Each update moves to the mode of belief × likelihood and takes the curvature there. It is made for hot paths, so
     it trusts its input: pass tables from outside through `as_round` first.
+
+    Args:
+        mean: The prior mean, with one number for each feature.
+        covariance: The prior covariance: a matrix, a variance for each feature, or one variance for all.
     """
 
     def __init__(self, mean: ArrayLike, covariance: ArrayLike) -> None:
-        """`covariance` is a matrix, a variance for each feature, or one variance for all."""
         self.mean, self.covariance = as_gaussian(mean, covariance, np.size(mean))
         self._precision = np.linalg.inv(self.covariance)
         self._prior_mean, self._prior_precision = self.mean, self._precision
@@ -54,8 +59,8 @@ class Laplace:
             precision = (1 - forget) * precision + forget * self._prior_precision
             pull = forget * self._prior_precision.dot(self._prior_mean - centre)
         scores = log_softmax(contrasts.dot(centre))
-        foreseen = float(scores[order])
-        mean, force, loss = centre, pull, -weight * foreseen
+        log_chance = float(scores[order])
+        mean, force, loss = centre, pull, -weight * log_chance
         for _ in range(_MAX_STEPS):
             chances = np.exp(scores)
             expected = chances.dot(contrasts)
@@ -64,7 +69,7 @@ class Laplace:
             covariance = np.linalg.inv(curvature)
             step = covariance.dot(force - weight * expected)
             change = contrasts.dot(step)
-            if np.abs(change).max() <= _LINEAR:
+            if np.abs(change).max() <= _SMALL_STEP:
                 mean = mean + step
                 break
             for _ in range(_MAX_STEPS):  # A surprising order makes the full step overshoot.
@@ -77,7 +82,7 @@ class Laplace:
                 step, change = step / 2, change / 2
             mean, scores, loss = mean + step, tried, trial
         self.mean, self.covariance, self._precision = mean, covariance, curvature
-        return foreseen
+        return log_chance
 
     def margin(self, contrast: Array) -> tuple[float, float]:
         """The mean and standard deviation of one option's score less another's, given the difference of their rows."""

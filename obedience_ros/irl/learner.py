@@ -1,5 +1,7 @@
 """The same estimators, one order at a time, at a cost that does not grow with history."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,10 +17,10 @@ from obedience_ros.irl.newton import Quadratic, covariance_of, expand, find_mode
 from obedience_ros.irl.posterior import noisy_moments, rational_moments
 from obedience_ros.schema import plain, read
 
-_MAX_NUMBERS = 2**21
+_MAX_NUMBERS = 2**21  # The most feature values that are kept whole.
 _ROUGH = 1e-2  # Once there are many orders, one step of up to a tenth of a standard error is as good as exact.
-_FLOOR = 1e-20  # A share of the squared contrasts.
-_SURPRISE = 12.0  # After an order this far behind, Newton's method is quicker from scratch.
+_FLOOR = 1e-20  # The least curvature of a weight, as a share of its feature's squared contrasts.
+_SURPRISE = 12.0  # If a rival outscores the order by this much, Newton's method is quicker from the prior mean.
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,12 @@ class Learner:
         return self.beta * mode
 
     def observe(self, table: ArrayLike, order: int) -> None:
-        """Learn from one round. A bad one raises InputError and teaches nothing."""
+        """Learn from one round. A bad one raises `InputError` and teaches nothing.
+
+        Args:
+            table: A row of features for each option.
+            order: The index of the ordered row.
+        """
         table, order = as_round(table, order, self.n_features)
         rivals = np.concatenate([table[:order], table[order + 1 :]]) - table[order]
         _, _, most, count = self._kept.contrasts.shape
@@ -96,11 +103,8 @@ class Learner:
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
         stored, size = read(LearnerState, state, "the stored learner"), self.n_features
-        folded_fits = not stored.folded or [*map(np.shape, vars(stored.folded).values())] == [
-            (size,),
-            (size,),
-            (size, size),
-        ]
+        shapes = [(size,), (size,), (size, size)]
+        folded_fits = not stored.folded or [part.shape for part in vars(stored.folded).values()] == shapes
         if not folded_fits or any(rivals.shape[1:] != (size,) and rivals.shape != (0,) for rivals in stored.rounds):
             raise InputError(f"this is not the state of a learner with {size} features")
         lengths = np.fromiter(map(len, stored.rounds), int)

@@ -1,5 +1,7 @@
 """The world of the supervision POMDP: a finite MDP whose reward θ·φ(s, a) is known but for θ."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -48,10 +48,12 @@ def find_mode(
     tolerance: float = 1e-10,
     floor: Array | float = 0.0,
 ) -> Optimum:
-    """Without a prior this is the MLE. The last step, of less than √`tolerance` standard errors, goes unchecked.
+    """Maximise prior × likelihood in each episode. Without a prior, this gives the MLE.
 
-    Where some weights make every order the best, the likelihood grows with their norm for ever. The norm is then
-    bounded, in a way that needs no units: at the point where all rivals together have a chance of about exp(−25).
+    The last step, of less than √`tolerance` standard errors, is taken without checking that it gains.
+
+    If some weights make every order the best, the likelihood grows with their norm for ever. The norm is then bounded,
+    in a way that needs no units: at the point where all rivals together have a chance of about exp(−25).
 
     Args:
         blocks: The packed rounds.
@@ -109,7 +111,7 @@ def expand(blocks: Sequence[Rounds], weights: Array, prior: Quadratic | None = N
 
 
 def covariance_of(curvature: Array) -> Array:
-    """The inverse. Weights that the orders do not determine get a huge variance."""
+    """The inverse of a curvature matrix. Weights that the orders do not determine get a huge variance."""
     (balanced,), (scale,) = _balance(curvature[None])
     covariance = np.linalg.inv(balanced) * scale * scale[:, None]
     return (covariance + covariance.T) / 2
@@ -124,9 +126,13 @@ def _balance(curvature: Array, extra: Array | float = 0.0) -> tuple[Array, Array
 
 
 def _at_bound(weights: Array, curvature: Array, value: Array) -> Optimum:
-    doubt = np.clip(-value, 1e-300, -SEPARATED)
-    stretch = np.maximum(_BOUND / -np.log(doubt), 1.0)
-    return Optimum(weights * stretch[:, None], curvature * (doubt ** (stretch - 1))[:, None, None], -(doubt**stretch))
+    rivals_chance = np.clip(-value, 1e-300, -SEPARATED)
+    stretch = np.maximum(_BOUND / -np.log(rivals_chance), 1.0)
+    return Optimum(
+        weights * stretch[:, None],
+        curvature * (rivals_chance ** (stretch - 1))[:, None, None],
+        -(rivals_chance**stretch),
+    )
 
 
 def _store(targets: Sequence[Array], places: Array, sources: Sequence[Array], chosen: Array) -> None:

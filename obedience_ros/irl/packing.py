@@ -14,7 +14,7 @@ _FEWEST = 16  # Rounds in a block.
 
 
 def pack(features: Any, orders: Any) -> list[Rounds]:
-    """From an array of (rounds, options, features) or a list of tables, and the ordered row of each."""
+    """Check and pack the arguments `features` and `orders` of `fit`. Raises `InputError`, naming the first bad round."""
     try:
         stacked = np.ndim(features[:0]) == 3
     except TypeError:

@@ -45,7 +45,10 @@ def noisy_moments(blocks: Sequence[Rounds], prior: Quadratic, mode: Array, covar
 
 
 def rational_moments(blocks: Sequence[Rounds], prior: Quadratic) -> tuple[Array, Array]:
-    """Of the prior, cut down to the cone of weights under which every order was the best."""
+    """The posterior's mean and covariance for a rational person.
+
+    The posterior is then the prior, cut down to the cone of weights under which every order was the best.
+    """
 
     def log_density(draws: Array) -> Array:
         beaten = _total(blocks, draws, lambda block, part: block.scores(part).max((1, 2), initial=0.0))

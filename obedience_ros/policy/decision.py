@@ -1,5 +1,7 @@
 """What a policy is, and what it returns."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

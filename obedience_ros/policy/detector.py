@@ -56,7 +56,7 @@ class Detector:
 
     @property
     def doubt(self) -> float:
-        """The share of the checks in view that failed."""
+        """The share of the judged checks that failed."""
         return self._checks.count(False) / max(len(self._checks), 1)
 
     def observe(self, passed: bool) -> None:

@@ -4,6 +4,8 @@ The person allows the action with probability π(U) = 1 / (1 + exp(−U/β)) (Eq
 and a `std` of 0 a robot that is certain.
 """
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from enum import Enum

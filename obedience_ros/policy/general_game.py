@@ -1,5 +1,7 @@
 """The off-switch game for any belief and any person."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,10 +26,14 @@ class Gaussian:
 
 
 def payoffs(belief: Gaussian | ArrayLike, person: float | Allows = 0.0) -> Payoffs:
-    """Solve the game for a `Gaussian`, one certain utility, or equally likely samples of it.
+    """Solve the off-switch game for any belief and any person.
 
-    The `person` is a noise β, where 0 is rational, or any function π from a utility to the chance of allowing it.
     Raises `InputError` for a belief that is empty or not finite, a negative β, or a chance outside 0 to 1.
+
+    Args:
+        belief: What the robot believes of the action's utility: a `Gaussian`, one certain value, or equally likely
+            samples.
+        person: A noise β, where 0 is a rational person, or any function π from a utility to the chance of allowing it.
     """
     if isinstance(belief, Gaussian):
         found = gaussian_payoffs(belief.mean, belief.std, 0.0 if callable(person) else person)  # Checks the belief.

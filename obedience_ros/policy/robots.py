@@ -1,5 +1,7 @@
 """The robots of "Should Robots be Obedient?"."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
@@ -38,7 +40,7 @@ def best_actions(tables: Array, orders: Array, weights: Array) -> Array:
 
 
 class Blind(Policy):
-    """Takes the order."""
+    """The blindly obedient robot, which always takes the order."""
 
     def decide(self, table: ArrayLike, order: int) -> Decision:
         """Check the round, and obey."""
@@ -113,7 +115,7 @@ class Mixed(Irl):
         self._rng = np.random.default_rng(self.settings.seed)
 
     def reason_to_obey(self, table: Array, order: int) -> str | None:
-        """The toss of a coin."""
+        """Obey at random, with the chance that the schedule gives."""
         chance = self.schedule(self.orders_seen)
         return f"obeyed by lot, with a chance of {chance:.0%}" if self._rng.random() < chance else None
 

@@ -1,5 +1,7 @@
 """IRL-R in the supervision POMDP, where actions move the world and are judged by their Q-values."""
 
+from __future__ import annotations
+
 from numbers import Integral
 
 import numpy as np

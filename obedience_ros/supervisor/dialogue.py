@@ -115,7 +115,10 @@ class Dialogue:
             self._overrode, self._vetoed = False, not self.open
 
     def _notice_insisting(self, now: float, order: Order) -> Order:
-        """To order again what was just overridden or questioned is to insist. Only a clear repeat is also a veto."""
+        """Treat the repeat of an order that was just overridden or questioned as insisting.
+
+        A `likeness` of 0.5 is enough to insist. Only a full repeat also counts as a veto of the override.
+        """
         contested, self._contested = self._contested, None
         if not contested or now - contested[0] > self._settings.veto_window:
             return order

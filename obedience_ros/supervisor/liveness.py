@@ -4,8 +4,13 @@ import math
 
 STOPPED, NO_SWITCH = "stopped", "the off switch is absent or dead"
 HELD_UP = "this order was held up by a freeze or a stop, so it may be stale"
-_DRAIN_TIME = 0.3  # s after a freeze in which every order counts as held up, whatever its sender's clock says.
-_MAX_LAG = 3.0  # s after a freeze or stop in which that clock is believed. One that is slow costs no more than this.
+_DRAIN_TIME = 0.3
+"""Seconds after a freeze of this node in which every order is refused, whatever its sender's clock says."""
+_MAX_LAG = 3.0
+"""An order that was sent before a freeze or a stop is refused, but only for this many seconds afterwards.
+
+A sender whose clock is slow makes all its orders look old, and must not be refused for ever.
+"""
 
 
 class Liveness:

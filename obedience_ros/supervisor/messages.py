@@ -45,7 +45,7 @@ class Order:
 
     @classmethod
     def read(cls, text: str) -> "Order":
-        """Raises `MessageError`, naming the cause and the place."""
+        """Parse an order. Raises `MessageError`, which names the cause and the place."""
         id, content = _open("order", text, MAX_ORDER_BYTES, body="options")
         options, order, insist = content.get("options"), content.get("order"), content.get("insist")
         try:
@@ -74,7 +74,11 @@ class Order:
         return {name: float(a - b) for name, (a, b) in pairs.items() if {type(a), type(b)} <= NUMBERS and a != b}
 
     def likeness(self, earlier: "Order", rival: str) -> float:
-        """How far this repeats an order: the share of its differences from a `rival` that have moved by under half."""
+        """From 0 to 1: how far this order repeats an earlier one, for which the robot had preferred `rival`.
+
+        It is the share of the features, among those in which the rival differed from the order, whose difference has
+        changed by at most 50%. It is 0 if another option is ordered, or if the rival is no longer offered.
+        """
         if self.name != earlier.name or rival not in self.options:
             return 0.0
         old, new = earlier.differences(rival), self.differences(rival)
@@ -83,12 +87,14 @@ class Order:
 
 @dataclass(frozen=True)
 class Answer:
+    """A person's answer to the proposal of the same `id`."""
+
     id: Id
     allow: bool
 
     @classmethod
     def read(cls, text: str) -> "Answer":
-        """Raises `MessageError`. Only `true` is consent: neither 1 nor "false" is."""
+        """Parse an answer, or raise `MessageError`. Only `true` is consent: neither 1 nor "false" is."""
         id, content = _open("answer", text, MAX_ANSWER_BYTES)
         if not isinstance(allow := content.get("allow"), bool):
             raise MessageError("answer", f'"allow" must be true or false, not {allow!r:.60}', id)

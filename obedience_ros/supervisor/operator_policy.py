@@ -42,9 +42,10 @@ MIGRATIONS = (_features_by_policy,)
 
 
 class OperatorPolicy:
-    """There is no `policy` until an order has had a feature.
+    """One operator's policy, whose columns grow as orders bring new features.
 
-    What other policies learnt is carried along, so that trying one costs the others nothing.
+    `policy` is None until an order has had a feature. The stored state of other policies is carried along, so that
+    trying one policy erases nothing that another has learnt.
 
     Args:
         name: The policy to use.

@@ -7,9 +7,7 @@ Whenever a profile is opened, it is copied with the settings to the folder NAME.
 import csv
 import io
 import json
-import os
 import re
-import shutil
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -33,7 +31,10 @@ _RESERVED = {*KEYS, "true", "false", "yes", "no", "na", "null", "nan", "inf", "i
 
 
 def write_cell(value: Any) -> str:
-    """Text that is not plain words becomes a JSON string, quotes and all: never a number, a formula or two cells."""
+    """A value as a CSV cell. Text that is not plain words is written as a JSON string, with its quotes.
+
+    A spreadsheet then never takes it for a number, a formula or two cells.
+    """
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
     if re.fullmatch(r"[^\W\d]\w*( \w+)*", value) and value.lower() not in _RESERVED:
@@ -137,16 +138,8 @@ class StudyLog:
 
     def _replace_header(self, header: list[str]) -> None:
         """New features go last, so the earlier rows stay as they are."""
-        draft = self.path.with_name(self.path.name + ".part")
-        for path in self.path, draft:
-            path.touch(mode=0o600)
-        with self.path.open("rb") as old, draft.open("wb") as new:
-            old.readline()
-            new.write(_as_csv([header]))
-            shutil.copyfileobj(old, new)
-            new.flush()
-            os.fsync(new.fileno())
-        draft.replace(self.path)
+        rows = self.path.read_bytes().partition(b"\n")[2] if self.path.exists() else b""
+        storage.replace_file(self.path, _as_csv([header]) + rows)
         self._written = header
 
 

@@ -6,10 +6,11 @@ from obedience_ros.policy.consent import tuning
 
 
 class QuestionBudget:
-    """Each order earns a share of a question, and the price of one grows exponentially as that `credit` is spent.
+    """Rations questions. Each order earns `QUESTION_SHARE` of a question as `credit`, and each question spends one.
 
-    So the price settles where only that share of orders is worth it, and questions go to the largest gains. A run of
-    noes or of silences spends more, so questions fade, but an unusually large gain can always be asked about.
+    The price of a question grows exponentially as the credit falls. So it settles where only that share of orders is
+    worth asking about, and questions go to the largest gains. A run of vetoes or of unanswered questions spends extra
+    credit, so questions become rare. An unusually large gain can still be asked about.
     """
 
     def __init__(self) -> None:
@@ -29,12 +30,16 @@ class QuestionBudget:
         return tuning.MIN_PRICE * (growth - learning)
 
     def check_due(self, suspicion: float) -> bool:
-        """Count a trusted override, and say whether to ask. The longer since a check, the less `suspicion` it takes."""
+        """Count a trusted override, and say whether to ask about it all the same, as a check.
+
+        `suspicion` is its risk of a hidden cost over that of an ordinary option. The longer it is since the last check,
+        the less suspicion is needed.
+        """
         self.due += tuning.CHECK_SHARE
         return self.due * max(suspicion, 1.0) > tuning.CHECK_RISK
 
     def spend(self, allow: bool | None, guess: bool = False) -> None:
-        """Count a question, with its answer. A no to a free `guess` was expected, so it adds to no run."""
+        """Count a question and its answer. A veto of a free `guess` was expected, so it is not counted in `vetoes`."""
         self.due, self.unanswered = max(self.due - 1, 0.0), self.unanswered + 1 if allow is None else 0
         if allow is None:
             self.credit -= tuning.ABSENT_CHARGE if self.unanswered >= tuning.ABSENT_AFTER else 1.0
@@ -46,7 +51,7 @@ class QuestionBudget:
             self.credit -= 2 ** min(max(self.vetoes - tuning.FADE_AFTER, 0), tuning.FADE_DOUBLINGS)
 
     def end_fading(self) -> None:
-        """End the run of noes, and cancel what it cost."""
+        """End the run of vetoes, and refund the debt that it caused."""
         self.credit, self.vetoes = max(self.credit, 0.0) if self.fading else self.credit, 0
 
     @property
@@ -56,5 +61,5 @@ class QuestionBudget:
 
     @property
     def free(self) -> bool:
-        """Whether it is still getting to know a person who does not mind the questions."""
+        """Whether questions cost nothing: in the first `FREE_ORDERS`, unless the person ignores or keeps vetoing them."""
         return self.orders <= tuning.FREE_ORDERS and self.unanswered < tuning.ABSENT_AFTER and not self.fading

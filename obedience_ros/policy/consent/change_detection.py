@@ -30,10 +30,12 @@ class SlipRate:
 
 
 class ChangeDetector:
-    """Page's CUSUM test of whether orders have stopped following the weights any better than chance does.
+    """Page's CUSUM test of whether the weights have stopped predicting the orders better than chance.
 
-    While its `alarm` is above zero it holds on to the weights from before, or learning would hide the change. It
-    also holds the `rounds` since then, which the new wishes are first learnt from.
+    An order's evidence is the log of its predicted chance over a uniform one. `record` sums that evidence until the
+    model has proved itself. From then on, `alarm` sums the evidence against it. While `alarm` is above zero, the test
+    uses the weights from before, since learning would otherwise hide the change. It also keeps the `rounds` since then,
+    from which the new wishes are first learnt.
     """
 
     def __init__(self, n_features: int) -> None:
@@ -63,12 +65,12 @@ class ChangeDetector:
         else:
             self.weights, self.surprises = weights, 0
             self.rounds.clear()
-        skill = math.log((1 - tuning.SLIP_ALLOWANCE) * len(table) * chance + tuning.SLIP_ALLOWANCE)
+        evidence = math.log((1 - tuning.SLIP_ALLOWANCE) * len(table) * chance + tuning.SLIP_ALLOWANCE)
         if self.record < tuning.MIN_RECORD:
-            self.record = max(self.record + skill, -tuning.MIN_RECORD)
+            self.record = max(self.record + evidence, -tuning.MIN_RECORD)
         else:
-            self.alarm = min(max(self.alarm - skill, 0.0), tuning.CHANGE_FOUND)
-            self.surprises += skill < 0
+            self.alarm = min(max(self.alarm - evidence, 0.0), tuning.CHANGE_FOUND)
+            self.surprises += evidence < 0
             self.rounds.append((table, order))
 
     def confirm_slip(self) -> None:

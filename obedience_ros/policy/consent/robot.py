@@ -1,5 +1,7 @@
 """A robot that asks before it overrides, unless it has both earned the right not to, and been granted it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -43,7 +45,7 @@ class Consent(Policy):
         super().__init__(n_features, **settings)
         self.model = ConsentModel(self.settings, *self._scaled_prior(self.names))
         self._proposed: _Override | None = None
-        self._made: _Override | None = None
+        self._last_override: _Override | None = None
 
     @property
     def weights(self) -> Array:
@@ -70,7 +72,7 @@ class Consent(Policy):
         contrasts = table - table[order]
         decision = self._decide(contrasts, order) if contrasts.any() else Decision(order, order, "there is no choice")
         if decision.obeyed and decision.proposal is None:
-            self._made = None
+            self._last_override = None
         return decision
 
     def answer(self, allow: bool | None) -> Decision:
@@ -79,7 +81,7 @@ class Consent(Policy):
             return super().answer(allow)
         if not (allow is None or allow in (True, False)):
             raise InputError(f"an answer must be True, False or None, not {allow!r:.40}")
-        self._proposed, self._made, had_earned = None, override if allow else None, self.model.trust.earned
+        self._proposed, self._last_override, had_earned = None, override if allow else None, self.model.trust.earned
         self.model.budget.spend(allow, guess=override.forecast.confidence < 0.5)
         if allow is not None:
             self.model.observe_answer(override.contrast, override.forecast, bool(allow))
@@ -99,10 +101,10 @@ class Consent(Policy):
 
     def veto(self) -> None:
         """Count a stop against the last action, if that was an override."""
-        if self._made:
-            self.model.observe_answer(self._made.contrast, self._made.forecast, False)
+        if self._last_override:
+            self.model.observe_answer(self._last_override.contrast, self._last_override.forecast, False)
             self.model.trust.probation = tuning.PROBATION
-            self._made = None
+            self._last_override = None
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
@@ -112,7 +114,7 @@ class Consent(Policy):
         """Take up a `state()`, or raise InputError and change nothing."""
         fresh = ConsentModel(self.settings, *self._scaled_prior(self.names))
         stored.fill(fresh, state)
-        self.model, self._proposed, self._made = fresh, None, None
+        self.model, self._proposed, self._last_override = fresh, None, None
 
     def _scaled_prior(self, names: Sequence[str]) -> Array:
         return np.array(self.prior(names)) / (self.settings.beta or 1.0)
@@ -134,7 +136,7 @@ class Consent(Policy):
         return self._play(contrasts, table, order)
 
     def _play(self, contrasts: Array, table: Array, order: int) -> Decision:
-        """Set the order against its best rival."""
+        """Play the off-switch game between the order and the best other option."""
         model = self.model
         scores = table @ model.belief.weights.mean
         if scores[rival := int(scores.argmax())] <= _TIE:
@@ -150,12 +152,13 @@ class Consent(Policy):
         grounds = self.wording.compare(self.names, contrasts[rival], self.weights, order, rival)
         override, option = _Override(order, rival, table[rival], forecast, grounds), self.wording.option(rival)
         if move is Move.ACT:
-            self._made = override
+            self._last_override = override
             return Decision(order, rival, f"Took {option} instead. {grounds}", confidence=forecast.confidence)
-        self._proposed, question = override, f"Take {option} instead? {grounds} {self._doubt(forecast)}"
+        self._proposed, question = override, f"Take {option} instead? {grounds} {self._caveat(forecast)}"
         return Decision(order, order, question.strip(), rival, forecast.confidence)
 
-    def _doubt(self, forecast: Forecast) -> str:
+    def _caveat(self, forecast: Forecast) -> str:
+        """A sentence that tells the person how unsure a proposal is; empty if it is confident."""
         if self.model.change.suspected:
             return "I am not sure: what you want may have changed."
         if forecast.confidence < 0.5:
