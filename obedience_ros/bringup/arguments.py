@@ -82,7 +82,7 @@ class Launch(Settings):
         return {name: topic or name for name, topic in topics.items()}
 
     def _remappings(self) -> dict[str, str]:
-        """Two uses of one topic would feed commands back as orders, or let orders bypass the switch."""
+        """The topics to remap. Two uses of one topic are refused: commands would loop, or bypass the switch."""
         uses = {self._resolve("cmd_vel_assisted"): "the assistant's output"}
         for name, topic in self._topics().items():
             if (other := uses.setdefault(self._resolve(topic), name + _TOPIC)) != name + _TOPIC:
@@ -158,9 +158,8 @@ class RobotLaunch(DrivingLaunch):
             raise SettingError("the robot's size is never guessed: give preset:=NAME or params_file:=FILE")
         if self.switch_input and self._resolve(self.switch_input) in map(self._resolve, self._topics().values()):
             raise SettingError(f"switch_input must be the mux's own output, but {self.switch_input} has another use")
-        AssistantSettings.parse(
-            self._file_values("assistant", AssistantSettings)
-        )  # Refuse once, and not at every respawn.
+        # Bad settings are refused once here, and not at every respawn of the node.
+        AssistantSettings.parse(self._file_values("assistant", AssistantSettings))
         assistant, switch = graph.robot(**self._assistant())
         switch = replace(switch, remappings=given(cmd_vel_assisted=self.switch_input))
         return [assistant, switch, *self._recorder(), *self._console()]
@@ -204,5 +203,5 @@ class GazeboLaunch(DrivingLaunch):
 
 
 def given(**parameters: Any) -> dict[str, Any]:
-    """What was left unset must not override the parameter files."""
+    """Only the parameters that are not None, so that an unset argument does not override a parameter file."""
     return {name: value for name, value in parameters.items() if value is not None}

@@ -20,6 +20,8 @@ _NAMES = (*(name for kind in _CLASSES for name in specs(kind)), *NODE_ONLY)
 
 @dataclass(frozen=True)
 class Robot:
+    """The assistant's parameters, checked and sorted into its settings classes."""
+
     assistant: AssistantSettings
     sensors: SensorSettings = field(default_factory=SensorSettings)
     inputs: InputSettings = field(default_factory=InputSettings)
@@ -32,6 +34,7 @@ class Robot:
 
 
 def read_robot(sources: Sequence[str]) -> Robot:
+    """The settings that these files or presets give. Later sources override earlier ones."""
     return Robot.of(read_values(sources))
 
 

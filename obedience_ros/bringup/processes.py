@@ -26,7 +26,8 @@ _ZENOH = (
     'mode="peer";connect/endpoints=[];listen/endpoints=["tcp/127.0.0.1:0"];scouting/multicast/enabled=true;'
     'scouting/multicast/interface="127.0.0.1";scouting/multicast/address="224.0.0.224:{port}"'
 )
-# Its input closes without a line only if we were killed, when no `finally` can run.
+# A shell that ends a child's process group if we are killed, when no `finally` can run. It sees that by its input,
+# which then closes without a line.
 _REAPER = 'read _ || { kill -TERM "-$0"; kill -CONT "-$0"; sleep 3; kill -KILL "-$0"; } 2>/dev/null'
 
 

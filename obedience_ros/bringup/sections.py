@@ -11,7 +11,7 @@ import yaml
 from obedience_ros.errors import InputError
 
 MAX_BYTES = 2**20
-NEAR_MISS = 0.85
+MISSPELLING = 0.85
 """A name at least this like one of ours is a misspelling, and not another node's parameter."""
 
 
@@ -30,9 +30,9 @@ class Section(NamedTuple):
         return bool(re.fullmatch(re.escape(heading).replace(r"/\*\*", "(/.+)?").replace(r"\*", "[^/]+"), node))
 
     def leaves(self, name: str, known: Collection[str]) -> bool:
-        """Whether this section may hold `name` for nodes other than one that has the `known` parameters."""
+        """Whether `name` may be meant for another node: this section is shared, and no `known` name is like it."""
         shared = self.is_shared and name.partition(".")[0] in {key.partition(".")[0] for key in self.values}
-        return shared and not get_close_matches(name.lower(), known, cutoff=NEAR_MISS)
+        return shared and not get_close_matches(name.lower(), known, cutoff=MISSPELLING)
 
 
 def read_sections(*paths: Path) -> list[Section]:
@@ -46,6 +46,7 @@ def merge(chosen: Iterable[Section]) -> dict[str, Any]:
 
 
 def sections(content: Mapping[str, Any], above: str = "") -> Iterator[Section]:
+    """Each `ros__parameters` section in a file's content, with the heading that leads to it."""
     for name, value in content.items():
         if name == "ros__parameters" and isinstance(value, dict):
             yield Section(above, value)
@@ -54,7 +55,7 @@ def sections(content: Mapping[str, Any], above: str = "") -> Iterator[Section]:
 
 
 def load(path: Path) -> dict[str, Any]:
-    """The whole file."""
+    """A parameter file's content, with its values as text. Raises `InputError` for any other file."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES} bytes, so it is no parameter file")
     try:

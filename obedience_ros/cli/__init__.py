@@ -1,6 +1,7 @@
 """The `obedience` command. Each subcommand is a module here, with `configure(parser)` and `run(arguments)`.
 
-Only the module that was asked for is imported, so that `obedience stop` never waits for SciPy.
+A command fails by raising an `ObedienceError`, or by returning an exit code. Only the module that was asked for is
+imported, so that `obedience stop` never waits for SciPy.
 """
 
 import argparse
@@ -42,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 command = import_module(f"{__name__}.{name}")
                 command.configure(subparser)
         arguments = parser.parse_args(words)
-        return int(command.run(arguments))
+        return command.run(arguments) or 0
     except ModuleNotFoundError as error:
         print(f"obedience: {explain_missing(error)}", file=sys.stderr)
     except (ObedienceError, OSError) as error:

@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--plot", type=picture_path, metavar="FILE", help="default: out/demo.png")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     from obedience_ros.demos.drives import drive  # Here, so that --help needs no ROS.
     from obedience_ros.demos.orders import ROUNDS, give_orders
     from obedience_ros.demos.picture import draw_demo
@@ -46,7 +46,6 @@ def run(arguments: Namespace) -> int:
     console.print(f"\nPicture: {picture.absolute()}", soft_wrap=True)
     console.print("These are single runs, with models of people.")
     console.print("Next: `evaluate` gives means and intervals, and `drive` lets you take the stick.")
-    return 0
 
 
 def _table(first: str, *others: str) -> Table:

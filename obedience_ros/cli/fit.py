@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{name.replace('_', '-')}", default=spec.default, help=spec.doc + shown)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     """Print the weights, the obedience and the detector's verdict."""
     settings = PolicySettings(**{name: getattr(arguments, name) for name in _OPTIONS})
     report = study(read_log(arguments.file, arguments.decimal), settings)
@@ -33,7 +33,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps(asdict(report), indent=2))
     else:
         _show(report, settings.burn_in)
-    return 0
 
 
 def _show(report: FitReport, burn_in: int) -> None:

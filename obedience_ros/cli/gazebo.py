@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="for gazebo.png (default: out)")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     from obedience_ros.demos.gazebo import session
     from obedience_ros.gazebo.course import read_course
 
@@ -38,4 +38,3 @@ def run(arguments: Namespace) -> int:
         drive.draw(picture, colour)
     picture.save(path := arguments.out / "gazebo.png")
     print(f"Saved {path}: unaided in red, assisted in blue.")
-    return 0

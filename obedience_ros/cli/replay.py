@@ -26,6 +26,6 @@ def configure(parser: ArgumentParser) -> None:
     replay_log.add_arguments(parser)
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     command = replay_log if replay_log.is_log(arguments.bag) else import_module("obedience_ros.cli.replay_bag")
-    return int(command.run(arguments))
+    command.run(arguments)

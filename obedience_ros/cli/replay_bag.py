@@ -18,7 +18,7 @@ from obedience_ros.teleop.sensing.sensors import SensorSettings
 SHOWN = 10
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     named = {kind.topics: topics for kind in SensorSettings.kinds() if (topics := getattr(arguments, kind.topics))}
     values = read_values(arguments.params or []) | named
     # Imported first, so that a missing Matplotlib is reported before an hour's bag is played.
@@ -33,7 +33,6 @@ def run(arguments: Namespace) -> int:
         _report(result, Console(markup=False, highlight=False, emoji=False))
     if picture:
         picture.draw(result, arguments.plot)
-    return 0
 
 
 def _as_json(result: Replay) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def is_log(path: Path) -> bool:
     return path.suffix.lower() in (".csv", ".tsv", ".txt") and not path.is_dir()
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     """Print each policy's outcomes, and how many of the logged actions it took too."""
     from obedience_ros.studies.logs.replay import read_rounds, replay_log
 
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
         counts = [{outcome: result.outcomes[outcome] for outcome in _OUTCOMES} for result in results]
         replays = [vars(result) | {"outcomes": count} for result, count in zip(results, counts, strict=True)]
         print(json.dumps({"replays": replays}, indent=2))
-        return 0
+        return
     print(f"{'policy':12}", *(f"{heading:>10}" for heading in ("rounds", *_OUTCOMES, "as logged")))
     for result in results:
         matches = "-" if result.matches is None else f"{result.matches:.1%}"
@@ -46,4 +46,3 @@ def run(arguments: Namespace) -> int:
         print(f"{result.policy:12}", *(f"{cell:>10}" for cell in cells))
     if any(result.outcomes["unanswered"] for result in results):
         print("A question that the log never answered counts as unanswered, and its order is obeyed.")
-    return 0

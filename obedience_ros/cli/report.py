@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the page (default: out/report.html)")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     if arguments.output and arguments.output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--output must end in .html, unlike {arguments.output}")
     history = read_history(RecordFolder(arguments.folder).path, arguments.operator)
@@ -29,4 +29,3 @@ def run(arguments: Namespace) -> int:
     for note in history.notes:
         print(f"Left out: {note}", file=sys.stderr)
     print(output)
-    return 0

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--episodes", type=int, help="for each point (default: as in the paper)")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     """Write NAME.png and NAME.csv for each figure."""
     names = dict.fromkeys(name.lower() for name in arguments.figures or PAPERS)
     check_names("figure", names, FIGURES)
@@ -35,4 +35,3 @@ def run(arguments: argparse.Namespace) -> int:
         with progress(name) as show:
             figure.save(figure.compute(Run(rng, arguments.episodes, show)), stem)
         print(f"{stem}.png and .csv  {figure.title}", flush=True)
-    return 0

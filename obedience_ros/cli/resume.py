@@ -8,7 +8,7 @@ from obedience_ros.cli.stop import configure
 __all__ = ["configure", "run"]
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     """Release the stop, unless another comes while the switch is being found."""
     asked = time.monotonic()
     from obedience_ros.ros.remote import RemoteSwitch, hidden_node
@@ -16,4 +16,3 @@ def run(arguments: Namespace) -> int:
     with hidden_node(arguments.namespace) as node:
         RemoteSwitch(node, arguments.timeout).resume(asked)
     print("released")
-    return 0

@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     """Show the switch, and why the robot is not moving."""
     from obedience_ros.ros.remote import RemoteSwitch, hidden_node
 
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
     status = survey.status
     if arguments.json:
         print(json.dumps(json.loads(status.to_json()) | {"reasons": survey.reasons, "problems": survey.problems}))
-        return 0
+        return
     print(f"The off switch is {status.headline}{'' if survey.reasons else ', and is passing commands on'}.")
     if status.engaged:
         print(f"{status.confirmation[0].upper()}{status.confirmation[1:]}.")
@@ -34,4 +34,3 @@ def run(arguments: Namespace) -> int:
     ):
         if lines:
             print(heading, *lines, sep="\n  - ")
-    return 0

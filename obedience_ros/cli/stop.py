@@ -22,7 +22,7 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     """Stop the robot: through the switch's socket if it is on this computer, and over DDS if not."""
     with suppress(ConnectionRefusedError):
         return _stop(LocalSwitch(arguments.namespace, arguments.timeout), arguments.timeout)
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
         return _stop(RemoteSwitch(node, arguments.timeout), arguments.timeout)
 
 
-def _stop(switch: Any, timeout: float) -> int:
+def _stop(switch: Any, timeout: float) -> None:
     """A robot that is still braking, or ending a goal, gets until the timeout. A rival is reported at once."""
     print(switch.stop(), flush=True)
     deadline = time.monotonic() + timeout
@@ -40,4 +40,3 @@ def _stop(switch: Any, timeout: float) -> int:
         if status.rivals or not status.engaged or time.monotonic() > deadline:
             raise ObedienceError(status.confirmation)
     print(status.confirmation)
-    return 0

@@ -11,6 +11,7 @@ from std_msgs.msg import String, UInt32
 
 from obedience_ros.bringup import graph
 from obedience_ros.bringup.processes import Processes
+from obedience_ros.control.transforms import read_stamp
 from obedience_ros.demos.results import Drives, StopTrace, Trace, Trip
 from obedience_ros.errors import ObedienceError
 from obedience_ros.ros.probe import PATIENCE, Probe
@@ -30,6 +31,7 @@ _WATCH = 3.0
 
 
 def drive(seed: int, progress: Callable[[float], None]) -> Drives:
+    """Race the two robots to the goal and back, and then stop the helped one. `progress` takes the share done."""
     assistant, switch, simulator = graph.simulation(EXAMPLE_ROBOT, world=WORLD, driver=HAND, seed=seed)
     past_assistant = replace(simulator, remappings={"cmd_vel_teleop": "cmd_vel_assisted"})
     robots = {"unaided": (switch, past_assistant), "helped": (assistant, switch, simulator)}
@@ -107,8 +109,8 @@ class _Watcher:
 
 
 def _sample(odometry: Odometry) -> tuple[float, complex, float]:
-    stamp, position = odometry.header.stamp, odometry.pose.pose.position
-    return stamp.sec + 1e-9 * stamp.nanosec, complex(position.x, position.y), odometry.twist.twist.linear.x
+    position = odometry.pose.pose.position
+    return read_stamp(odometry), complex(position.x, position.y), odometry.twist.twist.linear.x
 
 
 def _count(count: UInt32) -> tuple[float, int]:

@@ -14,6 +14,7 @@ from std_msgs.msg import Bool, String
 
 from obedience_ros.bringup.arguments import GazeboLaunch
 from obedience_ros.bringup.processes import Processes
+from obedience_ros.control.transforms import read_stamp
 from obedience_ros.errors import ObedienceError
 from obedience_ros.gazebo import WORLD, transport
 from obedience_ros.gazebo.results import Drive, Halt, Truth
@@ -34,7 +35,7 @@ _START_UP = 300.0  # s. Software rendering compiles its shaders on the first run
 
 
 class Session:
-    """The world starts paused, and waits for each command, so that a busy computer gives a quiet one's result.
+    """Drives the robot in Gazebo. The world waits for each command, so the computer's load changes no result.
 
     `truth` and `bumps` grow as Gazebo reports them.
     """
@@ -43,13 +44,12 @@ class Session:
         self.processes, self.probe = processes, probe
         self.truth: list[Truth] = probe.listen(Odometry, "ground_truth", read=_truth)
         self.bumps = probe.listen(Bool, "bumper")
-        self._scans = probe.listen(LaserScan, "scan", read=_stamp)
-        self._clouds = probe.listen(PointCloud2, "depth/points", 1, read=_stamp)
+        self._scans = probe.listen(LaserScan, "scan", read=read_stamp)
+        self._clouds = probe.listen(PointCloud2, "depth/points", 1, read=read_stamp)
         self._commands = probe.listen(Twist, "cmd_vel", read=read_twist)
         self._decisions = probe.listen(Twist, "cmd_vel_assisted", read=read_twist)
         self._statuses = probe.listen(String, "off_switch/status", LATCHED, read=lambda one: Status.from_json(one.data))
-        self._gazebo, self._time = transport.Node(), 0.0
-        self._walker = self._gazebo.advertise("walker/cmd_vel", transport.message_type("Twist"))
+        self.transport_node, self._time = transport.Node(), 0.0
 
     def start(self) -> None:
         """Run until every sensor has spoken, and creep forward until the whole path from order to wheels works."""
@@ -73,7 +73,13 @@ class Session:
         return command
 
     def hold(self, order: Motion, seconds: float = 30.0, until: Callable[[], bool] = lambda: False) -> Truth:
-        """Keep giving an order, for so much of Gazebo's time or `until` something is true."""
+        """Keep giving an order, and return where the robot then is.
+
+        Args:
+            order: The order to give in each period.
+            seconds: The longest that it is given, in Gazebo's time.
+            until: Ends the order as soon as it is true.
+        """
         end = self._time + seconds - PERIOD / 2
         while self._time < end and not until():
             if self.step(order) == STILL:
@@ -89,12 +95,6 @@ class Session:
     def run_freely(self) -> None:
         """Let the world run in real time from now on."""
         self._control(pause=False)
-
-    def walk(self, velocity: complex) -> None:
-        """Set the walker of `HAZARDS` going."""
-        twist = transport.message_type("Twist")(linear={"x": velocity.real, "y": velocity.imag})
-        self.probe.wait(self._walker.has_connections, "the walker")
-        self._walker.publish(twist)
 
     def halt(self, speed: float, cause: Callable[[Stream], object]) -> Halt:
         """Drive at this speed, and see how `cause`, which is given the stream of orders, stops the robot.
@@ -116,7 +116,13 @@ class Session:
         return self.halt(speed, lambda _: self.probe.call("off_switch/stop"))
 
     def drive(self, course: Course, seed: int, real_time: bool = False) -> Drive:
-        """Let a simulated, shaky operator drive."""
+        """Let a simulated, shaky operator drive until they arrive, touch something, or run out of time.
+
+        Args:
+            course: The route to follow.
+            seed: Chooses the tremor.
+            real_time: If false, the world waits for each command.
+        """
         operator, first = Operator(SHAKY, course.body, course.route, seed), len(self.truth) - 1
         if real_time:
             self.run_freely()
@@ -157,7 +163,7 @@ class Session:
 
     def _control(self, **fields: Any) -> None:
         kind, reply = transport.message_type("WorldControl"), transport.message_type("Boolean")
-        if not self._gazebo.request("/world/course/control", kind(**fields), kind, reply, 60_000)[0]:
+        if not self.transport_node.request("/world/course/control", kind(**fields), kind, reply, 60_000)[0]:
             raise TimeoutError("Gazebo does not answer")
 
 
@@ -177,14 +183,11 @@ def session(assisted: bool = True, world: Path = WORLD) -> Iterator[Session]:
 
 
 def twist(speed: float, turn: float = 0.0) -> Twist:
+    """An order as a message, from m/s and rad/s."""
     return Twist(linear=Vector3(x=float(speed)), angular=Vector3(z=float(turn)))
-
-
-def _stamp(message: Any) -> float:
-    return message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
 
 
 def _truth(odometry: Odometry) -> Truth:
     place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
     pose = Pose(complex(place.x, place.y), complex(turn.w, turn.z) ** 2)
-    return Truth(_stamp(odometry), pose, odometry.twist.twist.linear.x)
+    return Truth(read_stamp(odometry), pose, odometry.twist.twist.linear.x)

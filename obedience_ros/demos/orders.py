@@ -49,6 +49,15 @@ def give_orders(seed: int, progress: Callable[[float], None]) -> list[Episode]:
 
 
 class _Person:
+    """Gives one supervisor its orders, and answers its proposals.
+
+    Args:
+        probe: Carries the messages.
+        policy: The supervisor's policy, which is also its namespace.
+        game: One episode, with the true values and the orders.
+        random: Draws the answers.
+    """
+
     def __init__(self, probe: Probe, policy: str, game: Episodes, random: np.random.Generator) -> None:
         self._probe, self._policy, self._game, self._random = probe, policy, game, random
         self._ids, self._replies = count(), SimpleQueue[Any]()
@@ -75,7 +84,7 @@ class _Person:
                 pair = values[round, [order, _OPTIONS.index(reply.proposal)]]
                 allow, asked = bool(self._game.person(pair, self._random)), asked + 1
                 if not allow:
-                    vetoes.append(Veto(round + 1, reply.order, reply.proposal, reply.reason, pair[1] - pair[0]))
+                    vetoes.append(Veto(round + 1, reply.order, reply.reason, pair[1] - pair[0]))
                 reply = self._say("answers", id=reply.id, allow=allow)
             actions[round] = _OPTIONS.index(reply.action)
         outcome = self._game.outcome(actions[None])

@@ -14,6 +14,13 @@ _RED, _GREEN, _BLUE, _PINK = COLOURS[:4]
 
 
 def draw_demo(episodes: Sequence[Episode], drives: Drives, file: Path) -> None:
+    """Save the demo's picture.
+
+    Args:
+        episodes: Each policy's rounds.
+        drives: The two drives and the stop.
+        file: Its suffix gives the format.
+    """
     figure = Figure(figsize=(13, 6.6), constrained_layout=True)
     figure.suptitle("The real nodes, with a simulated robot and simulated people. One run of each.")
     layout = [["orders", "unaided"], ["stop", "helped"]]

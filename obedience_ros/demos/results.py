@@ -13,7 +13,6 @@ class Veto:
 
     round: int
     order: str
-    proposal: str
     reason: str
     gain: float
 
@@ -82,6 +81,8 @@ class StopTrace:
 
 @dataclass(frozen=True)
 class Drives:
+    """The course, the trip without and with the assistant, and the stop that followed."""
+
     course: Course
     unaided: Trip
     helped: Trip

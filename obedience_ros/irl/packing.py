@@ -14,7 +14,7 @@ _FEWEST = 16  # Rounds in a block.
 
 
 def pack(features: Any, orders: Any) -> list[Rounds]:
-    """Check and pack the arguments `features` and `orders` of `fit`. Raises `InputError`, naming the first bad round."""
+    """Check and pack the `features` and `orders` of `fit`. Raises `InputError`, naming the first bad round."""
     try:
         stacked = np.ndim(features[:0]) == 3
     except TypeError:

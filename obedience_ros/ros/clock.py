@@ -10,7 +10,11 @@ STALL = 0.2
 
 
 def onward_clock(node: Node) -> Callable[[], float]:
-    """Seconds that only ever advance. With `use_sim_time` they keep the simulator's pace, while it has one."""
+    """A function that gives seconds which never go back.
+
+    With `use_sim_time` they follow `/clock`. If that stands still for over `STALL` seconds, they go on in real time, so
+    that timeouts still expire.
+    """
     return _Onward(node).now if node.get_parameter("use_sim_time").value else time.monotonic
 
 

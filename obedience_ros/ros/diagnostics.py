@@ -14,7 +14,10 @@ TOPIC = "/diagnostics"
 
 @dataclass(frozen=True)
 class Health:
-    """How a node is. Keep changing numbers in `values`, since every new warning or error `message` is logged."""
+    """A node's diagnostic level and message.
+
+    Put numbers that keep changing in `values`, since each new `message` of a warning or an error is logged.
+    """
 
     level: int
     message: str
@@ -22,7 +25,13 @@ class Health:
 
 
 def worst(findings: Iterable[Health | None], otherwise: str, values: Mapping[str, object] | None = None) -> Health:
-    """Join the findings that are not None, gravest first."""
+    """One `Health` that has the gravest level of the findings, and all their messages, gravest first.
+
+    Args:
+        findings: The problems. Those that are None are left out.
+        otherwise: The message if there is no problem.
+        values: The keys and values to publish with it.
+    """
     found = sorted(filter(None, findings), key=lambda health: -health.level) or [Health(OK, otherwise)]
     return Health(found[0].level, "; ".join(health.message for health in found), values or {})
 

@@ -17,7 +17,7 @@ WAIT = 0.15  # s in which a peer whose answer was heard shows in the graph.
 
 
 def join(make_node: Callable[[], N], finds_peer: Callable[[N], object]) -> N:
-    """Make the process's only node, and again if it does not soon find the peer. The last is returned in any case."""
+    """Make the process's only node. If it finds no peer within `WAIT`, make it anew, up to `ATTEMPTS` times."""
     for _ in range(0 if os.environ.get("ROS_DISCOVERY_SERVER") else ATTEMPTS - 1):  # A server answers every time.
         node = make_node()
         deadline = time.monotonic() + WAIT

@@ -17,7 +17,14 @@ from obedience_ros.switch.backlog import Backlog
 
 
 class Heartbeat:
-    """Calls `callback` for each beat on `topic`, whose type it finds in the graph."""
+    """Listens for heartbeats on a topic, whose type it finds in the graph.
+
+    Args:
+        node: The one that subscribes.
+        topic: As the node would subscribe to it.
+        callback: Called for each beat.
+        max_age: Seconds for which a beat may be held up on its way, and still count.
+    """
 
     def __init__(self, node: Node, topic: str, callback: Callable[[], Any], *, max_age: float = 0.25) -> None:
         self._fault: Health | None = None

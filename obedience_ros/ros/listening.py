@@ -38,7 +38,13 @@ def tf_topics(node: Node, name: str) -> list[str]:
 
 
 def hear_static_transforms(node: Node, callback: Callable[[Any], None], raw: bool = False) -> None:
-    """Subscribe to `/tf_static`, and to that of the node's namespace."""
+    """Subscribe to `/tf_static`, and to that of the node's namespace.
+
+    Args:
+        node: The one that subscribes.
+        callback: Takes each `TFMessage`.
+        raw: Whether to pass it as serialised bytes.
+    """
     with suppress(ModuleNotFoundError):  # Every ROS installation has tf2_msgs, but the wheels do not.
         for topic in tf_topics(node, "tf_static"):
             node.create_subscription(message_class(TF_MESSAGE), topic, callback, latched(100), raw=raw)
@@ -65,7 +71,13 @@ class MovingTransforms:
 
 
 class Listener:
-    """Calls `callback(topic, type, message)`, with bytes for a message if `raw`. Call `look` now and then."""
+    """Subscribes to topics in whichever of `TYPES` is published. Call `look` a few times a second.
+
+    Args:
+        node: The one that subscribes.
+        callback: Takes the topic, the type's full name and the message.
+        raw: Whether to pass messages as serialised bytes.
+    """
 
     def __init__(self, node: Node, callback: Callable[[str, str, Any], None], raw: bool = False) -> None:
         self._node, self._callback, self._raw = node, callback, raw

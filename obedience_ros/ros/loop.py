@@ -49,7 +49,14 @@ class SelfServed:
 
 
 class Polled:
-    """A subscription that never wakes the loop, for a fast topic that is seldom needed."""
+    """A subscription that never wakes the loop, for a fast topic that is seldom needed.
+
+    Args:
+        node: The one that subscribes.
+        kind: The message's class.
+        topic: As the node would subscribe to it.
+        qos: Its depth is the number of messages that may wait for `take`.
+    """
 
     def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile = NEWEST) -> None:
         self._subscription: Any = node.create_subscription(kind, topic, self, qos)
@@ -65,7 +72,13 @@ class Polled:
 
 
 def every(node: Node, period: float, callback: Callable[[], Any]) -> Timer:
-    """A timer that keeps time whether the ROS clock is paused or jumps."""
+    """Make a timer on the steady clock, so that it keeps time even if the ROS clock is paused or jumps.
+
+    Args:
+        node: Owns the timer.
+        period: Seconds between calls.
+        callback: Takes no arguments.
+    """
     return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
@@ -113,10 +126,10 @@ class Loop:
         node = self._node
         groups = {
             "subscription": ([one for one in node.subscriptions if type(one.callback) is not Polled], _receive),
-            "service": (list(node.services), _answer),
-            "client": (list(node.clients), _conclude),
+            "service": (list(node.services), _serve_request),
+            "client": (list(node.clients), _complete_call),
             "guard_condition": (list(node.guards), _wake),
-            "timer": (list(node.timers), _ring),
+            "timer": (list(node.timers), _fire_timer),
         }
         sizes = [len(groups[kind][0]) for kind in ("subscription", "guard_condition", "timer", "client", "service")]
         self._wait_set = _wait_set(node, *sizes, 0)
@@ -127,7 +140,7 @@ class Loop:
         ]
 
     def _serve_events(self) -> None:
-        """Until news such as an incompatible publisher is taken, Fast DDS ends every wait at once."""
+        """Take the middleware's events, such as an incompatible publisher. While one waits, Fast DDS never sleeps."""
         events = [event for one in self._node.subscriptions for event in one.event_handlers]
         if not events:
             return
@@ -170,7 +183,7 @@ def _receive(subscription: Any) -> None:
             return
 
 
-def _answer(service: Any) -> None:
+def _serve_request(service: Any) -> None:
     with service.handle:
         request, header = service.handle.service_take_request(service.srv_type.Request)
     if header is None:
@@ -183,7 +196,7 @@ def _answer(service: Any) -> None:
     service.send_response(response, header)
 
 
-def _conclude(client: Any) -> None:
+def _complete_call(client: Any) -> None:
     with client.handle:
         header, response = client.handle.take_response(client.srv_type.Response)
     if header is not None and (future := client._pending_requests.get(header.request_id.sequence_number)) is not None:
@@ -194,7 +207,7 @@ def _wake(guard: Any) -> None:
     guard.callback()
 
 
-def _ring(timer: Any) -> None:
+def _fire_timer(timer: Any) -> None:
     with timer.handle:
         if not timer.handle.is_timer_ready():
             return  # An earlier callback cancelled or reset it.

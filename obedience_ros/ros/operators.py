@@ -62,9 +62,15 @@ def profile_health(profiles: Profiles[L]) -> Health | None:
 
 
 def parameter_mirror(node: Node, name: str, read: Callable[[], object]) -> Callable[[], bool]:
-    """Keep a parameter showing a value that is stored for each operator, and so changes with them.
+    """Keep a parameter equal to a value that is stored for each operator, and so changes with the operator.
 
-    Returns whether the mirror is the one setting it, which the parameter's hook must not store as a choice.
+    The returned function says whether the mirror is setting the parameter at this moment. The parameter's hook must
+    then not store the value as the operator's own choice.
+
+    Args:
+        node: Has the parameter.
+        name: The parameter's name.
+        read: Gives the value in force.
     """
     mirroring = False
 

@@ -31,8 +31,7 @@ def declare(node: Node, *classes: Any, live: Mapping[str, Callable[[Any], Any]] 
         settings.parse({name: values[name] for name in specs(settings) if name in values}) for settings in classes
     )
     checked = {name: value for one in instances for name, value in vars(one).items()}
-    for name in known:
-        value = checked[name]
+    for name, value in checked.items():
         plain = (list(value) or None) if isinstance(value, tuple) else value
         node.declare_parameter(name, plain, _describe(known[name], name in hooks), ignore_override=True)
 
@@ -63,7 +62,7 @@ def _describe(spec: Spec, live: bool) -> ParameterDescriptor:
 
 
 def _refuse_unknown(node: Node, names: list[str], known: Collection[str]) -> None:
-    """A section for every node, such as `/**`, may hold other nodes' parameters. Nothing else may."""
+    """Refuse a parameter that is not ours, unless it comes from a section for every node, such as `/**`."""
     strange = [name for name in names if not node.has_parameter(name) and not name.startswith("qos_overrides.")]
     if not strange:
         return

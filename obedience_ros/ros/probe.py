@@ -32,7 +32,12 @@ class Stream:
 
 
 class Probe:
-    """Use it in a `with` block. While it waits it calls `check`, which may raise to cut the wait short."""
+    """A node with its own context and thread. Use it in a `with` block.
+
+    Args:
+        check: Called while the probe waits. It may raise to cut the wait short, as when a process has died.
+        namespace: The node's.
+    """
 
     def __init__(self, check: Callable[[], None] = lambda: None, *, namespace: str = "") -> None:
         self._check, self._done = check, Event()
@@ -65,7 +70,13 @@ class Probe:
                 self._executor.spin_once(timeout_sec=0.1)
 
     def wait(self, condition: Callable[[], T | None], what: str = "a condition", timeout: float = PATIENCE) -> T:
-        """Return the first true value of `condition`."""
+        """Return the first true value of a condition, or raise `TimeoutError`.
+
+        Args:
+            condition: Called about every 10 ms, and more often at first.
+            what: What is awaited, for the error: "waited 60 s for ...".
+            timeout: In seconds.
+        """
         start = time.monotonic()
         while not (value := condition()):
             self._check()
@@ -79,13 +90,27 @@ class Probe:
     def listen(
         self, kind: type, topic: str, qos: QoSProfile | int = 1000, *, read: Callable[[Any], Any] = lambda heard: heard
     ) -> list[Any]:
-        """A list that grows by `read(message)` for each message on the topic."""
+        """Subscribe, and return a list that grows with each message.
+
+        Args:
+            kind: The message's class.
+            topic: As this node would name it.
+            qos: A profile, or a queue's depth.
+            read: Turns a message into the item to keep.
+        """
         heard: list[Any] = []
         self.node.create_subscription(kind, topic, lambda message: heard.append(read(message)), qos)
         return heard
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile | int = 1000, *, listeners: int = 1) -> Any:
-        """A new publisher, once that many subscriptions have matched it."""
+        """Make a publisher, and return it once it has subscribers.
+
+        Args:
+            kind: The message's class.
+            topic: As this node would name it.
+            qos: A profile, or a queue's depth.
+            listeners: The number of subscribers to wait for.
+        """
         publisher: Any = self.node.create_publisher(kind, topic, qos)
         self.wait(lambda: publisher.get_subscription_count() >= listeners, f"a subscriber to {topic}")
         return publisher
@@ -98,7 +123,14 @@ class Probe:
         self._publishers[key].publish(message)
 
     def stream(self, topic: str, message: Any, rate: float = 20.0, qos: QoSProfile | int = 10) -> Stream:
-        """Keep sending a message, or whatever a function returns."""
+        """Keep sending a message until the probe ends.
+
+        Args:
+            topic: As this node would name it.
+            message: A message, or a function that returns one.
+            rate: In Hz.
+            qos: A profile, or a queue's depth.
+        """
         kind = type(message() if callable(message) else message)
         stream = Stream(self.publisher(kind, topic, qos, listeners=0), message)
         self.node.create_timer(1 / rate, stream.send)
@@ -113,7 +145,13 @@ class Probe:
         return client
 
     def call(self, service: str, request: Any = None, kind: Any = Trigger) -> Any:
-        """Call a service, once it is there, and return its response. It must be safe to call twice."""
+        """Wait for a service, call it, and return its response. The call may be repeated, so that must be harmless.
+
+        Args:
+            service: As this node would name it.
+            request: By default, an empty one.
+            kind: The service's class.
+        """
         client, calls, due = self.client(service, kind), list[Any](), 0.0
 
         def answered() -> Any:

@@ -20,7 +20,7 @@ from obedience_ros.switch.backlog import Backlog, StampCheck
 
 TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
 LOOK = 0.2  # s between looks at the graph.
-QUIET = 1.0  # s of silence from publishers of one type before those of the other get a turn.
+QUIET = 1.0  # s of silence after which an input changes to the other type, if both types have publishers.
 
 
 class Velocity(NamedTuple):

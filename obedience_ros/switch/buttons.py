@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from obedience_ros.switch.gate import DISCOVERY, MAX_STEP
 
 GRAPH_LAG = 0.2  # s by which a publisher's first message may come before its entry in the graph.
-HOLD = 1.0  # s for which the resume button must be down...
-HOLD_GAP = 0.5  # ...with no longer gap between its messages than this.
+HOLD = 1.0  # s for which the resume button must be down.
+HOLD_GAP = 0.5  # s without a message, after which a press of the resume button no longer counts.
 
 
 class StopButton:
@@ -97,7 +97,7 @@ class ResumeButton:
         self._was_down, self._since, self._last = True, math.inf, -math.inf
 
     def hear(self, now: float, down: bool) -> float | None:
-        """When the press began, if it has just become long enough."""
+        """Take a message. If it makes the press long enough, return the time at which the press began."""
         if not down or now - self._last > HOLD_GAP:
             self._since = math.inf
         if down and not self._was_down:

@@ -5,9 +5,13 @@ from collections import deque
 from collections.abc import Iterable
 
 DEADBAND = 0.02  # m/s or rad/s
-SILENCE = 1.2  # s without input that count as neutral, if the sender is fast.
-PERIODS = 3  # Of a slow sender, this many periods must pass in silence...
-MAX_SILENCE = 10.0  # ...up to this many seconds, which is also the wait while its period is unknown.
+
+# Silence counts as neutral after max(SILENCE, min(PERIODS × the sender's period, MAX_SILENCE)) seconds. That is 1.2 s
+# for a sender at 20 Hz, and 3 s at 1 Hz. If the sender has not been repeating its order, its period is unknown: 10 s.
+SILENCE = 1.2  # s
+PERIODS = 3
+MAX_SILENCE = 10.0  # s
+
 DISCOVERY = 3.0  # s after a start in which hearing nothing may only mean that DDS has yet to find the sender.
 MAX_STEP = 0.25  # s. Over a longer gap between updates we were not listening, which is not the same as silence.
 
@@ -32,7 +36,7 @@ class NeutralGate:
         self._settle()
 
     def shut(self) -> None:
-        """Ask for neutral anew."""
+        """Close the gate until the input is next neutral."""
         self.is_open = self.is_neutral = False
         self._silence = min(self._silence, 0.0)
 

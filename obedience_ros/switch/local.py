@@ -77,7 +77,7 @@ class LocalSwitch:
         return self._ask(b"stop")
 
     def status(self) -> Status:
-        """The switch's status in a moment."""
+        """Wait `POLL` seconds, and then ask the switch for its status."""
         time.sleep(POLL)
         return Status.from_json(self._ask(b"status"))
 

@@ -53,12 +53,12 @@ class Switch:
             self._follow(now, name)
 
     def state(self) -> State:
-        """What to store."""
+        """What the latch must store."""
         heard = ((name, id) for name, button in self.buttons.items() for id in button.publishers())
         return State(self.latched, frozenset(self._held), frozenset(heard))
 
     def status(self, now: float) -> Status:
-        """What the rules know of the status."""
+        """The status, without the fields that only the node knows, such as rivals and measured motion."""
         engaged = self.latched is not None
         status = Status(engaged, self.latched, self.blockers(), not engaged and not self.gate.is_open, self.input, [])
         times: dict[str, Any] = {"clock": now, "started": self.started, "last_stop": self.last_stop}
@@ -156,7 +156,7 @@ class Switch:
         return self._limited(velocity) if admitted and usable and not self._resting else ZERO
 
     def tick(self, now: float) -> bool:
-        """Whether a zero is due."""
+        """Apply the timeouts, and return whether a zero must be sent now."""
         self._settle(now)
         self._ticked = now
         self.gate.watch(now)
@@ -173,7 +173,7 @@ class Switch:
         return min(max(min((commanded + self.settings.timeout, *beats)) - EARLY - now, TICK / 10), IDLE)
 
     def repeat_zeros(self) -> None:
-        """A new listener may be a base that still holds a command from before."""
+        """Send a burst of zeros again. A new subscriber may be a base that still holds an old command."""
         self._zeros = BURST
 
     def _follow(self, now: float, name: str) -> None:

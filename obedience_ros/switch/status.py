@@ -47,7 +47,7 @@ class Status:
     """During a stop, those of `cancels` that still have an active goal."""
 
     def to_json(self) -> str:
-        """The message."""
+        """The text of the message on `off_switch/status`."""
         return schema.dumps(vars(self) | {"confirmed": self.confirmed})
 
     @classmethod

@@ -26,6 +26,15 @@ def session():
     return session
 
 
+def start_walker(gazebo):
+    from obedience_ros.gazebo.transport import message_type
+
+    walker = gazebo.transport_node.advertise("walker/cmd_vel", message_type("Twist"))
+    gazebo.probe.wait(walker.has_connections, "the walker")
+    walker.publish(message_type("Twist")(linear={"y": 1.0}))
+    return walker
+
+
 @pytest.mark.parametrize("stop", STOPS)
 def test_the_robot_rests_within_its_braking_distance_of_the_zero_and_stays(session, stop):
     with session() as gazebo:
@@ -68,7 +77,7 @@ def test_it_stops_short_of_what_its_lidar_misses_and_backs_away(session, yaw):
 def test_it_yields_to_a_body_that_it_would_have_hit_and_then_drives_on(session, assisted):
     with session(assisted, HAZARDS) as gazebo:
         face(gazebo, math.pi)
-        gazebo.walk(1j)
+        _publisher = start_walker(gazebo)  # Kept, so that its message is delivered.
         gazebo.hold(Motion(BODY.max_speed), 10, lambda: gazebo.bumps or gazebo.truth[-1].pose.position.real < -4)
     assert bool(gazebo.bumps) != assisted
     assert gazebo.truth[-1].pose.position.real < -4 or not assisted

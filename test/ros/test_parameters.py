@@ -8,7 +8,7 @@ import pytest
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from obedience_ros.bringup.sections import NEAR_MISS
+from obedience_ros.bringup.sections import MISSPELLING
 from obedience_ros.errors import SettingError
 from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.runtime import ros
@@ -75,7 +75,7 @@ def test_no_parameter_of_a_node_looks_like_a_misspelling_to_its_neighbour():
     modules = [import_module(f"obedience_ros.nodes.{name}") for name in ("off_switch", "assistant", "supervisor")]
     names = [{name for settings in module.SETTINGS for name in specs(settings)} for module in modules]
     for own in names:
-        assert not [name for name in set().union(*names) - own if get_close_matches(name, own, cutoff=NEAR_MISS)]
+        assert not [name for name in set().union(*names) - own if get_close_matches(name, own, cutoff=MISSPELLING)]
 
 
 def test_only_live_parameters_change_and_only_to_checked_values(started):

@@ -15,7 +15,13 @@ GREY, GREEN, AMBER = (0.75, 0.75, 0.75), (0.0, 0.7, 0.45), (1.0, 0.55, 0.0)
 
 
 class Markers:
-    """Costs nothing unless somebody subscribes."""
+    """Publishes `assistant/markers`. It does no work unless somebody subscribes.
+
+    Args:
+        node: The assistant's.
+        footprint: The outline to draw.
+        frame: The base frame.
+    """
 
     def __init__(self, node: Node, footprint: Footprint, frame: str) -> None:
         self._publisher = node.create_publisher(MarkerArray, "assistant/markers", 1)
@@ -49,7 +55,7 @@ class Markers:
         return marker
 
     def _marker(self, name: str, kind: int, colour: tuple) -> Marker:
-        """Its stamp is zero, which RViz reads as the latest transform."""
+        """A marker with a zero stamp, for which RViz uses the latest transform."""
         red, green, blue = colour
         marker = Marker(ns=name, type=kind, frame_locked=True, color=ColorRGBA(r=red, g=green, b=blue, a=1.0))
         marker.header.frame_id, marker.lifetime.sec = self._frame, 2

@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from typing import Any
 
 from rclpy.node import Node
-from std_srvs.srv import Trigger
 
 from obedience_ros.errors import InputError
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health
@@ -15,12 +14,20 @@ from obedience_ros.ros.listening import LARGE, MovingTransforms, hear_static_tra
 from obedience_ros.ros.loop import Polled, every
 from obedience_ros.ros.parameters import resolve
 from obedience_ros.ros.qos import NEWEST
+from obedience_ros.ros.services import serve_trigger
 from obedience_ros.teleop.sensing.kinds.depth import CAMERA_INFO, info_topic
 from obedience_ros.teleop.sensing.sensors import ODOM, TF, TF_STATIC, Sensors
 
 
 class _LargeMessages:
-    """A subscription to the newest cloud or image, which is reliable whenever it can be."""
+    """A subscription to the newest cloud or image, which is reliable whenever it can be.
+
+    Args:
+        node: The one that subscribes.
+        kind: The full name of the message's type.
+        topic: As the node would subscribe to it.
+        callback: Takes each message.
+    """
 
     def __init__(self, node: Node, kind: str, topic: str, callback: Callable[[Any], None]) -> None:
         self._node, self._kind, self._topic, self._reliable = node, kind, resolve(node, topic), False
@@ -37,9 +44,14 @@ class _LargeMessages:
 
 
 class SensorInput:
-    """Subscribes to every sensor of the assistant.
+    """Subscribes to every sensor of the assistant, to its odometry and to TF.
 
-    `on_message` is called with the arguments of each `Sensors.receive`, after it, and then `on_measurement`.
+    Args:
+        node: The assistant's.
+        sensors: Receives every message.
+        now: Gives the seconds on the assistant's steady clock.
+        on_measurement: Called after each scan, cloud, image or range.
+        on_message: Called after each `Sensors.receive` with its arguments, even if it refused the message.
     """
 
     def __init__(
@@ -55,7 +67,7 @@ class SensorInput:
         self._names = {topic: resolve(node, topic) for topic in sensors.topics}
         self._tf, self._infos = MovingTransforms(node), dict[str, Polled]()
         hear_static_transforms(node, partial(self._receive, TF_STATIC))
-        node.create_service(Trigger, "assistant/forget_surroundings", self._forget)
+        serve_trigger(node, "assistant/forget_surroundings", self._forget)
         # Odometry comes first, since it places the measurements that arrive with it.
         for topic in sorted(sensors.topics, key=lambda topic: topic != ODOM):
             kind, receive = sensors.topics[topic], partial(self._receive, topic)
@@ -75,10 +87,9 @@ class SensorInput:
             message += " (without tf2_msgs, TF is not heard)"
         return Health(ERROR if problems.keys() - {ODOM} else WARN, message) if findings else None
 
-    def _forget(self, _request: Any, response: Any) -> Any:
+    def _forget(self) -> str:
         self._sensors.perception.forget()
-        response.success, response.message = True, "forgot every obstacle, drop and person"
-        return response
+        return "forgot every obstacle, drop and person"
 
     def _receive(self, topic: str, message: Any) -> None:
         if topic in self._sensors.settings.depth_topics and (info := self._infos[info_topic(topic)].take()):

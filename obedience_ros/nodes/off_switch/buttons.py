@@ -9,10 +9,11 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
-from std_msgs.msg import Bool
+from sensor_msgs.msg import Joy
 
 from obedience_ros.ros import wiring
 from obedience_ros.ros.diagnostics import ERROR, WARN, Health
+from obedience_ros.ros.listening import message_class
 from obedience_ros.ros.loop import SelfServed, WithInfo
 from obedience_ros.ros.parameters import resolve
 from obedience_ros.ros.senders import SenderReader
@@ -35,7 +36,7 @@ class EStopInput:
 
     def __init__(self, node: Node, topic: str) -> None:
         self.name = f"e-stop {resolve(node, topic)}"
-        self._node, self._topic = node, topic
+        self._node, self._topic, self._type = node, topic, message_class(self.type_name)
 
     def listen(self, rules: Switch, on_change: Callable[[], None]) -> None:
         """Pass messages on to the rules from now on."""
@@ -43,7 +44,7 @@ class EStopInput:
         # No one subscription hears every publisher at its best. Hearing a message twice does no harm.
         for reliability, durability in product(RELIABILITIES, DURABILITIES[: 1 if self.momentary else 2]):
             qos = QoSProfile(depth=QUEUE, reliability=reliability, durability=durability)
-            subscription = self._node.create_subscription(self._type(), self._topic, served := SelfServed(), qos)
+            subscription = self._node.create_subscription(self._type, self._topic, served := SelfServed(), qos)
             served.callback = partial(self._receive, SenderReader(subscription))
             for event in subscription.event_handlers:
                 event.callback = lambda _: None  # It would warn of a publisher that a sibling does hear.
@@ -53,22 +54,19 @@ class EStopInput:
         required = self._topic not in SwitchSettings.e_stops
         return wiring.source_faults(self._node, self._topic, [self.type_name], self.name, required=required)
 
-    def _type(self) -> Any:
-        return Bool
-
     def _is_down(self, message: Any) -> bool:
         return bool(message.data)
 
     def _receive(self, reader: SenderReader) -> None:
         """Take all that waits, which also measures the queue with no help from the middleware."""
-        waiting, kind = list(islice(iter(reader.take, None), FLOOD + 1)), self._type()
+        waiting = list(islice(iter(reader.take, None), FLOOD + 1))
         if len(waiting) > FLOOD:
             self._rules.stop(time.monotonic(), f"a flood on {self._node.resolve_topic_name(self._topic)}")
             self._on_change()
         if self._rules.buttons[self.name].is_held():
             self.look()  # Whether a false releases it depends on who else is there now.
         for data, sender in waiting:
-            self._rules.press(time.monotonic(), self.name, sender, self._is_down(deserialize_message(data, kind)))
+            self._rules.press(time.monotonic(), self.name, sender, self._is_down(deserialize_message(data, self._type)))
             self._on_change()
 
     def look(self) -> None:
@@ -92,9 +90,6 @@ class JoyStopInput(EStopInput):
     def problems(self) -> list[Health]:
         return super().problems() or _joy_faults("stop_button", self._index, self._count)
 
-    def _type(self) -> Any:
-        return _joy()
-
     def _is_down(self, message: Any) -> bool:
         self._count = len(message.buttons)
         return self._index >= self._count or bool(message.buttons[self._index])
@@ -113,7 +108,7 @@ class JoyResumeInput:
         self._node, self._index, self._resume, self._count = node, index, resume, -1
         self._button, self._backlog = ResumeButton(), Backlog(0.25)
         qos = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
-        node.create_subscription(_joy(), "joy", WithInfo(self._receive), qos)
+        node.create_subscription(Joy, "joy", WithInfo(self._receive), qos)
 
     @property
     def problem(self) -> Health | None:
@@ -127,12 +122,6 @@ class JoyResumeInput:
             self._button = ResumeButton()
         elif (pressed := self._button.hear(now, any(message.buttons[self._index : self._index + 1]))) is not None:
             self._resume(pressed)
-
-
-def _joy() -> Any:
-    from sensor_msgs.msg import Joy  # Only those who use it pay for the import.
-
-    return Joy
 
 
 def _joy_faults(setting: str, index: int, count: int) -> list[Health]:

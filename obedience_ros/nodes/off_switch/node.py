@@ -23,6 +23,7 @@ from obedience_ros.ros.loop import WithInfo, every
 from obedience_ros.ros.parameters import declare, resolve
 from obedience_ros.ros.qos import NEWEST
 from obedience_ros.ros.runtime import run
+from obedience_ros.ros.services import serve_trigger
 from obedience_ros.ros.transport import udp_only
 from obedience_ros.ros.twists import TwistInput, Velocity, lag
 from obedience_ros.storage import state_folder
@@ -90,7 +91,7 @@ class OffSwitch(Node):
             self, "cmd_vel_assisted", self._command, max_age=settings.timeout, on_stale=self._rules.gate.shut
         )
         self.create_subscription(Float64, "off_switch/resume_at", self._on_resume_at, NEWEST)
-        self.create_service(Trigger, "off_switch/stop", self._on_stop_call)
+        serve_trigger(self, "off_switch/stop", self._stop)
         self.create_service(Trigger, "off_switch/resume", WithInfo(self._on_resume_call))
         self._goals.look(stopped=self._rules.latched is not None)
         self._reports.open(self._input_problems)
@@ -155,10 +156,6 @@ class OffSwitch(Node):
     def _on_resume_at(self, sent: Float64) -> None:
         if (refusals := self._resume(sent.data, quoted=True)) and self._rules.latched:
             self.get_logger().warning(f"cannot resume: {'; '.join(refusals)}", throttle_duration_sec=10.0)
-
-    def _on_stop_call(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success, response.message = True, self._stop()
-        return response
 
     def _on_resume_call(self, _: Trigger.Request, response: Trigger.Response, info: Any) -> Trigger.Response:
         now, age = time.monotonic(), lag(info)

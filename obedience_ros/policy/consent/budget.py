@@ -61,5 +61,5 @@ class QuestionBudget:
 
     @property
     def free(self) -> bool:
-        """Whether questions cost nothing: in the first `FREE_ORDERS`, unless the person ignores or keeps vetoing them."""
+        """Whether questions are free: in the first `FREE_ORDERS`, unless they are ignored or keep being vetoed."""
         return self.orders <= tuning.FREE_ORDERS and self.unanswered < tuning.ABSENT_AFTER and not self.fading
