@@ -1,6 +1,6 @@
 """The assistant and the switch beside bare rclpy relays, in turns within one run. Exits with 1 if a target is missed.
 
-python -m benchmarks.latency [--seconds 60] [--beams 360] [--camera] [--stock] [--quick]
+python -m benchmarks.latency [--seconds 60] [--beams 360] [--camera [cloud|image]] [--stock] [--quick]
 """
 
 import argparse
@@ -94,16 +94,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="of driving; half as long again goes to stops")
     parser.add_argument("--beams", type=int, default=360)
-    parser.add_argument("--camera", action="store_true", help="while a 640 × 480 depth camera streams at 15 Hz")
+    parser.add_argument(
+        "--camera",
+        nargs="?",
+        const="cloud",
+        choices=camera.SETTINGS,
+        help="while a 640 × 480 depth camera streams at 15 Hz",
+    )
     parser.add_argument("--stock", action="store_true", help="our nodes on rclpy's own executor")
     parser.add_argument("--quick", action="store_const", const=6, dest="seconds")
     arguments = parser.parse_args(argv)
     with Processes() as processes, ros([]):
-        for node in robot(**BODY, **camera.SETTINGS if arguments.camera else {}):
+        for node in robot(**BODY, **camera.SETTINGS.get(arguments.camera, {})):
             stock = [sys.executable, "-m", "benchmarks.stock_executor", node.name, *node.command()[3:]]
             processes.run(node.name, stock if arguments.stock else node.command())
         if arguments.camera:
-            processes.run("camera", [sys.executable, "-m", "benchmarks.camera"])
+            processes.run("camera", [sys.executable, "-m", "benchmarks.camera", arguments.camera])
         for source, target in ("ab", "bc", "xy"):
             processes.run(source, [sys.executable, "-c", RELAY, source, target])
         pids = {name: processes[name].pid for name in ("assistant", "off_switch", "a")}
@@ -132,7 +138,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     medians = {name: median(times) for name, times in race.times.items()}
     figures = [
         ("share of decisions made without a sensor", modes["no_scan"] / modes.total(), 0.02),
-        ("order to cmd_vel, against two relays", medians["order"] / medians["two relays"], 1.5),
+        ("order to cmd_vel, against two relays", medians["order"] / medians["two relays"], 1.3),
         ("e-stop to zero, against one relay", medians["e-stop"] / medians["one relay"], 2),
         (
             "per cent of a core for both nodes",

@@ -166,6 +166,17 @@ def test_a_long_drive_keeps_a_thinned_trace_and_the_longest_interventions(tmp_pa
     assert 10 <= len(result.trace) <= 20 and result.trace[-1].time > 14
 
 
+def test_depth_images_are_replayed_with_the_camera_info_beside_them(tmp_path, replay):
+    (robot := tmp_path / "robot.yaml").write_text("depth_topics: [depth]\ndepth_pose: [0, 0, 0.4, -1.571, 0, -1.571]")
+    floor = 0.4 / np.maximum((np.arange(60)[:, None] - 29.5) / 50, 0.05) + np.zeros(80)
+    with recording(tmp_path / "drive") as bag:
+        for tick in range(20):
+            bag.depth(tick / 10, np.minimum(floor, 0.22 if tick >= 10 else 4) + tick / 1000 % 0.002, 50)
+            bag.order(tick / 10 + 0.001, 0.2)
+    report = replay(tmp_path / "drive", "--params", str(robot))
+    assert report["obeyed"] == pytest.approx(0.53, abs=0.1) and report["topics"]["depths"] == ["/camera/depth"]
+
+
 def board(x):
     return np.array([(x, y, z) for y in np.linspace(-0.5, 0.5, 60) for z in np.linspace(-0.1, 0.1, 50)])
 

@@ -1,6 +1,7 @@
 """The real nodes on real Gazebo, judged by ground truth and the contact sensor."""
 
 import cmath
+import json
 import math
 
 import numpy as np
@@ -16,7 +17,7 @@ STOPS = {
     "assistant killed": lambda gazebo: gazebo.halt(SPEED, lambda orders: gazebo.processes["assistant"].kill()),
     "operator gone": lambda gazebo: gazebo.halt(SPEED, lambda orders: setattr(orders, "message", None)),
 }
-NOSE, HAZARD = BODY.footprint[0], 2.5
+NOSE, HAZARD, END_OF_LANDING = BODY.footprint[0], 2.5, 7.4
 
 
 @pytest.fixture
@@ -71,6 +72,24 @@ def test_it_stops_short_of_what_its_lidar_misses_and_backs_away(session, yaw):
     assert min(map(gap, gazebo.truth)) > 0
     assert gap(stopped) < 0.4
     assert gap(backed) > gap(stopped) + 0.5
+
+
+def test_it_passes_a_table_and_climbs_an_open_ramp_unhindered_and_stops_at_the_end_of_the_landing(session):
+    from std_msgs.msg import String
+
+    def beyond(metres):
+        return gazebo.truth[-1].pose.position.imag < -metres
+
+    with session(world=HAZARDS) as gazebo:
+        face(gazebo, -math.pi / 2)
+        modes = gazebo.probe.listen(String, "assistant/decisions", read=lambda text: json.loads(text.data)["mode"])
+        gazebo.hold(Motion(BODY.max_speed), 12, lambda: beyond(5.5))
+        on_the_way = list(modes)
+        assert beyond(5.5)
+        stopped = gazebo.hold(Motion(BODY.max_speed), 5)
+    assert not gazebo.bumps
+    assert len(on_the_way) > 50 and "braking" not in on_the_way
+    assert 0 < END_OF_LANDING - NOSE + stopped.pose.position.imag < 0.3
 
 
 @pytest.mark.parametrize("assisted", [False, True])
