@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     for module in ("rclpy", "aiohttp"):
         if find_spec(module) is None:
             raise ModuleNotFoundError(name=module)
@@ -57,7 +57,6 @@ def run(arguments: Namespace) -> int:
             Thread(target=webbrowser.open, args=[address[1]], daemon=True).start()
         while True:
             _watch(processes)
-    return 0
 
 
 def _graph(arguments: Namespace) -> list[NodeSpec]:

@@ -9,18 +9,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from rich import box
 from rich.console import Console
-from rich.table import Column, Table
 
 from obedience_ros.bringup.parameter_files import Robot, read_robot
-from obedience_ros.cli.output import CAVEAT, IMPERFECT, default_picture, picture_path, progress
+from obedience_ros.cli.output import default_picture, picture_path, progress
+from obedience_ros.cli.scores import CAVEAT, operator_groups, score_table
 from obedience_ros.errors import SettingError
 from obedience_ros.sim.arm_operators import ARM_HANDS
 from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
-from obedience_ros.sim.purposes import PURPOSES
 from obedience_ros.sim.rig import full_rig
 from obedience_ros.studies.arms.policies import ARM_POLICIES
 from obedience_ros.studies.evaluation import (
@@ -30,6 +28,7 @@ from obedience_ros.studies.evaluation import (
     POLICIES,
     VARIANTS,
     Evaluation,
+    Score,
     Study,
     evaluate,
 )
@@ -76,7 +75,7 @@ def _add_names(add: Callable[..., object], option: str, names: Collection[str], 
     add(option, type=str.lower, nargs="+", choices=names, metavar="NAME", help=f"{meaning}: {' '.join(names)}")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     if not 1 <= arguments.jobs <= 1024:
         raise SettingError(f"jobs must be from 1 to 1024, not {arguments.jobs}")
     if arguments.arm:
@@ -86,7 +85,8 @@ def run(arguments: Namespace) -> int:
         for name, default in vars(parser.parse_args([])).items():
             if name not in evaluate_arm.OPTIONS and getattr(arguments, name) != default:
                 raise SettingError(f"--{name.replace('_', '-')} is for driving, and cannot be used with --arm")
-        return evaluate_arm.run(arguments)
+        evaluate_arm.run(arguments)
+        return
     study = _study(arguments)
     if picture := None if arguments.no_plot else arguments.plot or default_picture("evaluate.png"):
         from obedience_ros.studies.paths import draw_evaluation  # If Matplotlib is missing, say so before the work.
@@ -104,7 +104,6 @@ def run(arguments: Namespace) -> int:
         Console(stderr=arguments.json, markup=False, highlight=False).print(f"Paths: {picture}", soft_wrap=True)
     if arguments.animate:
         animate(evaluation, arguments.animate)
-    return 0
 
 
 def _study(arguments: Namespace) -> Study:
@@ -130,19 +129,13 @@ def _study(arguments: Namespace) -> Study:
     )
 
 
-def _groups(study: Study) -> dict[str, list[str]]:
-    """Each operator, then together those whose hand is imperfect and who only want to get past things."""
-    imperfect = [name for name in study.operators if name != "steady" and name not in PURPOSES]
-    return {name: [name] for name in study.operators} | ({IMPERFECT: imperfect} if len(imperfect) > 1 else {})
-
-
 def _rivals(study: Study) -> list[str]:
     """The policies that the assistant, if it takes part, is compared with."""
     return [name for name in study.policies if name != "assistant" and "assistant" in study.policies]
 
 
 def _as_json(evaluation: Evaluation) -> dict[str, Any]:
-    study, groups = evaluation.study, _groups(evaluation.study).items()
+    study, groups = evaluation.study, operator_groups(evaluation.study.operators).items()
     return {
         "worlds": study.worlds,
         "seed": study.seed,
@@ -165,21 +158,14 @@ def _as_json(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
-    study, groups = evaluation.study, _groups(evaluation.study)
+    study, groups = evaluation.study, operator_groups(evaluation.study.operators)
     runs = [run for runs in evaluation.runs.values() for run in runs]
     harms = [harm for harm in ("falls", "people") if any(getattr(run, harm) for run in runs)]
-    numbers = (
-        Column(title, justify="right") for title in (*map(str.title, harms), "Finish", "Obeyed", "Jerk", "Stray")
-    )
-    table = Table("Operator", "Policy", "Contacts", "Late (s)", *numbers, box=box.SIMPLE_HEAD, padding=0)
-    for name, members in groups.items():
-        for row, policy in enumerate(study.policies):
-            score = evaluation.score(members, policy)
-            cells = [score.contacts.text(2), score.late.text(1), *(f"{getattr(score, one).mean:.2f}" for one in harms)]
-            cells += [f"{score.finished.mean:.0%}", f"{score.obeyed.mean:.0%}", f"{score.jerk.mean:.1f}"]
-            cells.append(f"{100 * score.stray.mean:.0f}")
-            style, is_last = "bold" if name == IMPERFECT else None, row == len(study.policies) - 1
-            table.add_row("" if row else name, policy, *cells, style=style, end_section=is_last)
+    cells = {
+        name: {policy: _cells(evaluation.score(members, policy), harms) for policy in study.policies}
+        for name, members in groups.items()
+    }
+    table = score_table(["Contacts", "Late (s)"], [*map(str.title, harms), "Finish", "Obeyed", "Jerk", "Stray"], cells)
     if is_example:
         console.print("An example robot, 0.55 by 0.44 m at 1 m/s. Give yours with --params.")
     if (people := fmean(run.walkers.shape[1] for run in runs)) < study.walkers + study.bystanders + study.companion:
@@ -192,3 +178,15 @@ def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
         console.print(f"Against {other}, the assistant saves {saved.text(1)} s ({name}){verdict}.")
     console.print("Contacts include any falls and people. Late is against the steady operator unaided.")
     console.print(f"Jerk is in m/s³. Stray is the farthest from the route, in cm. {CAVEAT}")
+
+
+def _cells(score: Score, harms: list[str]) -> list[str]:
+    return [
+        score.contacts.text(2),
+        score.late.text(1),
+        *(f"{getattr(score, harm).mean:.2f}" for harm in harms),
+        f"{score.finished.mean:.0%}",
+        f"{score.obeyed.mean:.0%}",
+        f"{score.jerk.mean:.1f}",
+        f"{100 * score.stray.mean:.0f}",
+    ]

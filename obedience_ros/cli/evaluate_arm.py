@@ -5,19 +5,18 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from rich import box
 from rich.console import Console
-from rich.table import Column, Table
 
-from obedience_ros.cli.output import CAVEAT, IMPERFECT, default_picture, progress
+from obedience_ros.cli.output import default_picture, progress
+from obedience_ros.cli.scores import CAVEAT, operator_groups, score_table
 from obedience_ros.sim.arm_runs import TIME_LIMIT
-from obedience_ros.studies.arms.comparison import ArmComparison, ArmStudy, compare
+from obedience_ros.studies.arms.comparison import ArmComparison, ArmScore, ArmStudy, compare
 
 OPTIONS = ("arm", "worlds", "operators", "policies", "seed", "jobs", "plot", "animate", "no_plot", "json")
 """Those of `obedience evaluate` that apply to an arm."""
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     chosen = {
         name: tuple(dict.fromkeys(names)) for name in ("operators", "policies") if (names := vars(arguments)[name])
     }
@@ -32,38 +31,38 @@ def run(arguments: Namespace) -> int:
     else:
         _report(comparison, Console(markup=False, highlight=False, width=max(Console().width, 90)))
     if picture:
-        draw_comparison(comparison, [*_groups(study).values()][-1], picture)
+        draw_comparison(comparison, [*operator_groups(study.operators).values()][-1], picture)
         Console(stderr=arguments.json, markup=False, highlight=False).print(f"Picture: {picture}", soft_wrap=True)
     if arguments.animate:
         animate_comparison(comparison, arguments.animate)
-    return 0
-
-
-def _groups(study: ArmStudy) -> dict[str, list[str]]:
-    """Each operator, and then together those whose hand or device is imperfect."""
-    imperfect = [name for name in study.operators if name != "steady"]
-    return {name: [name] for name in study.operators} | ({IMPERFECT: imperfect} if len(imperfect) > 1 else {})
 
 
 def _as_json(comparison: ArmComparison) -> dict[str, Any]:
     study = comparison.study
     scores = {
         name: {policy: asdict(comparison.score(members, policy)) for policy in study.policies}
-        for name, members in _groups(study).items()
+        for name, members in operator_groups(study.operators).items()
     }
     return {"worlds": study.worlds, "seed": study.seed, "scores": scores, "note": CAVEAT}
 
 
 def _report(comparison: ArmComparison, console: Console) -> None:
     study = comparison.study
-    numbers = (Column(title, justify="right") for title in ("Switches", "Touches", "Spills", "Finish"))
-    table = Table("Operator", "Policy", "Seconds", *numbers, box=box.SIMPLE_HEAD, padding=0)
-    for name, members in _groups(study).items():
-        for row, policy in enumerate(study.policies):
-            score = comparison.score(members, policy)
-            cells = f"{score.switches:.1f}", f"{score.touches:.2f}", f"{score.spills:.2f}", f"{score.finished:.0%}"
-            style, is_last = "bold" if name == IMPERFECT else None, row == len(study.policies) - 1
-            table.add_row("" if row else name, policy, score.seconds.text(1), *cells, style=style, end_section=is_last)
+    cells = {
+        name: {policy: _cells(comparison.score(members, policy)) for policy in study.policies}
+        for name, members in operator_groups(study.operators).items()
+    }
+    table = score_table(["Seconds"], ["Switches", "Touches", "Spills", "Finish"], cells)
     console.print(f"Means over {study.worlds} tasks, each given up at {TIME_LIMIT:g} s, with 95% intervals:", table)
     console.print(f"A task is a grasp, a carry and a release: {', '.join(dict.fromkeys(study.kinds))}.")
     console.print(f"A switch is a press of the mode button. A spill is a tilt of over 15°. {CAVEAT}")
+
+
+def _cells(score: ArmScore) -> list[str]:
+    return [
+        score.seconds.text(1),
+        f"{score.switches:.1f}",
+        f"{score.touches:.2f}",
+        f"{score.spills:.2f}",
+        f"{score.finished:.0%}",
+    ]

@@ -9,12 +9,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-IMPERFECT = "imperfect"
-CAVEAT = "These operators are models, not people."
-
 
 def picture_path(text: str, suffixes: tuple[str, ...] = (".png", ".svg", ".pdf")) -> Path:
-    """An argument's type. Whatever is wrong with it is better said before the work than after."""
+    """The `type` of an argument that names a picture. It refuses a bad path before the work begins, and not after."""
     path = Path(text).expanduser()
     if path.suffix.lower() not in suffixes:
         raise ArgumentTypeError(f"must end in {' or '.join(suffixes)}, unlike {text}")
@@ -43,6 +40,6 @@ def progress(title: str) -> Iterator[Callable[[float], None]]:
 
 
 def default_picture(name: str) -> Path:
-    """A place for a picture that the user gave no path for, away from their own files."""
+    """The path in `out/` of a file that the user gave no path for. The folder is made if need be."""
     (folder := Path("out")).mkdir(exist_ok=True)
     return folder / name

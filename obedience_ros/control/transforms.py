@@ -155,7 +155,16 @@ def read_link(message: Any) -> tuple[str, Link]:
 
 
 def pose_from_angles(x: float, y: float, z: float, roll: float, pitch: float, yaw: float) -> np.ndarray:
-    """As URDF writes an origin: roll, then pitch, then yaw, about fixed axes."""
+    """A 4 × 4 pose, as URDF writes an origin: roll, then pitch, then yaw, about fixed axes.
+
+    Args:
+        x: Metres.
+        y: Metres.
+        z: Metres.
+        roll: Radians about x.
+        pitch: Radians about y.
+        yaw: Radians about z.
+    """
     rotation = np.eye(3)
     for angle, axis in ((roll, _cross(1, 0, 0)), (pitch, _cross(0, 1, 0)), (yaw, _cross(0, 0, 1))):
         rotation = (np.eye(3) + math.sin(angle) * axis + (1 - math.cos(angle)) * axis @ axis) @ rotation
@@ -170,6 +179,3 @@ def _pose(rotation: np.ndarray, *position: float) -> np.ndarray:
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = rotation, position
     return pose
-
-
-StaticTransforms = Transforms

@@ -19,7 +19,7 @@ from obedience_ros.reach.reach import Reach
 SETTLE = 0.12
 """The time constant, in seconds, with which help closes what is left after the motion in flight."""
 FLOOR_MARGIN = 0.02  # m
-WORKED_LOSS, IDLE_LOSS, WARY_LOSS = 1.8, 1.4, 3.3
+WORKED_LOSS, IDLE_LOSS, NUDGE_LOSS = 1.8, 1.4, 3.3
 """What a second of wrong help costs, in seconds. On an axis that is not being worked, wrong help is often partly
 right, unless the operator is making a nudge. Then they must switch to that axis only to undo it."""
 ALIGNED = 0.7
@@ -48,7 +48,7 @@ def confidence(loss: float) -> float:
     return next(filter(acts, (percent / 100 for percent in range(100))))
 
 
-_WORKED, _IDLE, _WARY = map(confidence, (WORKED_LOSS, IDLE_LOSS, WARY_LOSS))
+_WORKED, _IDLE, _NUDGE = map(confidence, (WORKED_LOSS, IDLE_LOSS, NUDGE_LOSS))
 
 
 class Correction:
@@ -105,7 +105,7 @@ class Correction:
         leads, lefts = self._from_base @ lead, self._error - self._in_flight
         axes = zip(*(np.array([leads, lefts, self._error]) / self._settle).tolist(), self.order.tolist(), strict=True)
         proposal = np.array([_propose(self._top, *axis) for axis in axes])
-        needed = np.where(self.order, _WORKED, _WARY if reach.operator.wariness else _IDLE)
+        needed = np.where(self.order, _WORKED, _NUDGE if reach.operator.wariness else _IDLE)
         # With no word on `holding`, a cup may be in the hand. Passing over a goal is no reason to tilt it.
         may_tilt = lineup.is_kept_by(self.twist) if reach.holding is None else not reach.holding
         return np.where((self._chances(proposal) >= needed) & (may_tilt | ~self._tilting), proposal, paced)

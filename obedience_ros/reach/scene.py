@@ -97,7 +97,13 @@ class ArmScene:
             self._transforms.add(transforms, static)
 
     def hear_tool(self, time: float, message: Any, age: float) -> None:
-        """Take a `PoseStamped` that arrived at `time`, and is `age` seconds old."""
+        """Take a message of `tool_pose`.
+
+        Args:
+            time: Its arrival.
+            message: A `PoseStamped`.
+            age: The seconds since its stamp.
+        """
         at, turn = message.pose.position, message.pose.orientation
         with self.reporting("tool_pose", on_error=self._tools.clear):
             if abs(age) > self.settings.tool_timeout:

@@ -107,7 +107,13 @@ class Bag:
                 self._failures[name] = _cause(error)
 
     def decode(self, topic: str, kind: str, data: bytes) -> Any:
-        """The message, or None if it is damaged."""
+        """Deserialise a message. If it is damaged, count it for `notes` and return None.
+
+        Args:
+            topic: Where it came from.
+            kind: The full name of its type.
+            data: Its bytes, as `raw_messages` gives them.
+        """
         types = message_types(self._ros1)
         try:
             if self._ros1:

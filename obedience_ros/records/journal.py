@@ -41,7 +41,13 @@ def state_of(snapshot: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Journal:
-    """`topics` gives the full name of each of the assistant's topics, by its own name for it."""
+    """Collects the entries of the present page.
+
+    Args:
+        assistant: Gives the settings and the profile for a snapshot.
+        inputs: Gives the settings of the orders.
+        topics: The full name of each of the assistant's topics, by its own name for it.
+    """
 
     def __init__(self, assistant: Assistant, inputs: OrderCache, topics: Mapping[str, str]) -> None:
         self._assistant, self._inputs, self._topics = assistant, inputs, topics
@@ -49,12 +55,20 @@ class Journal:
         self._number, self._snapshot_time = 0, -math.inf
 
     def take(self, time: float, topic: str, message: Any, clock: float) -> None:
-        """Note the arguments of a `Assistant.receive`."""
+        """Note a call of `Assistant.receive`.
+
+        Args:
+            time: The message's arrival, on the steady clock.
+            topic: As the settings name it.
+            message: Only its stamp is kept, by which a replay finds it in the bag.
+            clock: Its arrival on the ROS clock.
+        """
         if (pose := self._assistant.sensors.joint_pose(topic, message)) is not None:
             self._entries.append(("place", message.header.frame_id, pose.ravel().tolist()))
         self._entries.append(("take", time, topic, stamp_of(message), clock))
 
     def decide(self, made: Outcome) -> None:
+        """Note a request, and the command that answered it."""
         asked = made.request
         inputs = (asked.time, asked.order, asked.insist, asked.latched, asked.blocked, asked.instructive)
         self._entries.append(("decide", *inputs, made.step.motion))

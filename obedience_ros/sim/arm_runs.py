@@ -21,7 +21,13 @@ class ArmPolicy:
     """A way of helping. This one gives none: every order is obeyed, and the modes come in a fixed order."""
 
     def command(self, time: float, order: Array, world: ArmWorld) -> Array:
-        """The twist to send at this time, for this order. It may use the world's tool, lists, `holding` and camera."""
+        """The twist to send for an order.
+
+        Args:
+            time: Seconds on the policy's clock.
+            order: Linear in m/s and then angular in rad/s, in the base frame.
+            world: Gives the tool's pose, the goals, the places, `holding` and the camera's points.
+        """
         return order
 
     def needs(self) -> Axes:

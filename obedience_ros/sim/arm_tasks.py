@@ -49,7 +49,13 @@ class ArmTask:
 
 
 def pointing(position: ArrayLike, pitch: float = 0.0, yaw: float = 0.0) -> Array:
-    """A pose whose +z is down, raised by `pitch` towards the base's x, and then turned by `yaw`, in radians."""
+    """A pose of the tool that points down, along its +z, unless it is pitched.
+
+    Args:
+        position: x, y and z in metres.
+        pitch: Radians by which +z is raised towards the base's x.
+        yaw: Radians by which it is then turned about the vertical.
+    """
     return np.concatenate([position, Rotation.from_euler("yz", (math.pi - pitch, yaw)).as_quat()])
 
 

@@ -120,7 +120,13 @@ class ArmWorld:
         return CAMERA + _RAYS * depths[:, None]
 
     def state(self, run: int, name: str, seed: int) -> ArmRunState:
-        """The message for the run of this number, whose task has this name and was drawn from this seed."""
+        """The message for `arm_simulator/state`.
+
+        Args:
+            run: How often the simulator has been reset.
+            name: The task's name.
+            seed: The seed from which the task was drawn.
+        """
         counts = round(self.seconds, 2), self.switches, self.touches, self.spills
         flags = self.finished, self.holding, self.closed, self.touching, self.arrived
         shapes = (shape.round(4).tolist() for shape in (self.tool, self.target, self.cup, self.task.solids))

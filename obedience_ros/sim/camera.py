@@ -30,6 +30,12 @@ class SimulatedCamera(RaySensor):
     """A pinhole camera at 10 Hz. It looks along z, as in an optical frame, or along x if z points up.
 
     At depth d, its noise is `range_noise` · d², in patches, on top of the faults that every sensor has.
+
+    Args:
+        world: What it looks at.
+        settings: Its noise and faults.
+        seed: Chooses the noise.
+        mount: Its 4 × 4 pose in the base frame, with z from the floor.
     """
 
     period = 0.1

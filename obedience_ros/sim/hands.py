@@ -48,20 +48,25 @@ HANDS = {
 
 
 class Hand:
-    """Call it with the time and the order that is meant. `settings` may be replaced at any time.
+    """A simulated hand. Call it with the time and the order that is meant, to get the order that is given.
 
-    On a base that cannot spin, a switch that turns must also drive: set `spins` to False.
+    Args:
+        settings: Its faults. They may be replaced at any time.
+        max_speed: The speed of a full deflection, in m/s.
+        max_turn: The turn of a full deflection, in rad/s.
+        seed: Chooses the tremor, the spasms and the lapses.
+        spins: Whether the base can turn on the spot. If not, a switch that turns also drives.
     """
 
     def __init__(
         self, settings: HandSettings, max_speed: float, max_turn: float, seed: int = 0, spins: bool = True
     ) -> None:
         self.settings, self._max_speed, self._max_turn, self._spins = settings, max_speed, max_turn, spins
-        dice = random.Random(seed)
-        self._waves = [(dice.choice((-1, 1)), (n + dice.random()) / 8, dice.random()) for n in range(8)]
+        generator = random.Random(seed)
+        self._waves = [(generator.choice((-1, 1)), (n + generator.random()) / 8, generator.random()) for n in range(8)]
         """The sense, the place in the band from 0 to 1, and the phase of each."""
-        self._spasms, self._lapses = _Spells(0.45, dice.random()), _Spells(1.0, dice.random())
-        self._veer_phase = dice.random()
+        self._spasms, self._lapses = _Spells(0.45, generator.random()), _Spells(1.0, generator.random())
+        self._veer_phase = generator.random()
         self._held, self._keys, self._keys_until = 0j, 0j, -math.inf
         self._link: deque[tuple[float, complex]] = deque([(-math.inf, 0j)])
 
@@ -112,14 +117,14 @@ class _Spells:
     """Spells of about `duration` seconds that come at random, each to a random `side`."""
 
     def __init__(self, duration: float, seed: float) -> None:
-        self._duration, self._dice = duration, random.Random(seed)
+        self._duration, self._generator = duration, random.Random(seed)
         self._start, self._end, self.side = -math.inf, -math.inf, 1
 
     def covers(self, time: float, rate: float) -> bool:
         if rate and time >= self._end:
-            self._start = time + self._dice.expovariate(rate)
-            self._end = self._start + self._duration * self._dice.uniform(0.5, 1.5)
-            self.side = self._dice.choice((-1, 1))
+            self._start = time + self._generator.expovariate(rate)
+            self._end = self._start + self._duration * self._generator.uniform(0.5, 1.5)
+            self.side = self._generator.choice((-1, 1))
         return self._start <= time < self._end
 
 

@@ -26,12 +26,24 @@ class FloorPlan:
 
 
 def clutter(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
-    """Crates and barrels, with gaps that may be too narrow."""
+    """Crates and barrels, with gaps that may be too narrow.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        width: The width in metres that the gaps are sized for.
+    """
     return _walled(body, _scatter(body, random, width))
 
 
 def rooms(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
-    """Four rooms joined by narrow doorways, with poles as thin as a table's leg."""
+    """Four rooms joined by narrow doorways, with poles as thin as a table's leg.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        width: The width in metres that the gaps are sized for.
+    """
     size, shapes = body.size, []
     partitions = size * (LENGTH * np.arange(1, 4) / 4 + random.uniform(-0.5, 0.5, 3))
     for x in partitions:
@@ -45,12 +57,24 @@ def rooms(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
 
 
 def empty(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
-    """Nothing but the outer walls."""
+    """Nothing but the outer walls.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        width: The width in metres that the gaps are sized for.
+    """
     return _walled(body, [])
 
 
 def hazards(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
-    """Steps down and table tops among crates, after a threshold and before a ramp, which are both harmless."""
+    """Steps down and table tops among crates, after a threshold and before a ramp, which are both harmless.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        width: The width in metres that the gaps are sized for.
+    """
     size, kinds = body.size, (_drop, lambda shape: _table(shape, body), _drop, lambda shape: shape)
     scattered = [shape for shape in _scatter(body, random, 1.25 * width, 1.0) if shape.centre.real < 15 * size]
     shapes = [kinds[number % len(kinds)](shape) for number, shape in enumerate(scattered)]
@@ -63,7 +87,13 @@ def hazards(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
 
 
 def kerbs(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
-    """A pavement between a kerb and a wall, against which bins stand. To a lidar, all the room is over the kerb."""
+    """A pavement between a kerb and a wall, against which bins stand. To a lidar, all the room is over the kerb.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        width: The width in metres that the gaps are sized for.
+    """
     size, way = body.size, width * random.uniform(1.5, 1.8)
     middle, kerb = size * LENGTH / 2, (size * BREADTH - way) / 2
     wall = kerb + way + 0.5 * size
@@ -80,6 +110,11 @@ def passages(body: Body, random: np.random.Generator, width: float) -> FloorPlan
     """Everyday ways that help must not bar: a door with a threshold, a ramp with open sides, and an aisle of tables.
 
     The threshold and the ramp are nearly the most that the robot's `max_step` and `max_slope` allow.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        width: The width in metres that the gaps are sized for.
     """
     size, middle, limits = body.size, 0.5j * BREADTH * body.size, body.limits
     shapes = _partition(5 * size + middle, width * random.uniform(1.3, 1.5), size * BREADTH, _WALL * size)
@@ -97,7 +132,13 @@ def passages(body: Body, random: np.random.Generator, width: float) -> FloorPlan
 
 
 def hall(body: Body, random: np.random.Generator, width: float) -> FloorPlan:
-    """For a first drive: a doorway, people who cross a hall, stairs straight ahead, and a table near the goal."""
+    """For a first drive: a doorway, people who cross a hall, stairs straight ahead, and a table near the goal.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        width: The width in metres that the gaps are sized for.
+    """
     unit = max(0.8, body.size)
     shapes = _outer_walls(14 * unit, 8 * unit, 0.15 * unit)
     shapes += _partition(unit * (4 + 2.2j), 2 * width, 8 * unit, 0.15 * unit)

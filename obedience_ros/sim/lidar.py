@@ -14,6 +14,7 @@ from obedience_ros.sim.rays import LEVEL, Rays
 from obedience_ros.sim.walkers import Walker
 from obedience_ros.sim.world import World
 from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.teleop.sensing.geometry import as_rows
 
 Make = Callable[..., Any]
 """Makes a ROS message, or a stand-in for one, from its type's name and its fields."""
@@ -34,7 +35,16 @@ class ScanSettings(Settings):
 
 
 class RaySensor:
-    """Measures along unit `directions` in its own frame, whose 4 × 4 pose over the floor is `mount`."""
+    """A simulated sensor that measures one range along each of its rays.
+
+    Args:
+        world: What it looks at.
+        settings: Its noise and faults.
+        seed: Chooses the noise.
+        mount: Its 4 × 4 pose in the base frame, with z from the floor.
+        directions: Unit vectors in its own frame, as rows of x, y, z.
+        far: Its greatest range, in metres.
+    """
 
     period = 0.0
     """The least seconds between its measurements."""
@@ -50,7 +60,13 @@ class RaySensor:
         self._flat, self._origin, self._height = x + 1j * y, complex(*mount[:2, 3]), mount[2, 3]
 
     def ranges(self, pose: Pose, floor: tuple[float, complex] = LEVEL, walkers: Sequence[Walker] = ()) -> np.ndarray:
-        """One range a ray, with the settings' faults: infinite where nothing returns, and NaN where data is lost."""
+        """The metres along each ray, with the settings' faults: infinite if nothing returns, and NaN if data is lost.
+
+        Args:
+            pose: The base's pose in the world.
+            floor: The height of the floor under the base, and its gradient in the base frame.
+            walkers: The people in the world.
+        """
         settings, random, count = self.settings, self._random, len(self.directions)
         ranges = self._rays.cast(pose, floor, walkers) + random.normal(0, settings.range_noise, count)
         if settings.false_returns:
@@ -69,13 +85,29 @@ class RaySensor:
 
     def points(self, pose: Pose) -> np.ndarray:
         """The obstacles of a new measurement, as rows of x, y."""
-        return self.obstacles(self.ranges(pose)).view(float).reshape(-1, 2)
+        return as_rows(self.obstacles(self.ranges(pose)))
 
     def message(self, ranges: np.ndarray, header: Any, make: Make) -> Any:
+        """The ROS message for a measurement.
+
+        Args:
+            ranges: What `ranges` returned.
+            header: The message's header.
+            make: Builds a message from its type's name and its fields.
+        """
         raise NotImplementedError
 
 
 class SimulatedLidar(RaySensor):
+    """A flat lidar, whose beams are spread evenly over its field of view.
+
+    Args:
+        world: What it looks at.
+        settings: Its noise and faults.
+        seed: Chooses the noise.
+        mount: Its 4 × 4 pose in the base frame, with z from the floor.
+    """
+
     def __init__(
         self, world: World, settings: ScanSettings, seed: int = 0, mount: np.ndarray = _ABOVE_THE_BASE
     ) -> None:

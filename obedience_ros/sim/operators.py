@@ -1,4 +1,4 @@
-"""Simulated operators: one careful mind, and a choice of hands. They are models, not people."""
+"""Simulated operators. All of them plan carefully, and differ in their hands. They are models, not people."""
 
 import cmath
 import math
@@ -20,14 +20,17 @@ ARRIVAL = 0.75
 """Robot sizes from the end of the route within which an operator has arrived."""
 _CRUISE = 0.9
 """The share of the limits that is used in the open."""
-_NERVE = 2.0
+_MAX_SIZES_PER_SECOND = 2.0
 """The most robot sizes a second at which anyone drives among obstacles."""
 _SETTLING = 0.1
-_PATIENCE = 1.2
-_COURTESY = 6.0
+"""The time constant, in seconds, with which the order that is meant follows the plan."""
+_STUCK_TIME = 1.2
+"""Seconds without progress after which an operator backs off."""
+_WAIT_FOR_PEOPLE = 6.0
 """Seconds for which an operator waits for a passer-by, before they take themselves to be stuck."""
 _PAUSE = 0.3
-_HABIT = 4.0
+"""Seconds for which they let go before they back off."""
+_RELIANCE_TIME = 4.0
 """Seconds of being steered in which reliance grows. Getting stuck ends it."""
 
 
@@ -36,22 +39,28 @@ class Operator:
 
     While the robot gives way to someone, the operator holds the order and waits.
     It needs only the time and the robot's pose, at any rate and from any source.
+
+    Args:
+        hand: A name in `HANDS`, a `HandSettings`, or a function that makes a model of a hand.
+        body: The robot that they drive.
+        route: The way that they mean to take.
+        seed: Chooses their slips.
     """
 
     def __init__(self, hand: HandKind, body: Body, route: Route, seed: int = 0) -> None:
         if isinstance(hand, str) and hand not in HANDS:
             raise UnknownNameError("operator", hand, HANDS)
         kind, limits = HANDS[hand] if isinstance(hand, str) else hand, body.limits
-        self._body, self._dice = body, random.Random(seed)
+        self._body, self._random = body, random.Random(seed)
         faults, tops = HandSettings() if callable(kind) else kind, (limits.max_speed, limits.max_turn)
         self._hand = kind(body, seed) if callable(kind) else Hand(kind, *tops, seed, not limits.min_turn_radius)
         sideways = HandSettings(tremor=faults.tremor, tremor_hz=faults.tremor_hz, delay=faults.delay)
         self._side_hand = Hand(sideways, *tops, seed + 1) if limits.holonomic and not faults.key_time else None
-        self._patience, self._leaning = _PATIENCE + faults.delay, faults.leaning
+        self._stuck_time, self._leaning = _STUCK_TIME + faults.delay, faults.leaning
         self.reliance = 0.0
         """From 0 to 1: how far they have come to trust that the robot will steer."""
         self._given, self._plan, self._looked, self._seconds = STILL, STILL, -math.inf, 0.0
-        self._cruise = min(_CRUISE * limits.max_speed, _NERVE * body.size)
+        self._cruise = min(_CRUISE * limits.max_speed, _MAX_SIZES_PER_SECOND * body.size)
         self._time: float | None = None
         self._meant = STILL
         self._landmark, self._landmark_time, self._waited_until = (0j, 0.0), -math.inf, -math.inf
@@ -101,7 +110,7 @@ class Operator:
     def feel(self, command: Motion) -> None:
         """Notice what the robot did with the last order. One who leans looks less often, the more it has steered."""
         if command.speed > 0 and abs(command.turn - self._given.turn) > TOLERANCE * self._body.limits.max_turn:
-            self.reliance += (1 - self.reliance) * -math.expm1(-self._seconds / _HABIT)
+            self.reliance += (1 - self.reliance) * -math.expm1(-self._seconds / _RELIANCE_TIME)
 
     def _has_arrived(self, position: complex) -> bool:
         near_end = (len(self._route.points) - self._index) * SPACING < 3 * self._body.size
@@ -134,18 +143,18 @@ class Operator:
         moved = abs(position - place) / self._cruise + abs(math.remainder(yaw - heading, math.tau)) / limits.max_turn
         if moved > 0.15 or time < self._back_until or self._landmark_time == -math.inf:
             self._landmark, self._landmark_time = (position, yaw), time
-        if giving_way and time - self._landmark_time < _COURTESY:
+        if giving_way and time - self._landmark_time < _WAIT_FOR_PEOPLE:
             self._waited_until = time
-        return time - max(self._landmark_time, self._waited_until) > self._patience
+        return time - max(self._landmark_time, self._waited_until) > self._stuck_time
 
     def _back_off(self, time: float, position: complex, yaw: float) -> None:
         limits, self.reliance = self._body.limits, 0.0
         if self._route.replan:
             self.follow(self._route.replan(position))
-        seconds = self._dice.uniform(0.7, 1.4) * min(0.3 + 0.5 * self._body.size / (limits.reverse_speed + 1e-9), 3)
+        seconds = self._random.uniform(0.7, 1.4) * min(0.3 + 0.5 * self._body.size / (limits.reverse_speed + 1e-9), 3)
         self._back_from, self._back_until = time + _PAUSE, time + _PAUSE + seconds
         # Nobody repeats a failed manoeuvre exactly, and one who could not back off at all tries forwards.
         wedged = self._back_way < 0 and abs(position - self._stuck_at) < 0.1 * self._body.size
         self._back_way, self._stuck_at = 1.0 if wedged else -1.0, position
-        swing = 0.5 * cmath.phase(self._aim(position, yaw)) + self._dice.uniform(-0.3, 0.3)
+        swing = 0.5 * cmath.phase(self._aim(position, yaw)) + self._random.uniform(-0.3, 0.3)
         self._back_turn = approach(0, swing / seconds, 0.5 * limits.max_turn)

@@ -42,14 +42,26 @@ class Purpose:
 
 
 def weaving(body: Body, random: Generator, gap: float) -> Plan:
-    """A slalom down the middle of the hall, round nothing."""
+    """A slalom down the middle of the hall, round nothing.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        gap: Not used.
+    """
     along = np.linspace(0, LENGTH - 4, 200)
     across = random.uniform(0.4, 0.7) * (1 - np.cos(2 * np.pi * along / random.uniform(6, 9)))
     return [], body.size * (along + 1j * across)
 
 
 def docking(body: Body, random: Generator, gap: float) -> Plan:
-    """Pull in beside a long bench, and drive along it."""
+    """Pull in beside a long bench, and drive along it.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        gap: The metres that the route leaves between the robot and the furniture.
+    """
     aside = 1j * random.choice((-1, 1))
     lane = body.size * random.uniform(0.5, 1.0)
     bench = Shape(7 * body.size + aside * (lane + body.width / 2 + gap + body.size / 2), 10 * body.size, body.size)
@@ -57,7 +69,13 @@ def docking(body: Body, random: Generator, gap: float) -> Plan:
 
 
 def pushing(body: Body, random: Generator, gap: float) -> Plan:
-    """Drive right up to one end of a counter, though there is open floor beside it."""
+    """Drive right up to one end of a counter, though there is open floor beside it.
+
+    Args:
+        body: The robot, which sets the scale.
+        random: Chooses the details.
+        gap: The metres that the route leaves between the robot and the furniture.
+    """
     face, aside, length = body.size * random.uniform(6, 8), 1j * random.choice((-1, 1)), body.size * BREADTH / 3
     overlap = body.width * random.uniform(0.4, 0.9)
     counter = Shape(face + body.size / 2 + aside * (length / 2 + body.width / 2 - overlap), body.size, length)

@@ -12,7 +12,14 @@ _ULTRASOUND, _INFRARED = 0, 1
 
 
 class SimulatedRanger(RaySensor):
-    """At 10 Hz, the nearest return of a sonar's flat cone or, if it points down, of one infrared ray."""
+    """At 10 Hz, the nearest return of a sonar's flat cone or, if it points down, of one infrared ray.
+
+    Args:
+        world: What it looks at.
+        settings: Its noise and faults.
+        seed: Chooses the noise.
+        mount: Its 4 × 4 pose in the base frame, with z from the floor.
+    """
 
     period = 0.1
 

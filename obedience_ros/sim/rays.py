@@ -14,9 +14,15 @@ _TINY = 1e-9
 
 
 class Rays:
-    """Unit `directions`, as rows of x, y, z, from a sensor whose 4 × 4 pose over the floor is `mount`.
+    """A sensor's rays. They pass through the robot's own body.
 
-    They pass through the robot's own body. On a ramp they are sheared and not turned, which errs by 0.3% at 1 in 12.
+    On a ramp they are sheared and not turned, which errs by 0.3% at a slope of 1 in 12.
+
+    Args:
+        world: What they may hit.
+        mount: Its 4 × 4 pose in the base frame, with z from the floor.
+        directions: Unit vectors in the sensor's frame, as rows of x, y, z.
+        range_max: The farthest hit, in metres.
     """
 
     def __init__(self, world: World, mount: np.ndarray, directions: np.ndarray, range_max: float) -> None:
@@ -29,7 +35,13 @@ class Rays:
         self._drops, self._raised = world.all("drop"), world.all("table", "ramp")
 
     def cast(self, pose: Pose, floor: tuple[float, complex] = LEVEL, walkers: Sequence[Walker] = ()) -> np.ndarray:
-        """The metres to the first surface along each ray, or infinity."""
+        """The metres to the first surface along each ray, or infinity.
+
+        Args:
+            pose: The base's pose in the world.
+            floor: The height of the floor under the base, and its gradient in the base frame.
+            walkers: The people in the world.
+        """
         eye, (level, gradient) = pose.then(self._origin), floor
         height = self._height + level + (self._origin.position * gradient.conjugate()).real
         rise = self._rise + (self._flat * gradient.conjugate()).real if gradient else self._rise

@@ -86,7 +86,17 @@ class Measurement:
 
 
 class Rig:
-    """A lidar with no pose claims to be at the base frame, so that the assistant needs no pose for it either."""
+    """All the sensors of one simulated robot.
+
+    A lidar with no `lidar_pose` sends its scans in the base frame, so that the assistant needs no pose for it either.
+
+    Args:
+        world: What they look at.
+        body: The robot, to whose size unplaced sensors are fitted.
+        sensors: Which sensors there are, and where.
+        quality: The lidars' beams, and the faults of every sensor.
+        seed: Chooses the noise.
+    """
 
     def __init__(self, world: World, body: Body, sensors: SensorSettings, quality: ScanSettings, seed: int = 0) -> None:
         self._delay, self._sensors = quality.sensor_delay, {}
@@ -116,6 +126,13 @@ class Rig:
 
 
 def header(stamp: float, frame: str, make: Make = stand_in) -> Any:
+    """A `Header` message.
+
+    Args:
+        stamp: In seconds.
+        frame: Its `frame_id`.
+        make: Builds a message from its type's name and its fields.
+    """
     seconds, nanoseconds = divmod(round(stamp * 1e9), 10**9)
     return make("Header", stamp=make("Time", sec=seconds, nanosec=nanoseconds), frame_id=frame)
 
@@ -127,7 +144,15 @@ def pose_message(pose: Pose, make: Make = stand_in) -> Any:
 
 
 def odometry(pose: Pose, velocity: Motion, stamp: float, base_frame: str, make: Make = stand_in) -> Any:
-    """An `Odometry` message."""
+    """An `Odometry` message.
+
+    Args:
+        pose: The base's pose in the world.
+        velocity: Its velocity in its own frame.
+        stamp: In seconds.
+        base_frame: The `child_frame_id`.
+        make: Builds a message from its type's name and its fields.
+    """
     speed, turn, sideways = map(float, velocity)
     linear, angular = make("Vector3", x=speed, y=sideways, z=0.0), make("Vector3", x=0.0, y=0.0, z=turn)
     return make(

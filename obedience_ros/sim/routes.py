@@ -40,7 +40,14 @@ def _even(points: np.ndarray) -> np.ndarray:
 
 
 class Planner:
-    """The cheapest way to one goal from every cell. Ground costs more the closer it is to a wall."""
+    """The cheapest way to one goal from every cell. Ground costs more the closer it is to a wall.
+
+    Args:
+        grid: What is solid.
+        body: The robot that must fit through.
+        goal: A complex position, in metres.
+        room: The metres that must be free on every side of the goal.
+    """
 
     def __init__(self, grid: Occupancy, body: Body, goal: complex, room: float = 0.0) -> None:
         self._body, grid = body, grid.no_finer_than(body.width / 8)

@@ -14,6 +14,7 @@ from obedience_ros.sim.rig import Measurement, Rig, odometry, placed
 from obedience_ros.sim.robot import Contact, SimulatedRobot
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.geometry import as_rows
 from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
 
 Order = Sequence[float]
@@ -77,14 +78,22 @@ def drive(
     sensors: SensorSettings | None = None,
     quality: ScanSettings | None = None,
 ) -> DriveResult:
-    """Drive to the goal, or to the time limit. With no helper, the order is the command.
+    """Drive to the goal, or until the course's time limit.
 
-    By default the robot has one good lidar that sees all round.
+    Args:
+        course: The world, the route and the people.
+        hand: The operator's.
+        helper: Turns each order into a command. If None, the order is the command.
+        seed: Chooses the slips and the noise.
+        sensors: By default, one lidar at the base frame.
+        quality: By default, good sensors that see all round.
     """
     body, base = course.body, course.body.kinematics
     robot = SimulatedRobot(course.world, body, course.start, lanes=course.lanes, companion=course.companion)
     operator = Operator(hand, body, course.route, seed)
-    control = _Loop(course, helper, sensors or SensorSettings(), quality or ScanSettings(), seed) if helper else None
+    control = (
+        _ControlLoop(course, helper, sensors or SensorSettings(), quality or ScanSettings(), seed) if helper else None
+    )
     log, obeyed = [], []
     while robot.time < course.time_limit and not operator.arrived:
         order = operator.order(robot.time, robot.pose, robot.gives_way)
@@ -104,7 +113,7 @@ def drive(
         late=len(log) * PERIOD - (course.par or 0),
         obeyed=float(np.mean(obeyed or 1)),
         jerk=float(np.sqrt(np.sum(jerks[untouched] ** 2) / max(untouched.sum(), 1))),
-        stray=float(KDTree(_rows(course.route.points)).query(_rows(poses[:, 0]))[0].max()),
+        stray=float(KDTree(as_rows(course.route.points)).query(as_rows(poses[:, 0]))[0].max()),
         path=poses[:, 0],
         facings=poses[:, 1],
         walkers=walkers,
@@ -112,8 +121,16 @@ def drive(
     )
 
 
-class _Loop:
-    """Carries what the sensors measure to a helper, and its command back."""
+class _ControlLoop:
+    """Carries what the sensors measure to a helper, and its command back.
+
+    Args:
+        course: The world and the robot.
+        helper: Turns each order into a command.
+        sensors: Which sensors there are, and where.
+        quality: Their beams and faults.
+        seed: Chooses the noise.
+    """
 
     def __init__(self, course: Course, helper: Helper, sensors: SensorSettings, quality: ScanSettings, seed: int):
         self._body, self._helper, self._settings = course.body, helper, placed(sensors, course.body)
@@ -141,8 +158,4 @@ class _Loop:
         for one in arrived:
             self._seen[one.topic] = one.pose.place(one.sensor.obstacles(one.ranges, self._body.height))
         points = Pose().seen_from(pose).place(np.concatenate([np.empty(0, complex), *self._seen.values()]))
-        return _rows(points)
-
-
-def _rows(points: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(points).view(float).reshape(-1, 2)
+        return as_rows(points)

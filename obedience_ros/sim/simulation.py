@@ -16,18 +16,17 @@ from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.maps import read_map
 from obedience_ros.sim.messages import ContactMessage, GridMessage, RunMessage, SceneMessage
 from obedience_ros.sim.occupancy import Occupancy
-from obedience_ros.sim.operators import Operator
+from obedience_ros.sim.operators import ARRIVAL, Operator
 from obedience_ros.sim.rig import Rig
 from obedience_ros.sim.robot import Body, SimulatedRobot
 from obedience_ros.sim.walkers import MAX_WALKERS, RADIUS
 from obedience_ros.sim.world import nearest_on
 from obedience_ros.teleop import BodySettings
 from obedience_ros.teleop.base.kinematics import Motion, Pose
+from obedience_ros.teleop.sensing.geometry import as_rows
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 _MAX_STALL = 0.25
-_GOAL_RADIUS = 0.75
-"""In robot sizes."""
 _MAX_SCENE_WALLS = 20_000
 _SCENE_CELLS = 700
 """A map is sent with at most twice this many cells along each side."""
@@ -57,7 +56,14 @@ class SimulatedBody(BodySettings):
 
 
 class Simulation:
-    """A robot on a course, with its sensors and perhaps an operator."""
+    """A robot on a course, with its sensors and perhaps an operator.
+
+    Args:
+        settings: The world, the people and the operator.
+        body: The robot's size and limits.
+        quality: The lidars' beams, and the faults of every sensor.
+        sensors: By default, one lidar at the base frame.
+    """
 
     def __init__(
         self,
@@ -91,7 +97,7 @@ class Simulation:
         self.robot.advance(seconds)
         if self.robot.pose != course.start and not self._arrived:
             self._seconds += seconds
-            self._arrived = abs(self.robot.pose.position - course.route.points[-1]) < _GOAL_RADIUS * course.body.size
+            self._arrived = abs(self.robot.pose.position - course.route.points[-1]) < ARRIVAL * course.body.size
 
     def order(self) -> Motion | None:
         """The operator's order, if there is an operator."""
@@ -116,7 +122,7 @@ class Simulation:
             route=_xy(route[::5]),
             start=_xy_yaw(self.course.start),
             goal=_xy(route[-1]),
-            goal_radius=_GOAL_RADIUS * self.course.body.size,
+            goal_radius=ARRIVAL * self.course.body.size,
             walker_radius=RADIUS,
             bounds=(walls.real.min(), walls.imag.min(), walls.real.max(), walls.imag.max()),
             grid=None if world.shapes else _grid(world.grid, route.mean(), np.abs(walls - route.mean()).max()),
@@ -140,7 +146,7 @@ class Simulation:
 
 
 def _xy(points: Any) -> Any:
-    return np.stack([np.real(points), np.imag(points)], axis=-1).round(3).tolist()
+    return as_rows(points).round(3).tolist()
 
 
 def _xy_yaw(pose: Pose) -> Any:

@@ -47,9 +47,16 @@ class Lane:
 def random_lanes(
     grid: Occupancy, route: np.ndarray, clear: float, count: int, random: np.random.Generator
 ) -> tuple[Lane, ...]:
-    """Up to `count` lanes of up to 10 m that cross the route, and keep `clear` metres from its ends.
+    """Straight walks of up to 10 m that cross the route.
 
     Each leaves the route on both sides, since a walker who paced along it would bar a narrow way for ever.
+
+    Args:
+        grid: What walkers may not enter.
+        route: Complex points along the route.
+        clear: The metres that they keep from its ends.
+        count: How many are wanted. There are fewer if there is no room.
+        random: Chooses the places and the paces.
     """
     lanes, way = list[Lane](), clear / 2 + RADIUS
     for _ in range(_TRIES * count):

@@ -16,8 +16,9 @@ from obedience_ros.sim.courses import PERIOD, Course
 from obedience_ros.sim.runs import DriveResult
 from obedience_ros.sim.walkers import RADIUS
 from obedience_ros.studies.evaluation import Evaluation
-from obedience_ros.studies.paths import colours, draw_course, rows
+from obedience_ros.studies.paths import colours, draw_course
 from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.teleop.sensing.geometry import as_rows
 
 _FRAME_MS, _LAST_FRAME_MS, _MAX_FRAMES = 80, 2500, 200
 _OCTREE, _NO_DITHER = cast(Any, (2, 0))  # Pillow names these only from 9.1 on.
@@ -95,6 +96,16 @@ def _median_course(evaluation: Evaluation, operator: str) -> int:
 
 
 class _Panel:
+    """One policy's run, in an animation.
+
+    Args:
+        axes: Where to draw.
+        course: The world and the robot.
+        run: What happened.
+        title: Stands over the panel.
+        colour: Of the robot and its path.
+    """
+
     def __init__(self, axes: Axes, course: Course, run: DriveResult, title: str, colour: str) -> None:
         self._axes, self._run, self._corners = axes, run, course.body.corners
         draw_course(axes, course)
@@ -113,9 +124,9 @@ class _Panel:
         seconds = (tick + 1) * PERIOD
         contacts = run.contacts[: sum(contact.time <= seconds + 1e-6 for contact in run.events)]
         robot = Pose(run.path[tick], run.facings[tick]).place(self._corners)
-        self._path.set_data(*rows(run.path[: tick + 1]).T)
-        self._bodies.set_verts([rows(robot), *rows(run.walkers[tick, :, None] + _WALKER)])
-        self._marks.set_data(*rows(contacts).T)
+        self._path.set_data(*as_rows(run.path[: tick + 1]).T)
+        self._bodies.set_verts([as_rows(robot), *as_rows(run.walkers[tick, :, None] + _WALKER)])
+        self._marks.set_data(*as_rows(contacts).T)
         ending = "" if tick < len(run.path) - 1 else "arrived, " if run.finished else "gave up, "
         self._score.set_text(f"{ending}{seconds:.0f} s, {len(contacts)} contact{'s' * (len(contacts) != 1)}")
         for artist in (self._path, self._bodies, self._marks, self._score):

@@ -145,7 +145,14 @@ class Study:
         )
 
     def drive(self, course: Course, number: int, operator: str, helper: Helper | None) -> DriveResult:
-        """One run on the course of that number."""
+        """Run one operator on one course.
+
+        Args:
+            course: From `course`.
+            number: The course's number, which seeds the slips.
+            operator: A name in `operators`.
+            helper: What a policy made, or None for no help.
+        """
         kind = self.operators[operator]
         hand = kind.hand if isinstance(kind, Purpose) else kind
         return drive(course, hand, helper, self.seed_for(number), self.sensors, self.quality)
@@ -179,11 +186,17 @@ class Evaluation:
     runs: dict[tuple[str, str], list[DriveResult]]
 
     def figures(self, figure: str, operators: Sequence[str], policy: str) -> np.ndarray:
-        """One attribute of the runs, as a table of worlds by operators."""
+        """One attribute of the runs, as a table of worlds by operators.
+
+        Args:
+            figure: A field or property of `DriveResult`, such as "late".
+            operators: Their names.
+            policy: Its name.
+        """
         return np.array([[getattr(run, figure) for run in self.runs[name, policy]] for name in operators], float).T
 
     def score(self, operators: Sequence[str], policy: str) -> Score:
-        """Operators share worlds, so it is worlds that count as samples."""
+        """The means over these operators together. They share their worlds, so each world counts as one sample."""
         table = partial(self.figures, operators=operators, policy=policy)
         failed = event_interval(1 - table("finished"), 1)
         return Score(
@@ -198,7 +211,13 @@ class Evaluation:
         )
 
     def seconds_saved(self, operators: Sequence[str], policy: str, against: str) -> Interval:
-        """Paired by world, which is sharper than comparing two intervals."""
+        """The seconds a run that one policy saves over another. It is paired by world, which narrows the interval.
+
+        Args:
+            operators: Their names.
+            policy: The name of the one that is judged.
+            against: The name of the other.
+        """
         return interval((self.figures("late", operators, against) - self.figures("late", operators, policy)).mean(1))
 
 

@@ -20,17 +20,23 @@ class Interval:
 
 
 def interval(samples: np.ndarray, least: float = -math.inf, most: float = math.inf) -> Interval:
-    """Student's interval for the mean of two or more independent samples, cut to what is possible."""
+    """Student's 95% interval for a mean.
+
+    Args:
+        samples: Two or more independent values.
+        least: The lowest possible mean, to which the interval is cut.
+        most: The highest possible mean.
+    """
     mean, count = float(samples.mean()), len(samples)
     half = float(stdtrit(count - 1, 0.975) * samples.std(ddof=1) / math.sqrt(count))
     return Interval(mean, max(mean - half, least), min(mean + half, most))
 
 
 def event_interval(counts: np.ndarray, most: float = math.inf) -> Interval:
-    """The same for events a run, from a table of worlds by operators.
+    """The 95% interval for the mean number of events in a run, from a table of worlds by operators.
 
-    Few events make Student's interval too short, and none make it a point. So it reaches at least as high as the
-    chance of an event that would still leave one study in twenty with none.
+    With few events Student's interval is too short, and with none it is a point. So the upper end is at least the mean
+    plus 1 − 0.05^(1/n): the chance of an event at which n runs would have none, one time in twenty.
     """
     found = interval(counts.mean(axis=1), 0, most)
     return Interval(found.mean, found.low, min(max(found.high, found.mean + 1 - 0.05 ** (1 / counts.size)), most))

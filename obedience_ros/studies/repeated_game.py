@@ -1,5 +1,7 @@
 """The first paper's experiment: random wishes, random options, and a simulated person who gives the orders."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -53,8 +55,18 @@ class Episodes:
         options: int = 10,
         features: int = 10,
         irrelevant: int = 0,
-    ) -> "Episodes":
-        """θ ~ N(0, I) for each episode and φ ~ N(0, I) for each option. By default the person has β = 2."""
+    ) -> Episodes:
+        """Draw the paper's game: θ ~ N(0, I) for each episode, and φ ~ N(0, I) for each option.
+
+        Args:
+            rng: Draws the wishes, the options and the orders.
+            episodes: The number of episodes.
+            rounds: The number of orders in each.
+            person: Gives the orders. By default, one who is noisily rational with β = 2.
+            options: The number of options in a round.
+            features: The number of features that matter.
+            irrelevant: The number of further features, which come last and have no weight.
+        """
         tables = rng.standard_normal((episodes, rounds, options, features + irrelevant), np.float32)
         wishes = rng.standard_normal((episodes, features, 1), np.float32)
         values = tables[..., :features].reshape(episodes, -1, features) @ wishes
@@ -63,7 +75,7 @@ class Episodes:
         return cls(tables, values, person(values, rng), person)
 
     def outcome(self, actions: Array, step: int | slice = slice(None)) -> EpisodeOutcome:
-        """Of the `actions` taken at one step, or at all."""
+        """What these `actions` gain over the orders, at one `step` or at all steps."""
         values, orders = self.values[:, step], self.orders[:, step]
         taken, ordered = (np.take_along_axis(values, rows[..., None], -1)[..., 0] for rows in (actions, orders))
         return EpisodeOutcome(taken - ordered, actions == orders, values.max(-1) - ordered, values.max(-1) == ordered)
@@ -75,7 +87,14 @@ class Episodes:
         seen: int | None = None,
         participant: Callable[[Person, np.random.Generator], Participant] = Participant,
     ) -> PlayedOutcome:
-        """Give each episode to a fresh policy that sees the first `seen` features, and to a fresh `participant`."""
+        """Give each episode to a fresh policy, and to a fresh simulated participant.
+
+        Args:
+            make_robot: Makes a `Policy`.
+            rng: Draws the participant's answers.
+            seen: How many of the features the policy sees, from the first. By default, all.
+            participant: Makes the person who answers proposals, and who may object to an action.
+        """
         actions, orders, asked = self.orders.copy(), self.orders.copy(), np.zeros(self.orders.shape, bool)
         for episode, (tables, worths) in enumerate(zip(self.features[..., :seen], self.values, strict=True)):
             robot, person = make_robot(), participant(self.person, rng)

@@ -48,7 +48,13 @@ class Sheet:
             return np.fromiter(map(cache(_number), cells), float, len(cells))
 
     def fault(self, row: int, index: int, cause: str) -> InputError:
-        """An error that names a cell."""
+        """An error that gives a cell's line, column and text.
+
+        Args:
+            row: Its index among the rows.
+            index: Its column's index.
+            cause: The end of the sentence, such as "which is not a number".
+        """
         name, cell = self.names[index], self.cells(index)[row]
         return InputError(f"line {self.lines[row]}: {name!r:.40} is {cell!r:.40}, {cause}")
 

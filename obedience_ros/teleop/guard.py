@@ -38,6 +38,14 @@ class Verdict(NamedTuple):
 
 
 class Guard:
+    """Picks the command that goes to the robot, and slows it if it is not safe.
+
+    Args:
+        settings: The margin, the delays and the creep speeds.
+        footprint: The robot's outline.
+        kinematics: How it moves and brakes.
+    """
+
     def __init__(self, settings: GuardSettings, footprint: Footprint, kinematics: Kinematics) -> None:
         self._settings, self.footprint, self._kinematics = settings, footprint, kinematics
         self._may_creep = False
@@ -121,7 +129,13 @@ class Guard:
         )
 
     def slow(self, command: Motion, situation: Situation, towards: Motion = STILL) -> Motion:
-        """The safe command that is nearest to `command` on the way to a stop, or else that stop."""
+        """The fastest safe command on the straight line from a stop to a command that was refused.
+
+        Args:
+            command: The one that was refused.
+            situation: The robot's velocity and surroundings.
+            towards: The safe end of the line, which is returned if nothing else on it is safe.
+        """
         way, limits = Motion(*(end - start for start, end in zip(towards, command, strict=True))), self._settings
 
         def at(share: float) -> Motion:

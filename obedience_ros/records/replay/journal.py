@@ -29,7 +29,13 @@ TOLERANCE = 0.02
 
 
 class JournalPlayer:
-    """`changes` are laid over the recorded settings, and a `state` replaces the recorded profile."""
+    """Gives an assistant each input at the time at which the node took it.
+
+    Args:
+        journal: The journal's topic in the bag.
+        changes: Settings that override the recorded ones.
+        state: A stored profile to use in place of the recorded one, or None.
+    """
 
     assistant: Assistant
     topics: Topics
@@ -99,8 +105,8 @@ class JournalPlayer:
     def _snapshot(self, time: float, snapshot: Mapping[str, Any]) -> None:
         self._shadow = snapshot["settings"]["shadow"]
         if self._started is not None:
-            if self._state is None:  # Like the robot, the profile went where it went.
-                # Unless somebody changed it, the operator carries on with the same push.
+            if self._state is None:
+                # Take up the recorded profile. Unless somebody changed it, keep the correction that is under way.
                 (self.assistant if snapshot["changed"] else self.assistant.operator).restore(state_of(snapshot))
             return
         size = dict.fromkeys(("footprint", "radius")) if self._changes.keys() & {"footprint", "radius"} else {}
@@ -137,7 +143,7 @@ class JournalPlayer:
         if made.teaches:
             assistant.reflect()
         if not self._shadow:
-            assistant.follow(recorded)  # The robot went where it went.
+            assistant.follow(recorded)  # The recorded sensors show the motion that the recorded command caused.
         self._offset = self._offset or page_time - time
         self.tally.add(time + self._offset, made, assistant.sensors)
         self._warm = self._warm or page_time - (self._started or 0.0) >= WARM_UP

@@ -1,4 +1,4 @@
-"""Plays an ordinary bag to an assistant as the node would, in shadow mode: the recorded robot goes where it went."""
+"""Plays an ordinary bag to an assistant as the node would. It is in shadow mode, since the motion is recorded."""
 
 import math
 from collections import Counter
@@ -34,7 +34,13 @@ def make_assistant(robot: Robot, state: Any) -> Assistant:
 
 
 class OrderPlayer:
-    """Does the work of the node's subscriptions and its timer."""
+    """Does the work of the node's subscriptions and its timer.
+
+    Args:
+        robot: The assistant's settings.
+        topics: What to play.
+        state: A stored profile to start from, or None.
+    """
 
     matches = None
 
@@ -97,7 +103,7 @@ class OrderPlayer:
                 self._record(time, self.inputs.order(time, self._order))
 
     def _is_followed(self) -> bool:
-        """A keyboard or a pad may send each order once. That the robot still moves so shows that it still stands."""
+        """Whether the recorded robot still follows the last order, which a keyboard or a pad may have sent once."""
         if ODOM not in self.topics.sensors:
             return bool(self.inputs.settings.order_heartbeat) and self._order != STILL
         (speed, turn, sideways), moved = self._order, self._velocity

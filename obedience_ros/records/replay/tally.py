@@ -64,7 +64,13 @@ class Tally:
         return sorted(found, key=lambda intervention: intervention.start)
 
     def add(self, time: float, decision: Outcome, sensors: Sensors) -> None:
-        """Count a decision that was just made with these sensors, `time` seconds into the bag."""
+        """Count a decision that has just been made.
+
+        Args:
+            time: Seconds into the bag.
+            decision: The order and its command.
+            sensors: Give the robot's pose, and the gap to the nearest obstacle.
+        """
         if self._last:
             self._judge(self._last, min(max(time - self._last.time, 0), TICK))
         self._last, traced = Sample(time, decision), self._seen % self._stride == 0

@@ -37,7 +37,14 @@ class Topics:
 
 
 def find_topics(bag: Bag, settings: SensorSettings, orders: str | None = None, odometry: str | None = None) -> Topics:
-    """Those that are not named are found by type and then, among several of a type, by the usual names."""
+    """Choose the topics to play. One that is not named is found by its type, and then by the usual names.
+
+    Args:
+        bag: An open bag.
+        settings: The sensors that the user named.
+        orders: The topic of the orders, if the user named it.
+        odometry: The topic of the odometry, if the user named it.
+    """
     if not bag.topics(*ORDERS):
         raise InputError(f"{bag.path} has no orders: no topic holds Twist or TwistStamped messages")
     orders = choose_topic("orders", orders, bag.topics(*ORDERS), "cmd_vel_teleop", "teleop", "joy", "key", "cmd_vel")
@@ -74,12 +81,26 @@ def find_lidars(bag: Bag, orders: str) -> list[str]:
 
 
 def find_odometry(bag: Bag, orders: str, name: str | None) -> str:
+    """Choose the topic of the odometry.
+
+    Args:
+        bag: An open bag.
+        orders: The topic of the orders, whose namespace is preferred.
+        name: The topic that the user named, or None.
+    """
     offered = bag.topics(ODOMETRY) if name else in_namespace(orders, bag.topics(ODOMETRY))
     return choose_topic("odometry", name, offered, "odom", "filtered")
 
 
 def choose_topic(role: str, name: str | None, topics: Sequence[str], *hints: str) -> str:
-    """The topic with this name, or else the first that a hint fits. Raises an error unless there is just one."""
+    """Choose exactly one topic, or raise an `ObedienceError` that lists the candidates.
+
+    Args:
+        role: What the topic is for, as its option calls it, such as "orders".
+        name: The topic that the user named, or the end of its name; or None.
+        topics: The bag's topics of the right type.
+        hints: Words that the usual names have, best first.
+    """
     if name:
         whole = [topic for topic in topics if topic.strip("/") == name.strip("/")]
         if not (matches := whole or [topic for topic in topics if topic.endswith("/" + name.strip("/"))]):
@@ -102,9 +123,14 @@ def in_namespace(orders: str, topics: list[str]) -> list[str]:
 
 
 def place_sensors(bag: Bag, sensors: Sensors, topics: Topics) -> list[str]:
-    """By /tf_static or, failing that, by the transforms on /tf that never change, which is how ROS 1 often did it.
+    """Place the sensors by /tf_static, or else by the links on /tf that never change, as was usual in ROS 1.
 
     Returns the topics of /tf that must be played, for the sensors that are still unplaced.
+
+    Args:
+        bag: An open bag.
+        sensors: Is given the transforms.
+        topics: What will be played.
     """
     heard = bag.topics(*SENSORS)
     frames = {name: first_frame(bag, topic) for name, topic in topics.sensors.items() if topic in heard}

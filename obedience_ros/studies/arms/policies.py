@@ -43,10 +43,23 @@ class GoalPredictor(ArmPolicy, ABC):
 
     @abstractmethod
     def assist(self, order: Array, chances: Array, headings: Array) -> Array:
-        """The command for an order, given the two results of `predict`."""
+        """The command for an order.
+
+        Args:
+            order: Linear in m/s and then angular in rad/s.
+            chances: Each goal's probability.
+            headings: A row for each goal, with the twist that heads for it.
+        """
 
     def predict(self, time: float, order: Array, tool: Array, goals: Array) -> tuple[Array, Array]:
-        """Each goal's probability, and a row for each with the twist that heads for it."""
+        """Each goal's probability, and a row for each with the twist that heads for it.
+
+        Args:
+            time: In seconds.
+            order: Linear in m/s and then angular in rad/s.
+            tool: Its pose: x, y, z and a quaternion.
+            goals: Rows like `tool`.
+        """
         ways = self._twists(goals, tool).T / LIMITS
         saved = np.linalg.norm(ways, axis=1) - np.linalg.norm(ways - PERIOD * order / LIMITS, axis=1)
         values = RATIONALITY * saved + (self._values if time - self._time <= 1 else 0.0)

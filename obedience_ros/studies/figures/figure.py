@@ -58,7 +58,13 @@ class Figure:
 
 
 def figure(title: str, compute: Callable[[Run], list[Row]], panels: int = 1) -> Callable[[Any], Figure]:
-    """Decorate a `draw` function, to make it a `Figure`."""
+    """Decorate a `draw` function, to make it a `Figure`.
+
+    Args:
+        title: Stands over the picture.
+        compute: Gives the rows of numbers.
+        panels: The number of axes, side by side.
+    """
     return lambda draw: Figure(title, compute, draw, panels)
 
 
@@ -91,6 +97,15 @@ def column(rows: list[Row], name: str, **case: Any) -> Array:
 
 
 def error_bars(axes: Any, rows: list[Row], x: str, y: str, case: Row | None = None, **style: Any) -> None:
-    """A line through the means of `y`, with one standard error either side."""
+    """A line through the means of `y`, with one standard error either side.
+
+    Args:
+        axes: Where to draw.
+        rows: From `summarise`.
+        x: The column for the horizontal axis.
+        y: The column of the means.
+        case: The values that a row must have to be drawn.
+        style: Keywords for Matplotlib's `errorbar`.
+    """
     xs, ys, errors = (column(rows, name, **case or {}) for name in (x, y, f"{y}_error"))
     axes.errorbar(xs, ys, errors, **{"marker": "o", "markersize": 3, "capsize": 2, **style})

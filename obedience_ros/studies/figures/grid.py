@@ -29,7 +29,13 @@ def grid_world() -> Mdp:
 
 
 def trip(world: Mdp, robot: MdpRobot | None, rng: np.random.Generator) -> Iterator[tuple[int, int, int]]:
-    """Each state, order and action from the start to the goal. No robot means blind obedience."""
+    """Each state, order and action from the start to the goal.
+
+    Args:
+        world: From `grid_world`.
+        robot: Chooses the actions. If None, every order is obeyed.
+        rng: Draws the noisy orders.
+    """
     state, values, person = _CELLS.index("S"), world.q_values(WISHES), noisy(_BETA)
     for _ in range(_MAX_STEPS):
         order = int(person(values[state], rng))

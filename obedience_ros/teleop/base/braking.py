@@ -50,7 +50,13 @@ class _Stop:
 
 
 class _Axis:
-    """A stop counts only if the base was following its commands just before: otherwise something else moves it."""
+    """Judges the stops on one axis. A stop counts only if the base was following its commands just before it.
+
+    Args:
+        min_speed: The least speed from which a stop is judged.
+        braking: The deceleration that the settings promise.
+        delay: The seconds that may pass before braking begins.
+    """
 
     def __init__(self, min_speed: float, braking: float, delay: float) -> None:
         self._min_speed, self._braking, self._delay = min_speed, braking, delay

@@ -61,7 +61,13 @@ class Footprint:
         return (points * self._turn.take(cells)).real - self._offset.take(cells)
 
     def exit(self, origin: complex, directions: np.ndarray, gap: float) -> np.ndarray:
-        """How many times each direction must be added to a point of the body, to get just over `gap` clear of it."""
+        """For each direction, the multiple of it that leads from a point of the body to just outside the outline.
+
+        Args:
+            origin: A complex point inside the outline.
+            directions: Complex vectors.
+            gap: The metres beyond the outline at which to end.
+        """
         span = (abs(origin) + self.reach + 4 * gap) / np.abs(directions)
         steps = span
         for halving in range(1, 13):
@@ -83,6 +89,6 @@ class Footprint:
         return nearest
 
     def _encloses(self, points: np.ndarray) -> np.ndarray:
-        """By the winding number."""
+        """The mask of the points that are inside the outline, by their winding number."""
         sides = zip(self.corners, np.roll(self.corners, -1), strict=True)
         return np.abs(sum(np.angle((end - points) * (start - points).conj()) for start, end in sides)) > np.pi

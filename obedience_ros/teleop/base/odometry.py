@@ -41,7 +41,14 @@ class _AxisCheck:
     resting: float = 0.0
 
     def choose(self, seconds: float, expected: float, rate: float, moved: float) -> tuple[float, float, float]:
-        """The rate to expect from now on, and the rate and displacement to believe."""
+        """The rate to expect from now on, the rate to believe, and the displacement to believe.
+
+        Args:
+            seconds: Since the last call.
+            expected: The rate that the commands should cause.
+            rate: The rate that odometry shows.
+            moved: The displacement that odometry shows.
+        """
         if abs(expected) <= self.least:
             self.resting += seconds
             self.overruled, self.missed = self.overruled and self.resting < 2 * self.lag, 0.0
@@ -61,7 +68,13 @@ class _AxisCheck:
 
 
 class Odometer:
-    """Keeps the poses of the last `memory` seconds. `lag` is the delay from a command to the wheels."""
+    """Estimates the robot's pose and velocity, and keeps its recent poses.
+
+    Args:
+        kinematics: How the base follows a command.
+        memory: The seconds for which poses are kept.
+        lag: The delay from a command to the wheels, in seconds.
+    """
 
     def __init__(self, kinematics: Kinematics, memory: float, lag: float) -> None:
         self._kinematics, self._memory, self._lag = kinematics, memory, lag + LAG
@@ -106,7 +119,15 @@ class Odometer:
     def move(
         self, time: float, seconds: float, velocity: Motion | None, command: Motion, pose: Sequence[float] | None
     ) -> None:
-        """Follow the odometry's `pose`, or else its `velocity`, or else the `command` within the base's limits."""
+        """Move on in time, by the odometry's pose, or else by its velocity, or else by the command.
+
+        Args:
+            time: Now, on a steady clock.
+            seconds: Since the last call.
+            velocity: As measured, or None.
+            command: What the base was last sent.
+            pose: The odometry's x, y and yaw, or None.
+        """
         self._time, expected = time, self._kinematics.accelerate(self._expected, command, seconds)
         if velocity is not None and not math.hypot(*velocity) < IMPOSSIBLE:
             velocity = None
@@ -143,7 +164,7 @@ class Odometer:
         self.stalled = stalled
 
     def pose_at(self, time: float) -> Pose:
-        """At or a little before the last `move`."""
+        """The pose at a time that is at most a little before the last `move`."""
         later, after = self._trail[-1]
         for then, pose in reversed(self._trail):
             if then <= time + 1e-9:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 NOTHING = np.empty(0, complex)
 DEGREES = 360
@@ -41,3 +42,8 @@ def distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
 def at_most(count: int, points: np.ndarray) -> np.ndarray:
     """Evenly chosen points, to bound the cost of `distances`."""
     return points[:: len(points) // count + 1]
+
+
+def as_rows(points: ArrayLike) -> np.ndarray:
+    """Complex points as real numbers, with x and y along a new last axis."""
+    return np.array(points, complex, order="C")[..., None].view(float)

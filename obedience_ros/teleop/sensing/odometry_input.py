@@ -26,6 +26,13 @@ class OdometryInput:
         return [] if self.clock.offset is None or self.clock.repeated else [self.clock.offset]
 
     def receive(self, time: float, message: Any, clock: float) -> None:
+        """Take an `Odometry` message. Raises `InputError` if its pose or its speeds are impossible.
+
+        Args:
+            time: Its arrival, on a steady clock.
+            message: Anything with the fields of the ROS message.
+            clock: Its arrival on the clock that stamps should follow.
+        """
         place, turn, twist = message.pose.pose.position, message.pose.pose.orientation, read_twist(message.twist)
         if not (math.hypot(*twist) < IMPOSSIBLE and math.hypot(place.x, place.y, turn.x, turn.y, turn.z, turn.w) < 1e9):
             raise InputError(f"odometry must have a finite pose, and speeds under {IMPOSSIBLE:g}")

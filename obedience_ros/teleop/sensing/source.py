@@ -16,7 +16,7 @@ from obedience_ros.teleop.sensing.own_body import NOISE, OwnBody
 from obedience_ros.teleop.sensing.reading import Fan, Reading
 from obedience_ros.teleop.sensing.speckle import SpeckleFilter
 
-LIVELY = 8
+NOISY_READINGS = 8
 """A sensor whose readings changed so many times running has noise, so that an exact repeat is no new measurement."""
 FANS, FAN_PERIOD = 3, 0.09
 """So many of a lidar's last readings are kept, at least so many seconds apart, to compare with a camera's."""
@@ -135,9 +135,9 @@ class Source:
     def _is_frozen(self, pose: Pose, sample: np.ndarray) -> bool:
         """Whether a noisy sensor repeats itself exactly, though the robot has moved."""
         last, self._sample = self._sample, sample
-        if len(sample) != len(last) or len(sample) < LIVELY or sample[0] != last[0] or (sample != last).any():
-            self._changes, self._changed_at = self._changes + 1 if len(sample) >= LIVELY else 0, pose
+        if len(sample) != len(last) or len(sample) < NOISY_READINGS or sample[0] != last[0] or (sample != last).any():
+            self._changes, self._changed_at = self._changes + 1 if len(sample) >= NOISY_READINGS else 0, pose
             return False
-        self._changes *= self._changes >= LIVELY
+        self._changes *= self._changes >= NOISY_READINGS
         moved = pose.seen_from(self._changed_at)
         return bool(self._changes) and abs(moved.position) + abs(moved.facing - 1) > NOISE / 2

@@ -10,12 +10,12 @@ from obedience_ros.teleop.sensing.geometry import NOTHING, distances
 
 NEAR = 0.06
 """Metres within which two returns are of one thing."""
-COARSE = 40
+MAX_LONE = 40
 """A reading with more lone returns than this is of a sensor too coarse to judge."""
 NEXT_BEAM = math.tan(math.radians(2.5))
-PATIENCE = 0.6
+RECURRENCE_TIME = 0.6
 """Seconds within which a lone return must recur, and for which it then stays: a thin pole slips between beams."""
-WARY = 5.0
+FULL_CHECK_TIME = 5.0
 """Seconds after a false return for which distant returns are judged too."""
 
 
@@ -23,7 +23,7 @@ class SpeckleFilter:
     """Judges returns within `urgent` metres of the outline and, once it has met a false one, all of them."""
 
     def __init__(self, urgent: float) -> None:
-        self._urgent, self._fooled = urgent, -math.inf
+        self._urgent, self._last_false_return = urgent, -math.inf
         self._last: tuple[Pose, np.ndarray] | None = None
         self._lone: list[tuple[float, complex, bool]] = []
         """When and where each lone return was last seen, in the odometer's frame, and whether it counts."""
@@ -31,17 +31,25 @@ class SpeckleFilter:
     def sift(
         self, time: float, pose: Pose, points: np.ndarray, gaps: np.ndarray, origin: complex
     ) -> tuple[list[int], np.ndarray]:
-        """The indices of the doubtful ones among points in beam order, and the thin things that this reading missed."""
+        """Return the indices of the doubtful points, and the places of thin things that this reading missed.
+
+        Args:
+            time: When the reading was measured.
+            pose: Where the robot then was.
+            points: Its complex returns, in beam order.
+            gaps: The metres from the outline to each.
+            origin: The sensor's place.
+        """
         last, self._last = self._last, (pose, points)
-        lone = _lone(points, None if time < self._fooled + WARY else gaps < self._urgent, origin)
+        lone = _lone(points, None if time < self._last_false_return + FULL_CHECK_TIME else gaps < self._urgent, origin)
         if not (lone or self._lone):
             return [], NOTHING
-        if last is None or len(lone) > COARSE:
+        if last is None or len(lone) > MAX_LONE:
             self._lone = []
             return [], NOTHING
-        earlier = [one for one in self._lone if time - one[0] < PATIENCE]
-        if any(time - seen >= PATIENCE and not counts for seen, _, counts in self._lone):
-            self._fooled = time
+        earlier = [one for one in self._lone if time - one[0] < RECURRENCE_TIME]
+        if any(time - seen >= RECURRENCE_TIME and not counts for seen, _, counts in self._lone):
+            self._last_false_return = time
         step, doubtful, self._lone = pose.seen_from(last[0]), [], []
         if lone:
             here = points[lone]

@@ -27,9 +27,13 @@ class StampClock:
         self._quickest = math.inf
 
     def date(self, time: float, message: Any, clock: float, others: Iterable[float] = ()) -> float:
-        """The seconds by which a message is known to be late. It came at the steady `time`, or at `clock` by ROS.
+        """The seconds by which a message is known to be late.
 
-        `others` are the offsets of other clocks that the sender's may share.
+        Args:
+            time: Its arrival, on a steady clock.
+            message: Anything with a header.
+            clock: Its arrival on the clock that stamps should follow.
+            others: The offsets of other senders' clocks, one of which this sender may share.
         """
         stamp = read_stamp(message)
         if 0 <= (seconds := time - self.arrived) < math.inf:

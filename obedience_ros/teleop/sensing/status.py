@@ -41,11 +41,25 @@ class SensorStatus:
 
     @classmethod
     def of(cls, topic: str, kind: str, clock: StampClock, problem: str) -> "SensorStatus":
+        """The row of a sensor, from the timing of its messages alone.
+
+        Args:
+            topic: As the settings name it.
+            kind: Such as "lidar" or "odometry".
+            clock: Has dated its messages.
+            problem: Why it is distrusted, or an empty string.
+        """
         rate = 1 / clock.interval if clock.interval > 0 else 0.0
         return cls(topic, kind, clock.count if kind == "odometry" else 0, rate, clock.delay, clock.offset, problem)
 
     def seeing(self, frame: str, mount: np.ndarray | None, source: Source) -> "SensorStatus":
-        """With what its readings show."""
+        """The same row, with the sensor's place and what its readings show.
+
+        Args:
+            frame: The `frame_id` of its messages.
+            mount: Its 4 × 4 pose in the base frame.
+            source: Holds its last reading.
+        """
         position = (0.0, 0.0, 0.0) if mount is None else tuple(mount[:3, 3].tolist())
         ring = complex(*position[:2]) + PROBE * DIRECTIONS
         seen = source.reading.sees(ring, 0.0) if source.reading.sees else np.ones(len(ring), bool)
