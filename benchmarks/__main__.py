@@ -5,7 +5,19 @@ import os
 import subprocess
 import sys
 
-SPEED = ("startup", "fit", "figures", "driving", "sensing", "reaching", "replay", "records", "latency", "stops")
+SPEED = (
+    "startup",
+    "fit",
+    "figures",
+    "driving",
+    "sensing",
+    "reaching",
+    "replay",
+    "records",
+    "latency",
+    "arm_latency",
+    "stops",
+)
 LONG = ("consent", "calibrate", "recorder", "histories", "faults", "chain", "link", "soak")
 
 

@@ -20,15 +20,22 @@ class ArmLaunch(Launch):
     cmd_vel_teleop_topic: str | None = setting(None, "Where the operator's orders arrive, if not on `cmd_vel_teleop`.")
     tool_pose_topic: str | None = setting(None, "The tool's `PoseStamped`, if not on `tool_pose`.")
     goals_topic: str | None = setting(None, "The goals' `PoseArray`, if not on `goals`.")
-    joy_topic: str | None = setting(None, "The gamepad's `Joy`, for the stop and insist buttons, if not on `joy`.")
+    places_topic: str | None = setting(None, "The `PoseArray` of where to put things, if not on `places`.")
+    points_topic: str | None = setting(None, "The depth camera's `PointCloud2`, if not on `points`.")
+    holding_topic: str | None = setting(None, "The `Bool` that is true while something is held, if not on `holding`.")
+    close_gripper_topic: str | None = setting(None, "Where the gripper's `Bool` goes, if not to `close_gripper`.")
+    joy_modes: tuple[str, ...] | None = setting(None, "The stick's modes, such as `[x/y, z/yaw, -pitch/roll]`.")
+    gripper_button: int | None = setting(None, "The button on `joy` that closes and opens the gripper.", low=0)
+    joy_topic: str | None = setting(None, "The gamepad's `Joy`, for its stick and buttons, if not on `joy`.")
     joint_states_topic: str | None = setting(None, "The arm's `JointState`, if not on `joint_states`.")
     base_frame: str | None = setting(None, "The arm's base, if not `base_link`.")
-    tool_frame: str | None = setting(None, "The frame whose pose is on `tool_pose`, if not `tool0`.")
+    tool_frame: str | None = setting(None, "The frame between the fingertips, if not `tool0`.")
     shadow: bool | None = setting(None, "If true, learn and report but change no order.")
 
     def _graph(self) -> list[NodeSpec]:
         base = given(base_frame=self.base_frame)
         reacher = {**base, **given(tool_frame=self.tool_frame, operator=self.operator, shadow=self.shadow)}
+        reacher |= given(joy_modes=self.joy_modes, gripper_button=self.gripper_button)
         return [NodeSpec("reacher", reacher), NodeSpec("off_switch", base | self._stop_checks()), *self._console()]
 
     def _stop_checks(self) -> dict[str, Any]:

@@ -71,7 +71,7 @@ class ArmSimulator(Node):
         task = TASKS[self._chosen.task](np.random.default_rng(self._chosen.seed))
         self._world = ArmWorld(task)
         for topic, rows in ("goals", task.goals), ("places", task.places):
-            self._out[topic].publish(PoseArray(header=self._header(), poses=[*map(_pose, rows)]))
+            self._out[topic].publish(PoseArray(header=self._header(), poses=[*map(pose_message, rows)]))
         self._out["holding"].publish(Bool(data=False))
         return f"at the start of the task {self._chosen.task}"
 
@@ -97,7 +97,7 @@ class ArmSimulator(Node):
             raise SystemExit(f"error: another robot publishes {topic}, and would be driven too: change ROS_DOMAIN_ID")
         self._advance()
         world, header = self._world, self._header()
-        self._out["tool_pose"].publish(PoseStamped(header=header, pose=_pose(world.tool)))
+        self._out["tool_pose"].publish(PoseStamped(header=header, pose=pose_message(world.tool)))
         # The gripper flies freely, so its six axes stand for the joints by which a stop is confirmed.
         position, velocity = self._travel.tolist(), world.velocity.tolist()
         self._out["joint_states"].publish(
@@ -106,16 +106,22 @@ class ArmSimulator(Node):
         self._out["~/state"].publish(String(data=dumps(world.state(self._run, self._chosen.task, self._chosen.seed))))
 
     def _publish_cloud(self) -> None:
-        points = (self._world.cloud(self._rng) - CAMERA).astype("<f4")
-        shape = {"height": 1, "width": len(points), "point_step": 12, "row_step": points.nbytes}
-        data = array("B", points.tobytes())
-        self._out["points"].publish(PointCloud2(header=self._header("camera"), fields=_FIELDS, data=data, **shape))
+        self._out["points"].publish(cloud_message(self._header("camera"), self._world.cloud(self._rng) - CAMERA))
 
     def _header(self, frame: str = "base_link") -> Header:
         return Header(frame_id=frame, stamp=self.get_clock().now().to_msg())
 
 
-def _pose(row: Array) -> Pose:
+def cloud_message(header: Header, points: Array) -> PointCloud2:
+    """Of rows of x, y, z."""
+    data, count = array("B", points.astype("<f4").tobytes()), len(points)
+    return PointCloud2(
+        header=header, height=1, width=count, point_step=12, row_step=len(data), fields=_FIELDS, data=data
+    )
+
+
+def pose_message(row: Array) -> Pose:
+    """Of x, y, z and a quaternion."""
     x, y, z, *turn = row.tolist()
     return Pose(position=Point(x=x, y=y, z=z), orientation=Quaternion(**dict(zip("xyzw", turn, strict=True))))
 

@@ -70,11 +70,14 @@ class Correction:
         self._error, self._in_flight = self._from_base @ lineup.way, self._from_base @ reach.history.in_flight
         self._advances, self._sighted = lineup.is_advanced_by(self.twist), sighted
         evident = reach.belief.unlisted < EVIDENT and self._error @ order > 0
-        self.withdraws = withdraws(self.twist, reach.tool) and not (evident or lineup.is_kept_by(self.twist))
+        self.withdraws = withdraws(self.twist, reach.tool) and not evident
         """Whether the operator is getting clear of something, and is best left alone."""
         # Help may descend to the goal's height, but not to the floor's, since a goal may be wrong.
         drop = min(-lineup.way[2], reach.tool[2] - floor_height - FLOOR_MARGIN)
         self._descent = max(drop + min(reach.history.in_flight[2], 0.0), 0.0)
+        along = self._from_base @ lineup.approach
+        self._retreats = (along * order < 0) & (np.abs(along) > np.abs(along).max() / 2)
+        """The axes on which the order backs along the approach. Nobody is ever held back from that."""
         self._tilting = reach.axes.tilting
 
     def paced(self) -> Array:
@@ -89,7 +92,7 @@ class Correction:
         eager = self._reach.belief.eagerness[self._reach.goal] > EAGER and np.abs(lead).max() < TAIL
         if eager and lead @ order > ALIGNED * math.sqrt(norm * (lead @ lead)):
             factor = max(min(lead @ order / norm / self._settle, self._top / np.abs(order).max()), 1.0)
-        if np.abs(left).max() < 2 * NEAR:
+        if np.abs(left).max() < 2 * NEAR and not self._retreats.any():
             factor = min(factor, max(left @ order / norm / self._settle, 0.0))
         chances = self._chances(np.where(free, factor * order, self.order))
         sure = chances @ (order * order) / norm >= _WORKED
@@ -108,7 +111,8 @@ class Correction:
         needed = np.where(self.order, _WORKED, _NUDGE if reach.operator.wariness else _IDLE)
         # With no word on `holding`, a cup may be in the hand. Passing over a goal is no reason to tilt it.
         may_tilt = lineup.is_kept_by(self.twist) if reach.holding is None else not reach.holding
-        return np.where((self._chances(proposal) >= needed) & (may_tilt | ~self._tilting), proposal, paced)
+        allowed = (may_tilt | ~self._tilting) & ~self._retreats
+        return np.where(allowed & (self._chances(proposal) >= needed), proposal, paced)
 
     def bounded(self, command: Array) -> Array:
         """A mix of paced and steered axes, held to the promises that concern several axes together."""

@@ -191,6 +191,13 @@ def test_if_holding_is_unknown_it_does_not_dive_back_at_what_was_lifted():
     assert tool[2] > 0.3 and (orders == commands).all()
 
 
+def test_backing_along_the_approach_is_never_held_back():
+    reacher = practised()
+    _, tool = drive(reacher, CUP, 3, CUPS)
+    order = np.array([0.01, 0.01, 0.01, 0, 0, 0])
+    assert all(reacher.step(3 + tick / 20, order, tool, CUPS).command[2] == 0.01 for tick in range(10))
+
+
 def test_a_stick_that_drifts_at_rest_draws_no_help():
     reacher, drift = practised(), (1e-4, 0.0, 0.0, 0.0, 1e-3, 0.0)
     _, tool = drive(reacher, GOALS[0], 0.8)

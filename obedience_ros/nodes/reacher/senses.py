@@ -65,8 +65,8 @@ class ArmSenses:
         with self.scene.reporting("points"):
             if not kind.endswith("PointCloud2"):
                 raise InputError(f"it must be a PointCloud2, not {kind}")
-            age = self._age(read_stamp(cloud))
-            self._reacher.see(self.scene.place_cloud(self._node.now(), sample(cloud).T, cloud.header.frame_id, age))
+            points, age = sample(cloud).reshape(3, -1).T, self._age(read_stamp(cloud))
+            self._reacher.see(self.scene.place_cloud(self._node.now(), points, cloud.header.frame_id, age))
 
     def _read_tf(self) -> tuple[Iterable[Any], float]:
         return [transform for message in self._tf.take() for transform in message.transforms], self._ros_time()
