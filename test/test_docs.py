@@ -47,7 +47,8 @@ def test_other_commands_are_accepted(page, monkeypatch):
     pytest.importorskip("rclpy")
     for name in COMMANDS:
         monkeypatch.setattr(import_module(f"obedience_ros.cli.{name}"), "run", lambda arguments: 0)
-    for line in "".join(blocks(page, "bash")).replace("\\\n", "").splitlines():
+    script = re.sub(r"(?m)^  '[^']*'", "EXPRESSION", "".join(blocks(page, "bash")))
+    for line in script.replace("\\\n", "").splitlines():
         match shlex.split(line.partition(" > ")[0], comments=True):
             case ["./run", "test" | "test-gazebo" | "lint" | "docs" as name, *_]:
                 assert f"\n  {name})" in (ROOT / "run").read_text()

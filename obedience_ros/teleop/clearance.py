@@ -35,6 +35,8 @@ class Sweep:
     ) -> None:
         self._settings, self._footprint, self._base = settings, footprint, base
         velocity, hold = situation.peak or situation.velocity, situation.hold
+        if situation.gains:
+            velocity = velocity.faster(command := command.times(situation.gains))
         self._velocity, self._command, self._hold = velocity, command, hold
         reached = base.accelerate(velocity, command, hold + LATENESS)
         fastest = self._fastest = Motion(*map(max, map(abs, reached), map(abs, velocity)))

@@ -24,12 +24,13 @@ def params(tmp_path):
     [
         ({}, "never guessed"),
         ({"preset": "keyboard"}, "footprint or radius"),
+        ({"preset": "wheelchair,joystick"}, "never guessed"),
         ({"preset": "jakal"}, "did you mean 'jackal'"),
         ({"preset": "jackal", "params_file": "absent.yaml"}, "absent.yaml is not a file"),
         ({"preset": "jackal", "console": "perhaps"}, "console must be true or false"),
-        ({"preset": "wheelchair", "cmd_vel_teleop_topic": "/cmd_vel"}, "a topic of its own"),
+        ({"preset": "turtlebot3", "cmd_vel_teleop_topic": "/cmd_vel"}, "a topic of its own"),
         ({"preset": "jackal", "namespace": "r1", "cmd_vel_topic": "/r1/cmd_vel_assisted"}, "a topic of its own"),
-        ({"preset": "wheelchair", "switch_input": "/cmd_vel"}, "the mux's own output"),
+        ({"preset": "turtlebot3", "switch_input": "/cmd_vel"}, "the mux's own output"),
     ],
 )
 def test_bad_arguments_are_refused_before_anything_starts(arguments, cause):
@@ -63,18 +64,18 @@ def test_each_robot_of_a_shared_file_gets_its_own_section(params):
 def test_the_later_of_two_files_wins_whatever_their_headings(params, tmp_path):
     (measured := tmp_path / "measured.yaml").write_text("/**/assistant: {ros__parameters: {max_accel: 0.3}}")
     own = params("assistant: {ros__parameters: {max_accel: 0.9, margin: 0.1}}")
-    assistant = nodes(RobotLaunch(preset="wheelchair", params_file=f"{own},{measured}"))["assistant"]
+    assistant = nodes(RobotLaunch(preset="turtlebot3", params_file=f"{own},{measured}"))["assistant"]
     assert (assistant.parameters["max_accel"], assistant.parameters["margin"]) == ("0.3", "0.1")
 
 
 def test_the_recorder_starts_only_when_asked():
-    assert "recorder" not in nodes(RobotLaunch(preset="wheelchair"))
-    assert "recorder" in nodes(RobotLaunch(preset="wheelchair", record=True))
+    assert "recorder" not in nodes(RobotLaunch(preset="turtlebot3"))
+    assert "recorder" in nodes(RobotLaunch(preset="turtlebot3", record=True))
     assert nodes(SimLaunch(record=True))["recorder"].parameters["folder"].parent.name == "simulated"
 
 
 def test_a_mux_can_stand_between_the_assistant_and_the_switch():
-    graph = nodes(RobotLaunch(preset="wheelchair", switch_input="cmd_vel_out"))
+    graph = nodes(RobotLaunch(preset="turtlebot3", switch_input="cmd_vel_out"))
     assert graph["off_switch"].remappings == {"cmd_vel_assisted": "cmd_vel_out"}
     assert graph["assistant"].remappings == {}
 

@@ -8,7 +8,7 @@ from obedience_ros.errors import ObedienceError
 from obedience_ros.settings import specs
 from obedience_ros.teleop import AssistantSettings, Footprint
 
-ROBOTS, INPUTS = ("turtlebot3", "turtlebot4", "jackal", "wheelchair"), ("joystick", "keyboard")
+ROBOTS, INPUTS = ("turtlebot3", "turtlebot4", "jackal", "whill"), ("joystick", "keyboard")
 
 
 def read_text(tmp_path, text):

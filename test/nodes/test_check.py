@@ -12,7 +12,7 @@ from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from scan_shapes import scan_fields
-from sensor_msgs.msg import LaserScan, PointCloud2
+from sensor_msgs.msg import Image, LaserScan, PointCloud2
 from std_msgs.msg import Bool, UInt8
 
 from obedience_ros.bringup import graph
@@ -20,6 +20,8 @@ from obedience_ros.bringup.parameter_files import Robot, read_robot
 from obedience_ros.commissioning.check.robot_setup import ODOMETRY, SCAN, Setup
 from obedience_ros.commissioning.check.sensors import SensorSurvey
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.sim.lidar import ScanSettings
+from obedience_ros.sim.simulation import Simulation, SimulationSettings
 from obedience_ros.switch.settings import SwitchSettings
 
 EPOCH = 1.7e9
@@ -64,7 +66,7 @@ FAULTS = {
     "from the outline": (lambda tick, now: scan(tick, now, fill(slice(170, 190), 0.215)), odometry),
     "false returns": (lambda tick, now: scan(tick, now, dust), odometry),
     "frame_id varies": (lambda tick, now: scan(tick, now, frame="laser" if tick == 5 else "base_link"), odometry),
-    "no static transform": (lambda tick, now: scan(tick, now, frame="laser"), odometry),
+    "no transform joins": (lambda tick, now: scan(tick, now, frame="laser"), odometry),
     "no sensor sees": (lambda tick, now: scan(tick, now, angle_min=-2.0, angle_increment=4 / 360), odometry),
     "older than scan_timeout": (lambda tick, now: tick % 8 == 0 and scan(tick, now), odometry),
     "pose jumps": (scan, lambda now: odometry(now, x=0.2 * (now % 2 > 1))),
@@ -76,7 +78,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("words", FAULTS)
 def test_each_fault_of_a_sensor_is_named_and_a_good_one_has_none(words):
-    survey = SensorSurvey(Setup(Robot.of({"radius": 0.2}), SwitchSettings(), {}), {"scan": "/scan", "odom": "/odom"})
+    survey = SensorSurvey(Setup(Robot.of({"radius": 0.2}), SwitchSettings(), {}), "/{}".format)
     make_scan, make_odometry = FAULTS[words]
     for tick in range(30):
         now = EPOCH + tick / 10
@@ -86,6 +88,35 @@ def test_each_fault_of_a_sensor_is_named_and_a_good_one_has_none(words):
         survey.sample(tick / 10)
     complaints = [finding.message for finding in survey.findings(2.9) if finding.level]
     assert words in " ".join(complaints) if words else not complaints
+
+
+def survey_of_a_chair(tilt, **changes):
+    """It has a lidar, and a depth camera 1.2 m up that sees 35° above and below its axis."""
+    chair = {"footprint": [0.8, 0.3, -0.3, 0.3, -0.3, -0.3, 0.8, -0.3], "height": 1.4, "max_speed": 0.8}
+    camera = {"depth_topics": ["depth"], "depth_pose": [0.3, 0, 1.2, -math.radians(90 + tilt), 0, -math.pi / 2]}
+    robot = Robot.of({**chair, **camera, "max_accel": 1.0, **changes})
+    survey = SensorSurvey(Setup(robot, SwitchSettings(), {}), "/{}".format)
+    simulation = Simulation(SimulationSettings(world="empty"), robot.assistant, ScanSettings(), robot.sensors)
+    for tick in range(10):
+        simulation.advance(0.1)
+        for one in simulation.rig.poll(simulation.robot):
+            for name, message in one.messages(EPOCH + tick / 10):
+                survey.hear(tick / 10, name, survey.sensors.topics[name], message, EPOCH + tick / 10)
+        survey.sample(tick / 10)
+    warnings = " ".join(finding.message for finding in survey.findings(0.9) if finding.level)
+    return {(one.direction, one.hazard): one for one in survey.coverage.sights()}, warnings
+
+
+def test_coverage_follows_a_cameras_tilt_and_the_speed():
+    sights, warnings = survey_of_a_chair(tilt=20)
+    assert {one.verdict for one in sights.values() if one.direction == "ahead"} == {"in time"}
+    assert {one.verdict for one in sights.values() if one.direction != "ahead"} == {"not seen"}
+    assert "a stop takes" not in warnings
+
+    sights, warnings = survey_of_a_chair(tilt=60, max_speed=2.0)
+    farthest_floor = 1.2 / math.tan(math.radians(60 - 35.2)) + 0.3 - 0.8
+    assert sights["ahead", "drops"].reach == pytest.approx(farthest_floor, abs=0.1)
+    assert sights["ahead", "head height"].verdict == "not seen" and "drops ahead: seen to 2." in warnings
 
 
 @pytest.fixture
@@ -177,7 +208,10 @@ def test_a_lidar_is_placed_by_the_transforms_of_its_namespace(probe, check):
     transforms.publish(messages.TFMessage(transforms=[link]))
     probe.stream("/r1/scan", lambda: scan(next(ticks), time.time(), frame="laser"))
     probe.publisher(PointCloud2, "/r1/camera/points", listeners=0)
-    probe.publisher(LaserScan, "/r1/unfiltered", listeners=0)
+    probe.stream("/r1/unfiltered", lambda: scan(next(ticks), time.time(), frame="laser"))
+    probe.stream("/r1/rear", lambda: scan(next(ticks), time.time(), frame="rear_laser"))
+    probe.publisher(Image, "/r1/camera/color/image_raw", listeners=0)
     report = check("-n", "r1")
     assert "at x 0.25" in report["ok"] and "/r1/camera/points: to use it, list it in cloud_topics" in report["warning"]
-    assert "/r1/unfiltered" in report["ok"]
+    assert "/r1/unfiltered" in report["ok"] and "/r1/rear" in report["warning"] and "color" not in str(report)
+    assert report["record"] == "ros2 bag record -o drive /r1/cmd_vel /r1/scan /r1/tf_static"

@@ -137,3 +137,16 @@ def test_noise_does_not_bar_a_spin_that_has_room(spare, noise, spins):
     steps = [helper.step(tick / 20, (0, 1.5), (0, 1.5), scan) for tick, scan in enumerate(scans)]
     obeyed = np.mean([step.obeyed for step in steps])
     assert obeyed > 0.95 if spins else obeyed < 0.5
+
+
+@pytest.mark.parametrize(("accel", "gain", "start"), [(0.5, 1.0, 3.0), (1.7, 1.0, 0.3), (0.5, 1.3, 4.0)])
+def test_with_no_odometry_a_late_base_stops_short_though_it_is_brisker_than_its_settings(accel, gain, start):
+    """The settings promise only 0.5 m/s². The base takes each command up 0.3 s late."""
+    assistant = Assistant(radius=0.3, max_speed=1.0, max_accel=0.5, reaction_time=0.3, speed_gain=gain)
+    sent, speed, gap = [0.0] * 6, 0.0, start
+    for tick in range(200):
+        wall = [(0.3 + gap, y / 20) for y in range(-20, 21)]
+        sent.append(assistant.step(tick / 20, (1.0, 0.0), None, wall).command[0])
+        speed += min(max(gain * sent[tick] - speed, -accel / 20), accel / 20)
+        gap -= speed / 20
+    assert 0.01 < gap < 0.1

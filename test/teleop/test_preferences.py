@@ -57,5 +57,5 @@ def test_a_holonomic_base_is_steadied_sideways_and_slides_along_a_wall():
     helper = assistant(holonomic=True, steering="always")
     sent = [helper.step(n / 20, (0, 0), None, OPEN, sideways=0.5 + 0.3 * math.sin(n)).sideways for n in range(60)]
     assert np.mean(sent[30:]) == pytest.approx(0.5, abs=0.03) and np.std(sent[30:]) < 0.05
-    step = assistant(holonomic=True).step(0, (0.5, 0), None, wall(-2 + 0.225j, 2 + 0.225j), sideways=0.5)
+    step = assistant(holonomic=True).step(0, (0.5, 0), (0, 0), wall(-2 + 0.225j, 2 + 0.225j), sideways=0.5)
     assert (step.command, step.sideways) == ((0.5, 0), 0)

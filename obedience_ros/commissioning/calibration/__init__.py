@@ -1,1 +1,1 @@
-"""Braking and delays, measured from a bag of ordinary driving."""
+"""Braking, delays and the sensors' poses, measured from a bag of ordinary driving."""

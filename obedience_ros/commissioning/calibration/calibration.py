@@ -1,119 +1,98 @@
-"""From the fits to settings, each moved to the safe side of its error."""
+"""Measures all that a bag shows of a robot."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from obedience_ros.commissioning.calibration.latency import MIN_PAIRS, Latency, choose_pairs, fit_latency, match
-from obedience_ros.commissioning.calibration.motion import RecordedMotion, read_motion
-from obedience_ros.commissioning.calibration.response import Response, fit_response
+from obedience_ros.bringup.parameter_files import Robot
+from obedience_ros.commissioning.calibration.cameras import measure_camera
+from obedience_ros.commissioning.calibration.dynamics import AXES, measure_dynamics
+from obedience_ros.commissioning.calibration.lidars import measure_lidars
+from obedience_ros.commissioning.calibration.motion import Clock, read_commands, read_odometry
+from obedience_ros.commissioning.calibration.mounts import Mount, find_mounts, pose_numbers, read_transforms
+from obedience_ros.commissioning.calibration.result import Calibration
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag
-from obedience_ros.records.replay.topics import ODOMETRY, ORDERS, SCANS, choose_topic, find_lidars, find_odometry
-from obedience_ros.settings import specs
-from obedience_ros.teleop import AssistantSettings
+from obedience_ros.records.replay.topics import ODOMETRY, ORDERS, SCANS, choose_topic, find_odometry
 
-UNITS = {"max_accel": "m/s²", "max_turn_accel": "rad/s²", "reaction_time": "s", "scan_latency": "s"}
-AXES = {"max_accel": "speed", "max_turn_accel": "turn"}
-RESERVE, SPARE_TIME = 0.97, 0.01
-"""Besides two standard errors, braking is cut to this share, and delays grow by these seconds."""
-MAX_BRAKING_ERROR, MAX_TIME_ERROR, MAX_MISFIT = 0.25, 0.06, 0.5
-"""A fit that is worse than these gives no setting."""
-
-
-@dataclass
-class Calibration:
-    motion: RecordedMotion
-    settings: dict[str, float] = field(default_factory=dict)
-    """The safe values, by parameter name. What the drive did not show is left out, and `notes` say why."""
-    measured: dict[str, float] = field(default_factory=dict)
-    """The best estimates."""
-    responses: dict[str, Response] = field(default_factory=dict)
-    latencies: dict[str, Latency] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+MISPLACED = (0.01, 0.3)
+"""The metres, and the degrees, by which a sensor must be out for its pose to be written."""
 
 
 def calibrate(
-    path: Path, ceilings: Mapping[str, Any] | None = None, commands: str | None = None, odometry: str | None = None
+    path: Path,
+    values: Mapping[str, Any] | None = None,
+    commands: str | None = None,
+    odometry: str | None = None,
+    allow_higher: bool = False,
 ) -> Calibration:
-    """Measure a base from a bag. Braking is never set above its value in `ceilings`.
+    """Measure a base and its sensors from a bag.
+
+    Args:
+        path: The bag.
+        values: The assistant's parameters so far, by name. They need not give a size.
+        commands: The topic of what the base was sent. By default it is found.
+        odometry: The topic of its odometry. By default it is found, if there is one.
+        allow_higher: Whether the braking may be set above its value in `values`.
 
     Raises:
-        InputError: If the bag cannot be read, or lacks commands or odometry.
+        InputError: If the bag cannot be read, or has nothing to measure by.
     """
+    values, result = values or {}, Calibration()
+    robot = Robot.of({**values, "radius": 1.0, "footprint": None, "upper_footprint": None, "upper_height": None})
     with Bag(path) as bag:
-        for role, kinds in (("commands", ORDERS), ("odometry", (ODOMETRY,))):
-            if not bag.topics(*kinds):
-                raise InputError(f"{bag.path} has no {role}, so it cannot show braking: record cmd_vel, odom and scan")
-        commands = choose_topic("commands", commands, bag.topics(*ORDERS), "cmd_vel", "cmd_vel_assisted")
-        result = Calibration(read_motion(bag, commands, find_odometry(bag, commands, odometry)))
-        result.notes += result.motion.notes
-        for axis, name in enumerate(AXES):
-            _measure_braking(result, axis, name, specs(AssistantSettings)[name].read((ceilings or {}).get(name, 99)))
-        _measure_reaction(result)
-        _measure_latency(result, bag, find_lidars(bag, commands))
+        offered = bag.topics(*ORDERS)
+        commands = choose_topic("commands", commands, offered, "cmd_vel", "cmd_vel_assisted") if offered else ""
+        odometry = find_odometry(bag, commands, odometry) if odometry or bag.topics(ODOMETRY) else None
+        transforms = read_transforms(bag, commands)
+        mounts = list(find_mounts(bag, robot.sensors, transforms, commands, result.notes))
+        lidars = [mount for mount in mounts if mount.kind.name == "lidar"]
+        if commands and (odometry or lidars):
+            ceilings = {name: getattr(robot.assistant, name) for name in AXES.values() if name in values}
+            _measure_drive(result, bag, (commands, odometry), lidars, {} if allow_higher else ceilings)
+        else:
+            missing = "odometry or scans" if commands else "commands"
+            why = f"{bag.path} has no {missing}, so it cannot show braking: record cmd_vel, odom and scan"
+            if len(mounts) == len(lidars):
+                raise InputError(why)
+            result.notes.append(why)
+        floor, ground = robot.assistant.floor_height, transforms.find("base_footprint", robot.sensors.base_frame)
+        floor = (0.0 if ground is None else float(ground[2, 3])) if floor is None else floor
+        for mount in [mount for mount in mounts if mount.kind.name != "lidar"]:
+            try:
+                result.sensors[mount.topic] = measure_camera(bag, mount, floor)
+            except InputError as error:
+                result.notes.append(f"No pose for {mount.topic}: {error}")
         result.notes += bag.notes
+    for kind in robot.sensors.kinds():
+        listed = [mount for mount in mounts if mount.kind == kind and mount.listed]
+        if len(listed) == len(getattr(robot.sensors, kind.topics)) and (poses := _new_poses(result, listed)):
+            result.poses[kind.poses] = poses
     return result
 
 
-def _measure_braking(result: Calibration, axis: int, name: str, ceiling: float) -> None:
-    commands, measured, word = result.motion.commands[axis], result.motion.measured[axis], AXES[name]
-    fit = fit_response(commands, measured)
-    if fit is None:
-        why = f"the drive never changed its {word}"
-    elif np.ptp(measured.values) and np.isin(measured.values.round(5), commands.values.round(5)).mean() > 0.995:
-        why = f"the odometry's {word} only repeats the commands, as when a base has no wheel encoders"
-    elif fit.misfit > MAX_MISFIT or not np.ptp(measured.values):
-        why = f"the odometry's {word} does not follow the commands; was the robot pushed, or driven on another topic?"
-    else:
-        result.responses[word] = fit
-        why = f"the drive was too gentle, or the odometry too coarse, to show it; let go at full {word} a few times"
-        if fit.stops and fit.braking_error < MAX_BRAKING_ERROR:
-            safe = RESERVE * min(fit.braking * math.exp(-2 * fit.braking_error), fit.weakest)
-            result.measured[name], result.settings[name] = fit.braking, min(float(f"{safe:.3g}"), ceiling)
-            if fit.weakest < 0.85 * fit.braking:
-                result.notes.append(f"{name} is that of the weakest stop, which was clearly worse than the rest.")
-            if safe > ceiling:
-                result.notes.append(f"{name} stays at your {ceiling:g}: one drive shows one floor and one load.")
-            return
-    result.notes.append(f"No {name}: {why}")
-
-
-def _measure_reaction(result: Calibration) -> None:
-    fits = [fit for fit in result.responses.values() if fit.reaction_error < MAX_TIME_ERROR]
-    if not fits:
-        result.notes.append("No reaction_time: the odometry shows no sharp answer to a command")
-        return
-    # An axis counts for its own delay only if that is clearly longer than the better measured one's.
-    fits.sort(key=lambda fit: fit.reaction_error)
-    fit = fits[-1] if fits[-1].reaction_time - 2 * fits[-1].reaction_error > fits[0].reaction_time else fits[0]
-    result.measured["reaction_time"] = fit.reaction_time
-    result.settings["reaction_time"] = min(round(fit.reaction_time + 2 * fit.reaction_error + SPARE_TIME, 3), 2.0)
-
-
-def _measure_latency(result: Calibration, bag: Bag, topics: list[str]) -> None:
-    motion = result.motion
-    for topic in topics:
-        times = motion.time(np.array([time for time, *_ in bag.raw_messages([topic], SCANS)]))
-        pairs = choose_pairs(times, *motion.measured)
-        wanted, raw = set(pairs.ravel().tolist()), enumerate(bag.raw_messages([topic], SCANS))
-        scans = {index: bag.decode(*message[1:]) for index, message in raw if index in wanted}
-        matches = {(a, b): match(scans[a], scans[b]) for a, b in pairs.tolist() if scans[a] and scans[b]}
-        found = {pair: moved for pair, moved in matches.items() if moved is not None}
-        if len(found) < MIN_PAIRS:
-            result.notes.append(f"No scan_latency for {topic}: too few of its scans could be matched with the next")
-            continue
-        fit = fit_latency(times[np.array(list(found))], np.array(list(found.values())), *motion.measured)
-        if fit.high - fit.low > 3 * MAX_TIME_ERROR or fit.costs.min() > 0.8 * np.median(fit.costs):
-            result.notes.append(f"No scan_latency for {topic}: no one delay fits; turn left and right near some walls")
-        else:
-            result.latencies[topic] = fit
-    if not topics:
+def _measure_drive(
+    result: Calibration, bag: Bag, topics: tuple[str, str | None], lidars: list[Mount], ceilings: Mapping[str, float]
+) -> None:
+    commands, odometry = topics
+    clock = Clock(*(Clock.read(bag, odometry, ODOMETRY) if odometry else Clock.read(bag, lidars[0].topic, SCANS)))
+    if clock.pace != 1:
+        result.notes.append(f"The stamps ran at {clock.pace:.2f} times the recorder's clock. Times are theirs.")
+    result.motion["commands"] = read_commands(bag, commands, clock)
+    if odometry:
+        result.motion["odometry"] = read_odometry(bag, odometry, clock, result.notes)
+    measure_dynamics(result, measure_lidars(result, bag, lidars, clock), ceilings)
+    if not lidars:
         result.notes.append("No scan_latency: the bag has no LaserScan")
-    if fits := result.latencies.values():
-        result.measured["scan_latency"] = max(0.0, *(fit.best for fit in fits))
-        result.settings["scan_latency"] = round(max(0.0, *(fit.high for fit in fits)) + SPARE_TIME, 3)
+
+
+def _new_poses(result: Calibration, mounts: Sequence[Mount]) -> list[float]:
+    """Six numbers for each of these sensors, if all are placed and one is misplaced. Otherwise TF stays in charge."""
+    poses, misplaced = list[float](), False
+    for mount in mounts:
+        if mount.pose is None:
+            return []
+        found = result.sensors.get(mount.topic)
+        poses += found.pose if found else pose_numbers(mount.pose)
+        misplaced |= bool(found and ((found.shift or 0) > MISPLACED[0] or (found.twist or 0) > MISPLACED[1]))
+    return poses if misplaced else []

@@ -16,7 +16,14 @@ SPIKE = 0.3
 def beam_findings(
     scans: Sequence[Any], row: SensorStatus, sensors: Sensors, has_size: bool
 ) -> Iterator[tuple[int, str]]:
-    """Each is a level and its words."""
+    """Each finding is a diagnostic level and its words.
+
+    Args:
+        scans: One lidar's latest `LaserScan` messages.
+        row: Its status.
+        sensors: All of the robot's.
+        has_size: Whether the robot's outline is known.
+    """
     if len(scans) < 3 or len({len(scan.ranges) for scan in scans}) > 1 or len(scans[0].ranges) < 3:
         return
     ranges, nearest = np.array([scan.ranges for scan in scans], float), scans[-1].range_min

@@ -18,7 +18,11 @@ BOOL, JOY = "std_msgs/msg/Bool", "sensor_msgs/msg/Joy"
 def switch_findings(node: Node, setup: Setup, status: Status | None, offset: float | None) -> list[Health]:
     """A running switch reports its own faults. Before that, the same functions are asked here.
 
-    `offset` is the seconds by which the odometry's stamps trail our clock.
+    Args:
+        node: A hidden node in the robot's namespace.
+        setup: The switch's settings and topics.
+        status: That of the running switch, if there is one.
+        offset: The seconds by which the odometry's stamps trail our clock, if it has any.
     """
     output = setup.topic(node, "cmd_vel")
     if status:

@@ -3,9 +3,8 @@
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
@@ -13,6 +12,8 @@ from rclpy.parameter import Parameter
 
 from obedience_ros.bringup.parameter_files import Robot
 from obedience_ros.commissioning.check.commands import switch_findings
+from obedience_ros.commissioning.check.coverage import Coverage
+from obedience_ros.commissioning.check.listening import SensorListener
 from obedience_ros.commissioning.check.robot_setup import (
     ODOMETRY,
     TWISTS,
@@ -22,17 +23,13 @@ from obedience_ros.commissioning.check.robot_setup import (
     published,
     read_files,
 )
-from obedience_ros.commissioning.check.sensors import SensorSurvey
-from obedience_ros.errors import InputError
-from obedience_ros.ros import wiring
-from obedience_ros.ros.clock import onward_clock
 from obedience_ros.ros.diagnostics import ERROR, OK, TOPIC, WARN, Health, full_name
 from obedience_ros.ros.listening import Listener, hear_static_transforms
 from obedience_ros.ros.loop import Loop
 from obedience_ros.ros.remote import hidden_node
 from obedience_ros.ros.resumption import NOT_NEUTRAL
 from obedience_ros.switch.status import Status
-from obedience_ros.teleop.sensing.sensors import ODOM, SensorSettings
+from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 SETTLED = 1.0
 """Seconds without a new topic after which discovery is taken to be over."""
@@ -44,8 +41,31 @@ PERIOD = 0.2
 JOURNAL, STATUS = "assistant/journal", "off_switch/status"
 
 
-def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: float) -> tuple[list[Health], str | None]:
-    """The findings and, if there is neither an assistant nor a file, a first parameter file."""
+class Inspection(NamedTuple):
+    """What was found.
+
+    Attributes:
+        findings: Each with its level.
+        parameters: A first parameter file, if nothing gives the robot's size.
+        record: The command that records a drive for calibration.
+        coverage: What the sensors show, if the robot's size is known.
+    """
+
+    findings: list[Health]
+    parameters: str | None = None
+    record: str | None = None
+    coverage: Coverage | None = None
+
+
+def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: float) -> Inspection:
+    """Inspect a live robot. It publishes nothing.
+
+    Args:
+        namespace: The robot's.
+        sources: Parameter files and presets, for those of our nodes that are not running.
+        seconds: How long to listen to the sensors.
+        timeout: The most seconds to wait for any one thing.
+    """
     values, switch, topics = read_files(sources)
     with hidden_node(namespace) as node:
         inspector = _Inspector(node, timeout)
@@ -58,11 +78,12 @@ def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: flo
             if status := inspector.status:
                 running = replace(switch, **inspector.switch_settings())
                 setup = Setup(setup.robot, running, {**setup.topics, "cmd_vel": status.output})
-            found, survey = inspector.check(setup, seconds)
+            report = inspector.check(setup, seconds)
             if inspector.final_graph() == known:
                 break
-        file = first_file(node, setup, survey.unplaced()) if survey and not setup.has_size else None
-        return list({one.message: one for one in found}.values()), file
+    if sources and report.parameters:
+        report.findings.append(Health(ERROR, "--params gives no footprint or radius: the size is never guessed"))
+    return report
 
 
 class _Inspector:
@@ -113,47 +134,23 @@ class _Inspector:
         hold, stops = call.result().values if call.done() else (None, None)
         return {"hold_mux": hold.bool_value, "e_stops": tuple(stops.string_array_value)} if hold and stops else {}
 
-    def check(self, setup: Setup, seconds: float) -> tuple[list[Health], SensorSurvey | None]:
-        """An arm has no sensors of ours to listen to."""
-        is_arm = self._count("reacher") and not self._count("assistant")
-        found, survey = ([], None) if is_arm else self._listen(setup, seconds)
-        if is_arm:
+    def check(self, setup: Setup, seconds: float) -> Inspection:
+        """Listen for so many seconds. An arm has no sensors of ours to listen to."""
+        report, offset = Inspection([]), None
+        if self._count("reacher") and not self._count("assistant"):
             self._spin(lambda: self._health, self._timeout)
-        found += switch_findings(self._node, setup, self.status, survey.odometry_offset() if survey else None)
+        else:
+            listener = SensorListener(self._node, setup, self._transforms)
+            found, survey = listener.listen(self._spin, self._timeout, seconds), listener.survey
+            file = None if setup.has_size else first_file(self._node, setup, survey.unplaced())
+            report, offset = (
+                Inspection(found, file, listener.record_command(), survey.coverage),
+                survey.odometry_offset(),
+            )
+        found = report.findings + switch_findings(self._node, setup, self.status, offset)
         found += [*self._assistant_findings(setup), *self._own_words(" ".join(one.message for one in found))]
-        return found + [Health(ERROR, f"{name} is in the graph, but is silent") for name in self._silent()], survey
-
-    def _listen(self, setup: Setup, seconds: float) -> tuple[list[Health], SensorSurvey | None]:
-        node, now = self._node, onward_clock(self._node)
-        topics = {name: setup.topic(node, name) for name in (*setup.robot.sensors.wiring(), ODOM)}
-        survey, names = SensorSurvey(setup, topics), {topic: name for name, topic in topics.items()}
-
-        def hear(topic: str, kind: str, message: Any) -> None:
-            survey.hear(now(), names[topic], kind, message, node.get_clock().now().nanoseconds / 1e9)
-
-        def look() -> bool:
-            listener.look(*names)
-            if len(placed) < len(self._transforms):
-                placed[:] = self._transforms
-                with suppress(InputError):  # A sensor that a bad transform leaves unplaced is named.
-                    survey.sensors.place(placed)
-            survey.sample(now())
-            return all(survey.counts[name] or not node.count_publishers(topic) for name, topic in topics.items())
-
-        listener, placed = Listener(node, hear), list[Any]()
-        self._spin(look, self._timeout)
-        self._spin(lambda: look() and False, seconds)
-        listener.close()
-        found = list(survey.findings(now()))
-        for name, kind in survey.sensors.topics.items():
-            found += wiring.source_faults(node, topics[name], [kind], "the assistant's input", required=False)
-        for message in dict.fromkeys(kind.message for kind in SensorSettings.kinds()):
-            topics_of_type = {*published(node, message)}
-            if unused := sorted(topics_of_type - names.keys()):
-                settings = " or ".join(kind.topics for kind in SensorSettings.kinds() if kind.message == message)
-                level = OK if topics_of_type & names.keys() else WARN  # Often a raw form of one that is used.
-                found.append(Health(level, f"nothing guards by {', '.join(unused)}: to use it, list it in {settings}"))
-        return found, survey
+        found += [Health(ERROR, f"{name} is in the graph, but is silent") for name in self._silent()]
+        return report._replace(findings=list({one.message: one for one in found}.values()))
 
     def _assistant_findings(self, setup: Setup) -> list[Health]:
         if not self.snapshot:

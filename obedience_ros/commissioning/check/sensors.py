@@ -1,7 +1,7 @@
 """Findings about the sensors. Those that the assistant acts on come from its own `Sensors`; the rest are statistics."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from obedience_ros.commissioning.check.beams import beam_findings
+from obedience_ros.commissioning.check.coverage import Coverage, View
 from obedience_ros.commissioning.check.robot_setup import ODOMETRY, SCAN, Setup
 from obedience_ros.control.transforms import frame_name
 from obedience_ros.errors import InputError
@@ -16,9 +17,12 @@ from obedience_ros.records.journal import stamp_of
 from obedience_ros.ros.diagnostics import ERROR, OK, WARN, Health
 from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.sensing.sensors import ODOM, SensorStatus
+from obedience_ros.teleop.sensing.situation import Lookout
 from obedience_ros.teleop.sensing.stamps import LATEST
 
 KEPT = 200
+"""The most messages of a lidar or of the odometry that are kept."""
+CAMERAS = ("cloud", "depth")
 LATE, NEAR = 0.08, 0.3
 """Seconds of delay that are worth a warning, and metres within which a return may be the robot's own."""
 JUMP = 0.05
@@ -26,24 +30,44 @@ JUMP = 0.05
 
 
 class SensorSurvey:
-    """`topics` gives the full name of each of the assistant's topics."""
+    """Takes a few seconds of sensor messages, and judges them.
 
-    def __init__(self, setup: Setup, topics: Mapping[str, str]) -> None:
-        self._setup, self._topics = setup, topics
+    Args:
+        setup: The robot's sensors and size.
+        resolve: Gives the full name of one of the assistant's topics.
+
+    Attributes:
+        topics: The full name of each of those.
+        coverage: Set by `findings`, if the robot's size is known.
+    """
+
+    def __init__(self, setup: Setup, resolve: Callable[[str], str]) -> None:
         self.sensors = Assistant(**asdict(setup.robot.assistant), **asdict(setup.robot.sensors)).sensors
+        self._setup, self.topics = setup, {name: resolve(name) for name in self.sensors.topics}
+        self.coverage: Coverage | None = None
         self.counts, self.frames = Counter[str](), defaultdict[str, set[str]](set)
         self._kept = defaultdict[str, deque[tuple[float, Any]]](lambda: deque(maxlen=KEPT))
         self._arrivals = defaultdict[tuple[str, str], list[tuple[float, float]]](list)
         self._problems: deque[dict[str, str]] = deque(maxlen=5)
 
     def hear(self, time: float, name: str, kind: str, message: Any, clock: float) -> None:
+        """Take in a message.
+
+        Args:
+            time: Its arrival, in seconds on a steady clock.
+            name: Its topic, as the settings name it.
+            kind: Its ROS type.
+            message: The message.
+            clock: Its arrival on the ROS clock.
+        """
         if kind == self.sensors.topics[name]:
             self.counts[name] += 1
             self.frames[name].add(frame := frame_name(message.header.frame_id))
             for sensor in {(name, frame), (name, "")}:
                 self._arrivals[sensor].append((time, clock - stamp_of(message) / 1e9))
-            if kind in (SCAN, ODOMETRY):
-                self._kept[name].append((time, message))
+            if kind not in (SCAN, ODOMETRY):
+                self._kept[name].clear()
+            self._kept[name].append((time, message))
             with suppress(InputError):  # `problems` names it.
                 self.sensors.receive(time, name, message, clock)
 
@@ -62,9 +86,15 @@ class SensorSurvey:
             found += [*self._timing(row), *(self._odometry() if row.topic == ODOM else self._returns(row))]
             if row.readings and not any(level == ERROR for level, _ in found):
                 found.append((OK, _describe(row)))
-            yield from (Health(level, f"{self._topics[row.topic]}: {words}") for level, words in found)
-        if wide := [row for row in rows if row.kind in ("lidar", "cloud") and row.readings]:
+            yield from (Health(level, f"{self.topics[row.topic]}: {words}") for level, words in found)
+        if wide := [row for row in rows if row.kind in ("lidar", *CAMERAS) and row.readings]:
             yield from (Health(WARN, words) for words in self._view(wide))
+        if self._setup.has_size:
+            self.coverage = self._cover([row for row in rows if row.position and row.topic not in problems])
+            for sight in [sight for sight in self.coverage.sights() if sight.verdict == "too late"]:
+                seen = "{hazard} {direction}: seen to {reach:.2f} m, but a stop takes {needed:.2f} m"
+                cure = "aim the sensor farther out, calibrate, or lower the speed"
+                yield Health(WARN, f"{seen.format(**sight._asdict())}: {cure}")
 
     def odometry_offset(self) -> float | None:
         """The least seconds from a stamp of the odometry to its arrival, if it has any."""
@@ -73,8 +103,31 @@ class SensorSurvey:
 
     def unplaced(self) -> list[str]:
         """The sensors that neither TF nor a setting places."""
-        heard = {name: min(frames) for name, frames in self.frames.items() if frames and name != ODOM}
-        return [name for name, frame in heard.items() if self.sensors.mount(name, frame) is None]
+        wired = self.sensors.settings.wiring()
+        heard = {name: min(frames) for name, frames in self.frames.items() if frames and name in wired}
+        return [
+            name
+            for name, frame in heard.items()
+            if self.sensors.mount(name, frame) is None and not self.sensors.mounting(name, frame)
+        ]
+
+    def _cover(self, rows: list[SensorStatus]) -> Coverage:
+        views, cliffs, floor, delay = [], [], 0.0, 0.0
+        for row in rows:
+            if not (mounting := self.sensors.mounting(row.topic, row.frame)):
+                continue
+            floor, late = (
+                mounting.floor or 0.0,
+                1 / (row.rate or 1) + max(row.delay or 0, self.sensors.settings.scan_latency or 0),
+            )
+            if row.kind in CAMERAS:
+                views.append(View.of(self._kept[row.topic][-1][1], mounting))
+            elif lookout := self.sensors.perception.sources[row.topic, row.frame].reading.lookout:
+                cliffs.append(Lookout(*lookout, late))
+            else:
+                continue
+            delay = max(delay, late)
+        return Coverage(self._setup.robot.assistant, floor, views, cliffs, delay)
 
     def _timed(self, row: SensorStatus) -> SensorStatus:
         """With the timing of the whole survey, since that of the last message may be a stall of this process."""
@@ -99,7 +152,7 @@ class SensorSurvey:
 
     def _odometry(self) -> Iterator[tuple[int, str]]:
         if len(kept := self._kept[ODOM]) < 2:
-            yield WARN, "there is no odometry, so no stop can be confirmed, nor braking measured: set odom_topic"
+            yield WARN, "there is no odometry, so no stop can be confirmed: if the base has any, set odom_topic"
             return
         places = np.array([complex(one.pose.pose.position.x, one.pose.pose.position.y) for _, one in kept])
         speeds = np.array([abs(complex(one.twist.twist.linear.x, one.twist.twist.linear.y)) for _, one in kept])
@@ -112,9 +165,12 @@ class SensorSurvey:
     def _returns(self, row: SensorStatus) -> Iterator[tuple[int, str]]:
         if len(frames := sorted(self.frames[row.topic])) > 1:
             yield WARN, f"its frame_id varies ({', '.join(map(repr, frames))}): give each sensor a topic and one frame"
+        if row.warning:
+            yield WARN, row.warning
         if row.own_returns:
             yield WARN, f"{row.own_returns} returns inside the footprint are taken for the robot: see that they are"
-        yield from beam_findings([scan for _, scan in self._kept[row.topic]], row, self.sensors, self._setup.has_size)
+        scans = [scan for _, scan in self._kept[row.topic] if row.kind == "lidar"]
+        yield from beam_findings(scans, row, self.sensors, self._setup.has_size)
 
     def _view(self, rows: list[SensorStatus]) -> Iterator[str]:
         bearings, seen = np.radians(np.arange(-179.5, 180)), np.zeros(360, bool)

@@ -36,6 +36,13 @@ class Motion(NamedTuple):
     def scaled(self, share: float) -> "Motion":
         return Motion(self.speed * share, self.turn * share, self.sideways * share)
 
+    def times(self, gains: "Motion") -> "Motion":
+        return Motion(self.speed * gains.speed, self.turn * gains.turn, self.sideways * gains.sideways)
+
+    def faster(self, other: "Motion") -> "Motion":
+        """On each axis, whichever of the two is larger in size."""
+        return Motion(*map(partial(max, key=abs), self, other))
+
     def midway_to(self, other: "Motion") -> "Motion":
         return Motion(
             (self.speed + other.speed) / 2, (self.turn + other.turn) / 2, (self.sideways + other.sideways) / 2

@@ -5,6 +5,7 @@ import math
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -62,6 +63,9 @@ class Perception:
         self.time, self._numbers = -math.inf, itertools.count()
         self._sent: deque[tuple[float, Motion]] = deque()
         """When each of the commands that may not have reached the wheels was sent."""
+        self._gains = Motion(settings.speed_gain, settings.turn_gain, settings.speed_gain)
+        self._fastest: Motion | None = None
+        """With no odometry, the most that the velocity can be."""
         self._lookouts: dict[Hashable, Lookout] = {}
         self.forget()
 
@@ -95,12 +99,18 @@ class Perception:
             self.odometer.pose = self.odometer.pose.after(coasting, self.kinematics.braking_time(coasting) / 2)
             self.odometer.reset()
             self._sent.clear()
-            seconds, self.command = 0.0, STILL
+            seconds, self.command, self._fastest = 0.0, STILL, None
         if not self._sent or self._sent[-1][1] != self.command:
             self._sent.append((time - seconds, self.command))
         while len(self._sent) > 1 and self._sent[1][0] <= time - self.settings.reaction_time:
             self._sent.popleft()
-        self.odometer.move(time, seconds, velocity, self.command, pose)
+        if velocity is None and pose is None:
+            # `max_accel` is only the least that the base can do, so it may speed up faster than it is taken to.
+            command, fastest = self._sent[0][1].times(self._gains), self._fastest or self.odometer.velocity
+            self._fastest = self.kinematics.accelerate(fastest, command, seconds).faster(command)
+        else:
+            command, self._fastest = self.command, None
+        self.odometer.move(time, seconds, velocity, command, pose)
 
     def add(self, sensor: Hashable, time: float, reading: Reading) -> None:
         """Take in a reading.
@@ -143,8 +153,10 @@ class Perception:
         pose, lookouts = self.odometer.pose, tuple(self._lookouts.values())
         obstacles, overhangs, drops = self.map.layers(pose)
         people = self._tracker.people(self.time, pose)
-        velocity, peak = self.odometer.velocity, self._peak()
-        return Situation(velocity, obstacles, overhangs, drops, hold, blind, people, self.time, peak, pose, lookouts)
+        velocity, peak, gains = self.odometer.velocity, self._peak(), self._fastest and self._gains
+        return Situation(
+            velocity, obstacles, overhangs, drops, hold, blind, people, self.time, peak, pose, lookouts, gains
+        )
 
     def gap(self) -> float:
         """Metres from the outline to the nearest obstacle; infinite if there is none."""
@@ -156,16 +168,14 @@ class Perception:
         return Surroundings(np.append(now.obstacles.points, now.overhangs.points), now.drops.points, tuple(now.people))
 
     def _peak(self) -> Motion | None:
-        """Without odometry, the velocity has followed the commands at once, and so holds this already."""
+        """The velocity, with what the commands on their way may add. Overruled odometry has followed them already."""
+        if self._fastest:
+            return reduce(Motion.faster, (command.times(self._gains) for _, command in self._sent), self._fastest)
         if not self.odometer.measured:
             return None
         peak = reached = self.odometer.velocity
         since = self.time - self.settings.reaction_time
         for (sent, command), (replaced, _) in itertools.pairwise([*self._sent, (self.time, STILL)]):
             reached = self.kinematics.accelerate(reached, command, replaced - max(sent, since))
-            peak = Motion(*map(_larger, peak, reached))
+            peak = peak.faster(reached)
         return peak
-
-
-def _larger(one: float, other: float) -> float:
-    return other if abs(other) > abs(one) else one

@@ -10,6 +10,8 @@ from obedience_ros.teleop.base.settings import BodySettings
 class GuardSettings(BodySettings):
     margin: float = setting(0.022, "The gap that the guard keeps to what it sees.", unit="m", low=0.005, high=1)
     reaction_time: float = setting(0.05, "Delay from a command to the wheels.", unit="s", low=0, high=2)
+    speed_gain: float = setting(1.0, "With no odometry, the base's speed over its command.", low=0.1, high=10)
+    turn_gain: float = setting(1.0, "The same for turning.", low=0.1, high=10)
     scan_timeout: float = setting(
         0.5, "A sensor whose last measurement is older than this is lost.", unit="s", low=0.05, high=5
     )

@@ -54,6 +54,8 @@ class Situation(NamedTuple):
     pose: Pose = Pose()
     """The base's pose by odometry."""
     lookouts: Sequence[Lookout] = ()
+    gains: Motion | None = None
+    """With no odometry, the base's velocity for each unit of command. It may then reach a command at once."""
 
     @property
     def layers(self) -> list[Layer]:

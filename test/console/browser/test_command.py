@@ -68,7 +68,7 @@ def test_a_wheelchair_starts_among_pillars_that_leave_it_no_route_and_a_killed_s
     pillars = (np.hypot((x + 0.55) % 1.1 - 0.55, (y + 0.55) % 1.1 - 0.55) < 0.17) & (np.maximum(abs(x), abs(y)) < 1.5)
     Image.fromarray(np.where(pillars | (np.hypot(x, y) > 2.6), 0, 254).astype(np.uint8)).save(tmp_path / "arena.pgm")
     (tmp_path / "arena.yaml").write_text("image: arena.pgm\nresolution: 0.05\norigin: [-3, -3, 0]\n")
-    page = drive("--map", str(tmp_path / "arena.yaml"), "--params", "wheelchair")
+    page = drive("--map", str(tmp_path / "arena.yaml"), "--params", "whill")
     expect(page.locator("#score")).to_have_text("0 s 0 contacts")
 
     command = processes["drive"]

@@ -77,7 +77,7 @@ def jumping(world, topic):
 ANY = [late, very_late, frozen, silent]
 SENSOR_FAULTS = [*ANY, frozen_with_new_stamps, patchy, dusty]
 ODOMETRY_FAULTS = [no_twist, backward_twist, all_backward, all_zero, jumping]
-PRESETS = ["turtlebot3", "turtlebot4", "jackal", "wheelchair", "car", "holonomic"]
+PRESETS = ["turtlebot3", "turtlebot4", "jackal", "whill", "car", "holonomic"]
 
 
 def drive_with_a_fault(seed):
