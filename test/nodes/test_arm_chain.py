@@ -7,13 +7,15 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Point, Pose, PoseArray, Quaternion, Transform, TransformStamped, TwistStamped, Vector3
 from rclpy.serialization import serialize_message
-from reaching import CAMERA, TABLE
+from reaching import CAMERA, TABLE, practised
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Header, String
 
+from obedience_ros import storage
 from obedience_ros.bringup.arm import ArmLaunch
 from obedience_ros.nodes.arm_simulator import cloud_message
 from obedience_ros.nodes.reacher.senses import read_pose_array
+from obedience_ros.profiles import FORMAT
 from obedience_ros.ros.qos import LATCHED
 
 DOWN = Quaternion(y=1.0, w=0.0)
@@ -33,10 +35,11 @@ def test_a_serialised_list_is_read_whatever_its_padding(frame, count):
     assert (stamp, name, rows.tolist()) == (7.5, frame, [[0.1, 0.2, index, 0, 1, 0, 0] for index in range(count)])
 
 
-def test_the_chain(start, probe):
+def test_the_chain(start, probe, tmp_path):
     tf_message = pytest.importorskip("tf2_msgs.msg").TFMessage
     reacher, switch = ArmLaunch(joy_modes=("x/y", "pitch/roll", "z/yaw"), gripper_button=1).nodes()
-    start(reacher, steering="always", tool_timeout=2.0, order_timeout=5.0)
+    storage.save(tmp_path / "reacher/default.json", FORMAT, 1, {"state": practised("joystick").state()})
+    start(reacher, profile_folder=str(tmp_path), tool_timeout=2.0, order_timeout=5.0)
     start(switch, timeout=2.0)
     decisions = probe.listen(String, "reacher/decisions", read=lambda text: json.loads(text.data))
     summaries = probe.listen(String, "reacher/summary", LATCHED, read=lambda text: json.loads(text.data))

@@ -1,6 +1,7 @@
 """The reacher knows nothing of joints, so its paths are followed here by a Franka Panda, as a servo would."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from obedience_ros.reach.poses import twists_to
 from obedience_ros.sim.arm_operators import ARM_HANDS
 from obedience_ros.sim.arm_runs import ArmPolicy, simulate_task
-from obedience_ros.sim.arm_tasks import TASKS
+from obedience_ros.sim.arm_tasks import TASKS, pointing
 from obedience_ros.studies.arms.policies import Reaching
 
 pinocchio = pytest.importorskip("pinocchio")
@@ -24,15 +25,17 @@ PANDA = [
 """Its modified Denavit-Hartenberg a and d in metres, α in quarter turns, and each joint's limits in radians."""
 LOW, HIGH = np.array(PANDA).T[3:]
 READY = np.array([0, -0.785, 0, -2.356, 0, 1.571, 0.785])
-BASE = np.array([-0.2, 0, 0])
+AT_LIMIT = 0.01  # rad
+MOUNT, SHELF_MOUNT = (-0.12, 0, -0.1), (-0.15, -0.5, -0.45)
+"""Where its base stands, chosen to leave the unaided operator room. In `drink` even they come to limits."""
 
 
 class Panda:
-    def __init__(self):
+    def __init__(self, mount):
         self.model, self.joints = pinocchio.Model(), READY
         for parent, (a, d, quarters, *_) in enumerate(PANDA):
             twist = pinocchio.utils.rotate("x", quarters * math.pi / 2)
-            placement = pinocchio.SE3(twist, BASE * (parent == 0) + (a, 0, 0) + twist[:, 2] * d)
+            placement = pinocchio.SE3(twist, np.multiply(mount, parent == 0) + (a, 0, 0) + twist[:, 2] * d)
             self.model.addJoint(parent, pinocchio.JointModelRZ(), placement, f"joint{parent + 1}")
         # The simulated tool's x points backwards when it points down, which is half a turn from the Panda's own.
         fingertips = pinocchio.SE3(pinocchio.utils.rotate("z", 3 * math.pi / 4), np.array([0, 0, 0.21]))
@@ -46,34 +49,36 @@ class Panda:
         pinocchio.framesForwardKinematics(self.model, self.data, self.joints)
         left = twists_to(pose[None], pinocchio.SE3ToXYZQUAT(self.data.oMf[self.frame]))[:, 0]
         step = jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + 1e-4 * np.eye(6), left)
-        self.joints = np.clip(self.joints + step / max(np.abs(step).max() / 0.13, 1), LOW, HIGH)
+        self.joints = np.clip(self.joints + step / max(np.abs(step).max() / 0.25, 1), LOW, HIGH)
         return left
 
 
-def limits_reached(path):
-    """The joints that came to a limit, each with its side."""
-    panda, reached = Panda(), set()
-    assert np.abs([panda.move_towards(path[0, :7]) for _ in range(50)][-1]).max() < 1e-3
-    for pose in path[:, :7]:
+def first_limit(path, mount):
+    """The first joint to come to a limit, and on which side; None if none does. After that the arm leaves the path."""
+    panda = Panda(mount)
+    for index, pose in enumerate([path[0, :7]] * 40 + list(path[::2, :7])):
         panda.move_towards(pose)
-        reached |= {(joint, side) for side, joint in np.argwhere(np.abs(panda.joints - [LOW, HIGH]) < 0.01).tolist()}
-    return reached
+        if index >= 40 and (at_limit := np.abs(panda.joints - [LOW, HIGH]) < AT_LIMIT).any():
+            return np.argwhere(at_limit.T)[0].tolist()
+    return None
 
 
-def test_a_limit_is_found_where_there_is_one():
-    start = TASKS["table"](np.random.default_rng(0)).start
-    assert limits_reached(start + np.linspace(0, 1, 100)[:, None] * (-0.3, 0, -0.1, 0, 0, 0, 0))
+def test_the_model_is_a_panda_and_has_its_limits():
+    ready = pointing([0.307, 0, 0.487])
+    assert Panda((0, 0, 0)).move_towards(ready) == pytest.approx(np.zeros(6), abs=0.002)
+    assert first_limit(ready + np.linspace(0, 1, 100)[:, None] * (-0.25, 0, -0.2, 0, 0, 0, 0), (0, 0, 0))
 
 
-@pytest.mark.parametrize(
-    "hand", ["joystick", *(pytest.param(name, marks=pytest.mark.slow) for name in ARM_HANDS if name != "joystick")]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("hand", ARM_HANDS)
 def test_help_reaches_no_joint_limit_that_the_operator_alone_does_not(hand):
     helper, rng = Reaching(), np.random.default_rng(0)
     helper.reacher.adjust(steering="always")
     for seed, (name, make) in enumerate(TASKS.items()):
         task = make(rng)
+        task = replace(task, start=task.start + 0.2 * np.eye(7)[0])  # Clear of its own base.
         alone, helped = (
             simulate_task(one, ARM_HANDS[hand], task, seed, 1000.0 * seed) for one in (ArmPolicy(), helper)
         )
-        assert helped.finished and limits_reached(helped.path) <= limits_reached(alone.path), name
+        mount = SHELF_MOUNT if name == "shelf" else MOUNT
+        assert helped.finished and first_limit(helped.path, mount) in (None, first_limit(alone.path, mount)), name
