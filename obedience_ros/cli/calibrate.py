@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--odometry", metavar="TOPIC", help="the odometry, if it is not found")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     own = read_values(arguments.params)
     result = calibrate(arguments.bag, own, arguments.commands, arguments.odometry, arguments.allow_higher)
     output, plot, rider = arguments.output, arguments.plot, _for_the_rider(result, own)
@@ -51,7 +51,6 @@ def run(arguments: Namespace) -> int:
         import_module("obedience_ros.commissioning.calibration.picture").draw(result, plot)
         if not arguments.json:
             print(f"Look at the fit in {plot}.")
-    return 0
 
 
 def _for_the_rider(result: Calibration, own: dict[str, Any]) -> dict[str, float]:

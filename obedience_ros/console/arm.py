@@ -76,7 +76,13 @@ def reach_part(state: RobotState, now: float) -> dict[str, Any] | None:
 
 
 def arm_parts(state: RobotState, runs: ArmRunLog, now: float) -> dict[str, Any]:
-    """The simulator's parts of a frame. `arm` says nothing of the help, so that a study may show it."""
+    """The simulator's parts of a frame. `arm` says nothing of the help, so that a study may show it.
+
+    Args:
+        state: What the nodes last said.
+        runs: The finished runs.
+        now: The time, by the clock of `state`.
+    """
     run, reacher = state.arm_run.get(now), state.reacher.get(now)
     helped = bool(reacher and not reacher.shadow)
     learning = bool(reacher and helped and reacher.burn_in < 1 and reacher.steering == "auto")

@@ -46,7 +46,13 @@ WHILE_WATCHED = {
 
 
 class RobotClient:
-    """The controller's `RobotInterface`. It is called in the server's thread, and does the work in the node's."""
+    """The controller's `RobotInterface`. It is called in the server's thread, and does the work in the node's.
+
+    Args:
+        node: The console's node.
+        state: What the other nodes last said.
+        simulated: Whether it may also publish `joy`, for the simulated arm.
+    """
 
     def __init__(self, node: Any, state: RobotState, simulated: bool) -> None:
         self._state = state

@@ -32,7 +32,14 @@ SAME_VIEW = 0.01
 
 
 class Frame:
-    """One cloud, without the gripper and its load. The work is put off until help needs it."""
+    """One cloud, without the gripper and its load. The work is put off until help needs it.
+
+    Args:
+        time: When it was measured.
+        given: Its points, one a row.
+        gripper: The shape to leave out.
+        tool: The tool's pose at that time.
+    """
 
     def __init__(self, time: float, given: Array, gripper: Gripper, tool: Array) -> None:
         self.time, self.given, self._gripper, self._tool = time, given, gripper, tool

@@ -29,10 +29,10 @@ def rivals(node: Node, topic: str, owner: str, other_inputs: Collection[str] = (
         owner: A node's full name.
         other_inputs: The robot's other command topics. Those of a MoveIt Servo that listens on `topic` are added.
     """
-    names, where = Counter(map(_name, node.get_publishers_info_by_topic(topic))), node.resolve_topic_name(topic)
+    names, where = Counter(map(node_of, node.get_publishers_info_by_topic(topic))), node.resolve_topic_name(topic)
     bypasses = {(name, where) for name in names.keys() - {owner}}
     for other in {*other_inputs, *_servo_inputs(node, topic)}:
-        senders = {*map(_name, node.get_publishers_info_by_topic(other))} - {owner}
+        senders = {*map(node_of, node.get_publishers_info_by_topic(other))} - {owner}
         bypasses |= {(name, node.resolve_topic_name(other)) for name in senders}
     found = [
         Health(ERROR, f"{name} also publishes on {route}, and so bypasses {owner}: remap its output")
@@ -59,7 +59,7 @@ def source_faults(node: Node, topic: str, types: Collection[str], role: str, *, 
     publishers, where = node.get_publishers_info_by_topic(topic), node.resolve_topic_name(topic)
     if required and not publishers:
         return [Health(WARN, f"nothing publishes on {where}, so {role} cannot work: start its node, or remap it")]
-    wrong = {(_name(one), one.topic_type) for one in publishers if types and one.topic_type not in types}
+    wrong = {(node_of(one), one.topic_type) for one in publishers if types and one.topic_type not in types}
     return [
         Health(ERROR, f"{name} publishes {kind} on {where}, so {role} cannot work: send {' or '.join(types)}")
         for name, kind in sorted(wrong)
@@ -83,7 +83,7 @@ def type_mismatches(node: Node, topic: str, sent_type: str) -> list[Health]:
     cure = f"if it is the robot, set the parameter stamped to {str(not sent_type.endswith('Stamped')).lower()}"
     where = node.resolve_topic_name(topic)
     return [
-        Health(ERROR, f"{_name(one)} listens on {where} for {one.topic_type}, but {sent_type} is sent: {cure}")
+        Health(ERROR, f"{node_of(one)} listens on {where} for {one.topic_type}, but {sent_type} is sent: {cure}")
         for one in listeners(node, topic)
         if one.topic_type != sent_type
     ]
@@ -121,7 +121,8 @@ def _servo_inputs(node: Node, topic: str) -> Iterator[str]:
                 yield from (name for name, types in inputs if {JOINT_JOG, POSE} & {*types})
 
 
-def _name(endpoint: Any) -> str:
+def node_of(endpoint: Any) -> str:
+    """The full name of the node that a publisher or a subscriber belongs to."""
     return full_name(endpoint.node_namespace, endpoint.node_name)
 
 

@@ -28,7 +28,15 @@ COARSE = 4
 
 
 class Sweep:
-    """The space that the robot may cover before it is at rest, if it is given this command."""
+    """The space that the robot may cover before it is at rest, if it is given a command.
+
+    Args:
+        settings: The margin and the reaction time.
+        footprint: The robot's outline.
+        base: How it moves.
+        command: What it would be told.
+        situation: Its velocity, and for how long a command holds.
+    """
 
     def __init__(
         self, settings: GuardSettings, footprint: Footprint, base: Kinematics, command: Motion, situation: Situation

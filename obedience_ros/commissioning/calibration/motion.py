@@ -32,7 +32,13 @@ class Clock:
 
     @staticmethod
     def read(bag: Bag, topic: str, kind: str) -> np.ndarray:
-        """Two rows: the arrival and the stamp of each message on a topic, in seconds from the start of the bag."""
+        """Two rows: the arrival and the stamp of each message on a topic, in seconds from the start of the bag.
+
+        Args:
+            bag: An open bag.
+            topic: A topic of stamped messages.
+            kind: The full name of their type.
+        """
         rows = [(time, (stamp_of(message) - bag.start) / 1e9) for time, _, message in bag.messages([topic], kind)]
         return np.reshape(rows, (-1, 2)).T
 
@@ -54,7 +60,13 @@ class Clock:
 
 
 def read_commands(bag: Bag, topic: str, clock: Clock) -> tuple[Series, Series]:
-    """The speed and the turn rate that the base was told. Raises `InputError` if too few messages are usable."""
+    """The speed and the turn rate that the base was told. Raises `InputError` if too few messages are usable.
+
+    Args:
+        bag: An open bag.
+        topic: What the base was sent.
+        clock: Dates the messages.
+    """
     rows = [(time, *read_twist(twist)[:2]) for time, _, twist in bag.messages([topic], *ORDERS)]
     arrivals, speed, turn = _columns(rows, topic)
     return Series(clock.time(arrivals), speed), Series(clock.time(arrivals), turn)

@@ -59,4 +59,11 @@ class Calibration:
     notes: list[str] = field(default_factory=list)
 
     def add(self, name: str, best: float, safe: float) -> None:
+        """Record a setting.
+
+        Args:
+            name: The parameter.
+            best: Its best estimate.
+            safe: The value to use, which is rounded to three digits.
+        """
         self.measured[name], self.settings[name] = best, float(np.format_float_positional(safe, 3, fractional=False))

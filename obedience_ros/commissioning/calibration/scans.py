@@ -11,6 +11,7 @@ from obedience_ros.commissioning.calibration.motion import Clock
 from obedience_ros.commissioning.calibration.windows import Series
 from obedience_ros.records.bag import Bag
 from obedience_ros.records.replay.topics import SCANS
+from obedience_ros.teleop.sensing.geometry import as_rows
 
 SHORTEST, LONGEST = 0.08, 0.6
 """The seconds that may lie between the two scans of a pair."""
@@ -99,12 +100,12 @@ def match(old: np.ndarray, new: np.ndarray, guess: np.ndarray) -> Match | None:
     Returns:
         None if too few points fit, or if the surfaces do not fix the motion.
     """
-    tree, along, pose = KDTree(_rows(old)), np.roll(old, -2) - np.roll(old, 2), guess
+    tree, along, pose = KDTree(as_rows(old)), np.roll(old, -2) - np.roll(old, 2), guess
     normals = 1j * along / (np.abs(along) + 1e-9)
     for tolerance in (0.2, 0.1, 0.05, 0.03, 0.03, 0.03):
         turned = new * np.exp(1j * pose[2])
         moved = turned + complex(*pose[:2])
-        distances, nearest = tree.query(_rows(moved))
+        distances, nearest = tree.query(as_rows(moved))
         normal = normals[nearest]
         errors = ((moved - old[nearest]) * normal.conj()).real
         weights = (distances < 0.5) * (np.abs(along[nearest]) < 1.0) / (1 + (errors / tolerance) ** 2) ** 2
@@ -120,7 +121,7 @@ def match(old: np.ndarray, new: np.ndarray, guess: np.ndarray) -> Match | None:
 def _best_turn(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """A guess for `match`: the turn on the spot that lays the scans nearest to each other."""
     yaws = np.linspace(-0.9, 0.9, 25)
-    distances, _ = KDTree(_rows(old)).query(_rows((new[::4] * np.exp(1j * yaws)[:, None]).ravel()))
+    distances, _ = KDTree(as_rows(old)).query(as_rows((new[::4] * np.exp(1j * yaws)[:, None]).ravel()))
     return np.array([0.0, 0.0, yaws[distances.clip(max=0.5).reshape(len(yaws), -1).mean(axis=1).argmin()]])
 
 
@@ -138,7 +139,3 @@ def _scan_points(bag: Bag, topic: str, pose: np.ndarray, count: int) -> Iterator
         points = points[np.abs(points) < 30]
         points = points[np.sort(np.unique(np.round(points / CELL), return_index=True)[1])]
         yield points[:: 1 + len(points) // MAX_POINTS]
-
-
-def _rows(points: np.ndarray) -> np.ndarray:
-    return np.column_stack((points.real, points.imag))

@@ -33,7 +33,7 @@ def switch_findings(node: Node, setup: Setup, status: Status | None, offset: flo
         found = [Health(WARN, "the off switch is not running, so nothing of ours can stop the robot yet")]
     found += [Health(ERROR, fault) for fault in dict.fromkeys(faults)]
     found += [*_bypasses(node, setup, output, {output}), *_stop_sources(node, setup)]
-    bases = {f"{_name(one)} ({one.topic_type.rpartition('/')[2]})" for one in wiring.listeners(node, output)}
+    bases = {f"{wiring.node_of(one)} ({one.topic_type.rpartition('/')[2]})" for one in wiring.listeners(node, output)}
     if bases:
         found.append(Health(OK, f"commands on {output} go to {', '.join(sorted(bases))}"))
     elif not any("nothing listens" in fault for fault in faults):
@@ -68,7 +68,7 @@ def _before_start(node: Node, setup: Setup, output: str, offset: float | None) -
 
 def _stop_sources(node: Node, setup: Setup) -> Iterator[Health]:
     for topic in (setup.topic(node, name) for name in setup.switch.e_stops):
-        senders = [_name(one) for one in node.get_publishers_info_by_topic(topic)]
+        senders = [wiring.node_of(one) for one in node.get_publishers_info_by_topic(topic)]
         if any("cliff" in name.lower() for name in (topic, *senders)):
             yield Health(WARN, f"a cliff sensor on the e-stop {topic} bars backing away too: list it in cliff_topics")
         elif len(senders) > 1:
@@ -81,7 +81,7 @@ def _bypasses(node: Node, setup: Setup, topic: str, visited: set[str]) -> Iterat
     """Follow commands from `topic` through any mux to the base, and name each other way in."""
     upstream = {setup.topic(node, name) for name in ("cmd_vel_teleop", "cmd_vel_assisted")}
     for listener in wiring.listeners(node, topic):
-        name, who = _name(listener), (listener.node_name, listener.node_namespace)
+        name, who = wiring.node_of(listener), (listener.node_name, listener.node_namespace)
         try:
             inputs = node.get_subscriber_names_and_types_by_node(*who)
             outputs = node.get_publisher_names_and_types_by_node(*who)
@@ -95,7 +95,7 @@ def _bypasses(node: Node, setup: Setup, topic: str, visited: set[str]) -> Iterat
         if setup.switch.hold_mux and onward:
             level, cure = WARN, f"{topic} must have the mux's top priority, so try a stop with it driving"
         for other in sorted(_of(inputs, TWISTS) - upstream - visited):
-            for sender in sorted({*map(_name, node.get_publishers_info_by_topic(other))}):
+            for sender in sorted({*map(wiring.node_of, node.get_publishers_info_by_topic(other))}):
                 yield Health(level, f"{sender} reaches {name} on {other}, past the off switch: {cure}")
         for next_topic in sorted(onward):
             yield from wiring.rivals(node, next_topic, name)
@@ -104,7 +104,3 @@ def _bypasses(node: Node, setup: Setup, topic: str, visited: set[str]) -> Iterat
 
 def _of(topics: list[tuple[str, list[str]]], kinds: Any) -> set[str]:
     return {topic for topic, types in topics if {*types} & {*kinds}}
-
-
-def _name(endpoint: Any) -> str:
-    return full_name(endpoint.node_namespace, endpoint.node_name)

@@ -7,7 +7,7 @@ from typing import Any
 from rclpy.node import Node
 
 from obedience_ros.bringup.parameter_files import Robot, parameter_paths, read_values
-from obedience_ros.bringup.sections import read_sections
+from obedience_ros.bringup.sections import merge, read_sections
 from obedience_ros.ros import twists, wiring
 from obedience_ros.settings import specs
 from obedience_ros.switch.settings import SwitchSettings
@@ -47,11 +47,9 @@ def offered(node: Node, kind: str) -> list[str]:
 
 def read_files(sources: Sequence[str]) -> tuple[dict[str, Any], SwitchSettings, dict[str, str]]:
     """The assistant's values, the switch's settings, and the topics that a `robot_launch` section gives."""
-    sections = [section for path in parameter_paths(sources) for section in read_sections(path)]
-    switch, launch = (
-        {name: value for section in sections if section.applies_to(node) for name, value in section.values.items()}
-        for node in ("off_switch", "robot_launch")
-    )
+    sections = read_sections(*parameter_paths(sources))
+    switch = merge(section for section in sections if section.applies_to("off_switch"))
+    launch = merge(section for section in sections if section.applies_to("robot_launch"))
     topics = {name.removesuffix("_topic"): topic for name, topic in launch.items() if name.endswith("_topic")}
     known = {name: switch[name] for name in specs(SwitchSettings) if name in switch}
     return read_values(sources), SwitchSettings.parse(known), topics

@@ -26,7 +26,13 @@ class Motion(NamedTuple):
 
     @classmethod
     def of(cls, name: str, pair: Sequence[float], sideways: float) -> "Motion":
-        """From a caller's (speed, turn)."""
+        """From a caller's (speed, turn).
+
+        Args:
+            name: The argument's name, for an error.
+            pair: The speed and the turn.
+            sideways: The speed to the left.
+        """
         try:
             speed, turn = pair.tolist() if isinstance(pair, np.ndarray) else pair
             return cls(float(speed), float(turn), float(sideways))
@@ -79,7 +85,13 @@ STILL = Motion()
 
 
 def approach(value: N, goal: N, most: float) -> N:
-    """Move `value` towards `goal` by at most `most`."""
+    """A value after one limited step.
+
+    Args:
+        value: Where it is.
+        goal: What it moves towards.
+        most: The size of the largest step.
+    """
     gap = abs(goal - value)
     return goal if gap <= most else value + (goal - value) / gap * most
 
@@ -129,7 +141,13 @@ class Kinematics:
         return order
 
     def alike(self, one: Motion, other: Motion, tolerance: float = TOLERANCE) -> bool:
-        """Whether two motions differ by at most this share of the limits on every axis."""
+        """Whether two motions are nearly the same.
+
+        Args:
+            one: A motion.
+            other: Another.
+            tolerance: The share of the limits by which they may differ on each axis.
+        """
         travel, turn = tolerance * self.limits.max_speed, tolerance * self.limits.max_turn
         return (
             abs(one.speed - other.speed) <= travel
@@ -138,7 +156,13 @@ class Kinematics:
         )
 
     def accelerate(self, velocity: Motion, command: Motion, seconds: float) -> Motion:
-        """The velocity after following a command for so long."""
+        """The velocity after following a command.
+
+        Args:
+            velocity: The velocity before.
+            command: What the base is told.
+            seconds: For how long.
+        """
         (speed, turn, sideways), limits = velocity, self.limits
         travel = approach(speed + 1j * sideways, command.speed + 1j * command.sideways, limits.max_accel * seconds)
         turn = approach(turn, command.turn, limits.max_turn_accel * seconds)
@@ -159,10 +183,18 @@ class Kinematics:
         tick: float,
         count: int,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Keep `velocity` for `delay` seconds, follow `command` for `hold` seconds, and then brake to rest.
+        """The complex positions and facings along paths that follow a command and then brake to rest.
 
-        The turn changes at `turn_factor` times `max_turn_accel`. The three arrays are columns, with a row for each
-        path. Returns the complex positions and facings after each of `count` ticks.
+        The three arrays are columns, with a row for each path.
+
+        Args:
+            velocity: The velocity at the start.
+            command: What the base is told.
+            delay: The seconds for which it keeps `velocity`.
+            hold: The seconds for which it then follows `command`.
+            turn_factor: The turn changes at this many times `max_turn_accel`.
+            tick: The seconds between two poses.
+            count: The number of poses on each path.
         """
         since = np.arange(0.5, count) * tick - delay
         braking = np.maximum(since - hold, 0.0)

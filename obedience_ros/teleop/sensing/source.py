@@ -50,7 +50,8 @@ class Source:
         """Forget what it has seen of the world, but not of the robot."""
         self.time, self.pose, self.reading, self.frozen = -math.inf, Pose(), Reading(NOTHING), False
         self.fan: Fan | None = None
-        self._speckle, self._cells, self._changes, self._sample = SpeckleFilter(self._urgent), None, 0, NOTHING
+        self._cells: np.ndarray | None = None
+        self._speckle, self._changes, self._sample = SpeckleFilter(self._urgent), 0, NOTHING
         self.fans.clear()
 
     def add(self, time: float, pose: Pose, reading: Reading, world: Map, sources: Collection["Source"]) -> None:
