@@ -11,7 +11,7 @@ from obedience_ros.studies.user_study.plan import StudyTask
 from obedience_ros.studies.user_study.questions import MAX_ANSWER
 
 STOP_PARTS = ("switch", "blockers", "clock", "stop_asked", "hint")
-WORLD_PARTS = ("problem", "scan", "drops", "people", "body", "scene", "run", "offer", "proposal")
+WORLD_PARTS = ("problem", "scan", "drops", "people", "body", "scene", "run", "arm", "offer", "proposal")
 """The parts of the console's frame that pass. Every other one is as it would be if no node had ever been heard."""
 _ALIKE_IN_EVERY_CONDITION = (LET_GO.title, "Contact")
 
@@ -24,15 +24,15 @@ def blinded_frame(controller: StudyController, page: Hashable, now: float) -> di
         page: Whose frame it is.
         now: The time on the console's clock.
     """
-    whole, card, live = frame(controller, page, now), _card(controller), controller.is_live
-    shown = frame(controller.blank, page, now)
-    shown |= {name: whole[name] for name in STOP_PARTS + WORLD_PARTS * live if name in whole}
-    if "question" not in card and controller.session.step:
-        shown["nodes"] = [HELPERS[controller.session.plan.kind], *shown["nodes"]]
+    whole, card, kind = frame(controller, page, now), _card(controller), controller.session.plan.kind
+    shown = dict.fromkeys(WORLD_PARTS) | frame(controller.blank, page, now)
+    shown |= {name: whole.get(name) for name in STOP_PARTS + (WORLD_PARTS if controller.is_live else ())}
+    simulators = ["arm" if kind == "arm" else "simulator"] if controller.settings.simulated else []
+    shown["nodes"] = [] if card["phase"] in ("question", "done") else [HELPERS[kind], *simulators]
     if controller.trial:
         shown["decision"] = whole["decision"] and {"order": whole["decision"]["order"]}
         shown["outcomes"] = [{**row, "reason": ""} for row in whole["outcomes"]]
-        if "simulator" in shown:
+        if "contact" in whole.get("simulator", ()):
             shown["simulator"]["contact"] = whole["simulator"]["contact"]
     headline = whole["headline"]
     if whole["switch"] == "running" and not (controller.trial and headline.title in _ALIKE_IN_EVERY_CONDITION):

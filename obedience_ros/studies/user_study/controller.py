@@ -22,7 +22,7 @@ from obedience_ros.studies.user_study.tables import INTERRUPTED
 from obedience_ros.studies.user_study.trial import RunningTrial
 
 ALWAYS_ALLOWED = ("leave", "stop", "resume", "veto")
-WORK = ("order", "choose", "allow")
+WORK = ("order", "choose", "allow", "mode", "grip")
 """The requests that move the robot. Any request that is in neither list is dropped, whatever the console may offer."""
 
 
@@ -49,7 +49,7 @@ class StudyController(Controller):
         """Whether the nodes that should run now have been heard."""
         state, since = self.state, self.stage.since
         heard = max(state.summary.time, state.reacher.time, state.supervisor.time) > since
-        return heard and (not self.settings.simulated or state.run.time > since)
+        return heard and (not self.settings.simulated or max(state.run.time, state.arm_run.time) > since)
 
     def handle(self, page: Hashable, request: PageRequest, now: float) -> None:
         session, step = self.session, self.session.step
@@ -89,7 +89,7 @@ class StudyController(Controller):
         for process in self.stage.ended():
             if (process.exit_code or 0) > 0:
                 raise SystemExit(f"the {process.name} {process.ending()}")
-        for summary in self.state.summary.last, self.state.supervisor.last:
+        for summary in self.state.summary.last, self.state.reacher.last, self.state.supervisor.last:
             if summary and summary.operator != OPERATOR:
                 raise SystemExit(f"a node is learning about the operator {summary.operator!r}: end it, and carry on")
 

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from obedience_ros.bringup.arguments import Launch, RobotLaunch, SimLaunch, SupervisorLaunch, given
 from obedience_ros.bringup.arm import ArmLaunch
+from obedience_ros.bringup.arm_simulation import arm_simulation
 from obedience_ros.bringup.graph import NodeSpec
-from obedience_ros.errors import SettingError
+from obedience_ros.errors import SettingError, UnknownNameError
+from obedience_ros.sim.arm_tasks import TASKS
 from obedience_ros.sim.maps import read_map
 from obedience_ros.sim.simulation import SimulationSettings
 from obedience_ros.studies.user_study.plan import StudyCondition, StudyPlan, StudyTask
@@ -45,6 +47,10 @@ def task_graph(plan: StudyPlan, record: SessionRecord, task: StudyTask) -> list[
         if not plan.costs:
             raise SettingError("the simulated rounds need the plan's costs, such as `costs: {time: 2, risk: 3}`")
         return SupervisorLaunch(console=True).nodes()
+    if plan.kind == "arm":
+        if (name := task.world or "table") not in TASKS:
+            raise UnknownNameError("world", name, TASKS)
+        return [*arm_simulation(name, task.seed), NodeSpec("console", {"simulated": True})]
     map_file = task.map and str(Path(record.plan_file).parent / Path(task.map).expanduser())
     world = SimulationSettings(**given(world=task.world, map=map_file), seed=task.seed, walkers=task.walkers)
     if map_file:

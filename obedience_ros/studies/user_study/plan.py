@@ -17,8 +17,8 @@ SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "plans").
 MAX_BYTES = 2**17
 _HELP = {"driving": ("none", "braking", "assistant"), "arm": ("none", "reacher")}
 _KEYS_OF_ONE_KIND = {
-    **dict.fromkeys(("map", "walkers", "preset", "tremor", "delay"), ("driving",)),
-    **dict.fromkeys(("world", "steering", "pace"), ("driving", "arm")),
+    **dict.fromkeys(("map", "walkers", "preset"), ("driving",)),
+    **dict.fromkeys(("world", "steering", "pace", "tremor", "delay"), ("driving", "arm")),
     **dict.fromkeys(("rounds", "options", "costs", "may_act_unasked", "burn_in", "answer_timeout"), ("supervisor",)),
 }
 

@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import Any
 
 from obedience_ros.console.state import RobotState
+from obedience_ros.control.modes import Cause
 from obedience_ros.studies.user_study.plan import StudyPlan
 from obedience_ros.studies.user_study.rounds import ChoiceRounds
 from obedience_ros.studies.user_study.tables import INTERRUPTED
@@ -31,6 +32,8 @@ class RunningTrial:
             self._stopped = status.engaged
         if (decision := state.decision.get(now)) and decision.ordered and not decision.blocked:
             self._changed.append(not decision.obeyed)
+        if (reach := state.reach_decision.get(now)) and any(reach.order) and reach.cause is not Cause.BLOCKED:
+            self._changed.append(not (reach.obeyed or (state.reacher.last and state.reacher.last.shadow)))
         progress = self._progress(state, now)
         if progress.pop("finished", False):
             self.outcome = "finished"
@@ -52,4 +55,7 @@ class RunningTrial:
             return {"seconds": now - self._began, **self._rounds.measures()}
         if run := state.run.last:
             return {"finished": run.arrived, "seconds": run.seconds, "contacts": run.contacts, "falls": run.falls}
+        if arm := state.arm_run.last:
+            counts = {"contacts": arm.touches, "spills": arm.spills, "switches": arm.switches}
+            return {"finished": arm.finished, "seconds": arm.seconds, **counts}
         return {"seconds": now - self._began}

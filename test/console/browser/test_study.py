@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,9 @@ from std_msgs.msg import String
 from study_rig import write_plan
 
 from obedience_ros.bringup.graph import NodeSpec
+from obedience_ros.reach.poses import twists_to
+from obedience_ros.reach.stick import read_mode
+from obedience_ros.sim.arm_world import WITHIN_GRASP
 from obedience_ros.studies.user_study.analysis import analyse
 from obedience_ros.studies.user_study.plan import SHIPPED
 from obedience_ros.studies.user_study.session import StudySession
@@ -38,6 +42,7 @@ window.WebSocket = class extends WebSocket {
     }
 };
 """
+PATIENCE = 25  # s for one trial.
 COMMENT = '=1+1; "wasd" y n, zoë'
 
 
@@ -65,9 +70,14 @@ class ScriptedParticipant:
         if self.phase() == "question":
             self.answer()
         else:
-            planted = self.is_planted
+            planted, deadline = self.is_planted, time.monotonic() + PATIENCE
+
+            def done():
+                assert time.monotonic() < deadline, self.page.inner_text("body")
+                return self.page.evaluate("frame.study.step") != key
+
             self.start()
-            self.work(self.page, planted, lambda: self.page.evaluate("frame.study.step") != key)
+            self.work(self.page, planted, done)
         self.page.wait_for_function("key => frame.study.step < key", arg=key)
         self.page.evaluate("new Promise(requestAnimationFrame)")
 
@@ -121,6 +131,46 @@ def drive(page, planted, done):
         page.keyboard.up(key)
 
 
+def reach(page, planted, done):
+    """Pick and place with the pad, in the mode that has most left to do. The planted effect is 12 needless switches."""
+
+    def change_mode():
+        name = page.locator("#arm-mode-name")
+        shown = name.inner_text()
+        page.keyboard.press("m")
+        expect(name).not_to_have_text(shown)
+
+    def look():
+        arm = page.evaluate("frame.arm")
+        return arm, arm and twists_to(np.array([arm["target"]]), np.array(arm["tool"]))[:, 0] / WITHIN_GRASP
+
+    page.wait_for_function("() => frame.arm?.mode")
+    for _ in range(12 * planted):
+        change_mode()
+    pad = page.locator("#pad").bounding_box()
+    middle = np.array([pad["x"], pad["y"]]) + pad["width"] / 2
+    while not done() and (seen := look())[0]:
+        arm, misses = seen
+        axes = read_mode(arm["mode"])
+        if arm["arrived"] or arm["finished"]:
+            page.keyboard.press("g")
+            page.wait_for_timeout(500)
+        elif max(abs(misses[axis]) for axis, _ in axes) < 0.7:
+            change_mode()
+        else:
+            page.mouse.move(*middle)
+            page.mouse.down()
+            while not done() and (misses := look()[1]) is not None and page.inner_text("#title") != "Let go first":
+                left = np.array([sign * misses[axis] for axis, sign in axes])
+                if max(abs(left)) < 0.4:
+                    break
+                stick = np.sign(left) * np.minimum(0.2 + abs(left) / 4, 1) * (abs(left) > 0.25)
+                page.mouse.move(*(middle - 0.3 * pad["width"] * stick[::-1]))
+                page.wait_for_timeout(50)
+            page.mouse.up()
+            page.wait_for_timeout(300)
+
+
 def choose(page, planted, done):
     """Order the cheapest option, and answer proposals rightly. The planted effect is to slip to A if it is dearest."""
     costs = [float(cost) for cost in re.findall(r"([\d.]+) ×", page.inner_text("#detail"))]
@@ -155,6 +205,7 @@ def arrive(processes, probe, open_page, tmp_path):
 
 SHORT = {
     "driving": (drive, {"practice": {}, "tasks": {"straight": {"world": "empty"}}}),
+    "arm": (reach, {"practice": {}, "tasks": {"table": {"world": "table", "seed": 1}}}),
     "supervisor": (choose, {"practice": {"warm_up": {"rounds": 10}}, "tasks": {"deliveries": {"rounds": 10}}}),
 }
 
@@ -193,6 +244,8 @@ def test_participants_finish_through_a_reload_and_crashes_and_the_planted_effect
         slips, losses = (analysis.measures[name].means for name in ("order_regret", "regret"))
         assert slips["obeys"] == slips["overrides"] == 0 < slips["asks"]
         assert effects["asked"] > 0 and losses["asks"] < slips["asks"]
+    elif name == "arm":
+        assert effects["switches"] == pytest.approx(12, abs=4)
     else:
         assert effects["seconds"] == pytest.approx(6, abs=3)
 

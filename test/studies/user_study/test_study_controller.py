@@ -9,7 +9,7 @@ import pytest
 from console_bench import ACTION, DECISION, ENGAGED, RELEASED, STOP, SUPERVISOR, Bench
 from study_rig import begin, complete
 
-from obedience_ros.console.requests import ACTS
+from obedience_ros.console.requests import ACTS, ARM_ACTS
 from obedience_ros.schema import plain
 from obedience_ros.studies.user_study import controller
 from obedience_ros.studies.user_study.blinding import blinded_frame
@@ -87,7 +87,7 @@ def test_the_page_is_sent_the_same_frames_whatever_the_condition_is_and_does(tmp
 def test_no_request_sets_the_help_or_the_hand_but_any_page_can_always_stop(tmp_path, robot):
     bench = StudyBench(begin(tmp_path, robot=robot))
     for _ in "before the trial", "during it":
-        for do in set(ACTS) - {"stop", "resume"}:
+        for do in {*ACTS, *ARM_ACTS} - {"stop", "resume"}:
             for on in False, True:
                 bench.press(do, on=on, steering="always")
         bench.press("start")

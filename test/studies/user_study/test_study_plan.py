@@ -35,7 +35,7 @@ def test_a_block_is_the_practice_then_the_repeated_tasks_then_the_workload_then_
     assert {(step.block, step.condition) for step in second} == {(2, "zq_brakes")}
 
 
-@pytest.mark.parametrize("name", ["driving", "supervisor"])
+@pytest.mark.parametrize("name", ["driving", "arm", "supervisor"])
 def test_each_shipped_plan_can_be_run(name, capsys):
     assert main(["study", name]) == 0
     assert f"{SHIPPED[name]} can be run" in capsys.readouterr().out
@@ -110,6 +110,7 @@ def test_a_real_robot_is_guarded_in_every_condition_and_between_trials_whatever_
     ("arguments", "cause"),
     [
         (["driving", "--robot", "preset:=jackal"], "only the simulator offers `help: none`"),
+        (["arm", "--robot"], "only the simulator offers `help: none`"),
         (["supervisor", "--robot", "operator:=ann"], "a study sets operator itself"),
     ],
 )
