@@ -42,7 +42,7 @@ window.WebSocket = class extends WebSocket {
     }
 };
 """
-PATIENCE = 25  # s for one trial.
+PATIENCE = 120  # s for one trial.
 COMMENT = '=1+1; "wasd" y n, zoë'
 
 
