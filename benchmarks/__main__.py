@@ -18,7 +18,7 @@ SPEED = (
     "arm_latency",
     "stops",
 )
-LONG = ("consent", "calibrate", "recorder", "histories", "faults", "chain", "link", "soak")
+LONG = ("people", "consent", "calibrate", "recorder", "histories", "faults", "chain", "link", "soak")
 
 
 def main(argv=None):

@@ -1,53 +1,72 @@
-"""Giving way to people: the robot is at rest before it can touch anyone, whether they walk on or stop."""
+"""Giving way to people: the robot is at rest before it can touch anyone, whether they walk on, stop or set off."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.clearance import Sweep
-from obedience_ros.teleop.sensing.people.track import WALKING
+from obedience_ros.teleop.sensing.people.person import Person
 from obedience_ros.teleop.sensing.situation import Situation
 
 BODY = 0.25
 """The radius in metres of a person's body, with the error of their track."""
-REACTION, WANDER = 0.05, 0.1
-"""After t seconds, someone who moves at v m/s may be v × (REACTION + WANDER × t) metres off their straight line."""
-GENTLE = 0.15
-"""The speed in m/s of nearing someone at which the robot allows for all of that. Below it, it allows for less."""
-HALTING = 2.5
-"""The deceleration in m/s² at which people stop."""
-LAG = 0.2
-"""Seconds for which someone may have been stopping before their track shows it."""
+WANDER = 0.15
+"""A walker strays from a straight line by up to this share of the way that they close in."""
+SETTING_OFF, BRISK = 0.6, 0.9
+"""Someone who stands may set off in any direction at SETTING_OFF m/s. That doubt fades as they near BRISK m/s."""
+IN_STEP = 0.4
+"""It also fades below this speed relative to the robot, in m/s, since they are then keeping pace with it."""
+HALTING, LAG = 2.5, 0.2
+"""People stop at up to HALTING m/s², and may have been doing so for LAG seconds before their track shows it."""
+PASSING = 0.4
+"""The share of its speed past someone that counts as the robot's speed towards them."""
+GENTLE = 0.1
+"""The speed in m/s towards someone at which the robot allows for all doubt. Below it, it allows for less."""
 ROUNDING = 1e-3
 """The speed in m/s at which the robot may seem to near someone in sliding past them."""
 
 
+class _Forecast(NamedTuple):
+    """After t seconds, a person is within `doubt` × t metres of `start` + `velocity` × t."""
+
+    start: complex
+    velocity: complex = 0j
+    doubt: float = 0.0
+    relative_speed: float = 0.0
+    """How fast they now move as seen from the robot, in m/s. It is zero for someone who keeps pace."""
+
+
 def yields_to_people(sweep: Sweep, situation: Situation) -> bool:
-    """Whether the robot can follow the sweep's command, and then brake, without nearing anyone who is too close.
+    """Whether the robot can follow the sweep's command, and then brake, without closing on anyone who is too near.
 
-    Each person is tried twice: walking straight on, and stopping as quickly as people do. Only the robot's own
-    motion counts as nearing, so it may always move away from someone, or along beside them.
-
-    The speed that makes a path doubtful is the lesser of the person's speeds over the ground and relative to the
-    robot. So someone who stands, or who keeps pace, gets no room beyond their `BODY`.
+    Only the robot's own motion counts, so it may always move away from someone, or along with them.
     """
-    travel, spin = complex(situation.velocity.speed, situation.velocity.sideways), 1j * situation.velocity.turn
-    guesses = []
-    for place, velocity in situation.people:
-        speed, way = min(abs(velocity), abs(velocity - travel - spin * place)), velocity * sweep.seconds
-        if sweep.may_come_near(place + way / 2, way / 2, BODY + speed * (REACTION + WANDER * sweep.seconds)):
-            guesses += [(place, velocity, speed), (place + velocity * (abs(velocity) / HALTING / 2 - LAG), 0, 0)]
-    if not guesses:
+    forecasts = [one for person in situation.people for one in _forecast(person, situation.velocity, sweep)]
+    if not forecasts:
         return True
-    (positions, backs), (starts, velocities, speeds) = sweep.longest_path(), np.array(guesses).T
+    (positions, backs), (starts, velocities, doubts, relative_speeds) = sweep.longest_path(), np.array(forecasts).T
     tick, gap = sweep.seconds / len(positions), situation.obstacles.outline.gap
     times = np.arange(1, len(positions) + 1)[:, None] * tick
-    places, doubts = starts + velocities * times, speeds.real * (REACTION + WANDER * times)
+    places, spreads = starts + velocities * times, doubts.real * times
     gaps = gap((places - positions) * backs)
-    if (gaps > BODY + doubts).all():
+    if (gaps > BODY + spreads).all():
         return True
-    # The gaps that there would be if the robot had stayed where it was a tick before.
+    # The speed of nearing compares each gap with the one that there would be had the robot not moved in that tick.
     before, backs_before = np.concatenate(([[0]], positions[:-1])), np.concatenate(([[1]], backs[:-1]))
-    nearing, pace = (gap((places - before) * backs_before) - gaps) / tick, np.abs(positions - before) / tick
-    runs_into = (nearing > ROUNDING) & (gaps < BODY + doubts * np.minimum(nearing / GENTLE, 1))
-    # Someone who closes in on the robot's side would be dragged along it. Driving away from them is still allowed.
-    brushes = (speeds.real > WALKING) & (gaps < BODY) & (pace > ROUNDING) & (nearing > -pace / 2)
-    return not (runs_into | brushes).any()
+    nearing = (gap((places - before) * backs_before) - gaps) / tick
+    closing = nearing + PASSING * np.minimum(np.abs(positions - before) / tick, relative_speeds.real)
+    too_near = gaps < BODY + spreads * np.minimum(closing / GENTLE, 1)
+    return not (too_near & ((nearing > ROUNDING) | (closing > GENTLE))).any()
+
+
+def _forecast(person: Person, robot: Motion, sweep: Sweep) -> tuple[_Forecast, ...]:
+    """That they walk on, and that they stop as quickly as people do; or nothing, if they stay far from the sweep."""
+    place, velocity, speed = person.position, person.velocity, abs(person.velocity)
+    relative_speed = abs(velocity - complex(robot.speed, robot.sideways) - 1j * robot.turn * place)
+    doubt = WANDER * min(speed, relative_speed)
+    doubt += SETTING_OFF * max(1 - speed / BRISK, 0) * min(relative_speed / IN_STEP, 1) * person.may_set_off
+    half_way = velocity * sweep.seconds / 2
+    if not sweep.may_come_near(place + half_way, half_way, BODY + doubt * sweep.seconds):
+        return ()
+    return _Forecast(place, velocity, doubt, relative_speed), _Forecast(place + velocity * (speed / HALTING / 2 - LAG))

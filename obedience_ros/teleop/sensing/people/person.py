@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 
 class Person(NamedTuple):
-    """Complex numbers on the base frame's axes: the centre in metres, and the velocity over the ground in m/s."""
+    """Someone near the robot. The numbers are complex, on the base frame's axes.
+
+    Attributes:
+        position: The centre of their body, in metres.
+        velocity: Over the ground, in m/s.
+        may_set_off: False for a pair of legs that never moved, while nobody else is about. It may be furniture.
+    """
 
     position: complex
     velocity: complex
+    may_set_off: bool = True

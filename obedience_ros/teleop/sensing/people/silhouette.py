@@ -1,4 +1,4 @@
-"""One reading as the tracker needs it: its returns in order of bearing, split into walls and blobs."""
+"""One reading as the tracker needs it: its returns in order of bearing, split into runs."""
 
 import numpy as np
 
@@ -10,23 +10,22 @@ from obedience_ros.teleop.sensing.reading import Fan
 LEG_RADIUS = 0.06
 CHANGE = 2 * LEG_RADIUS
 """Metres by which two places must differ to be more than noise, or more than two sides of one leg."""
-LEAST_RANGE = 3.5
-"""Metres within which a sensor is taken to have seen everything, though it had no return from so far."""
-DAYLIGHT, DAYLIGHT_PER_METRE = 0.03, 0.02
-"""There is daylight between returns that are over DAYLIGHT + DAYLIGHT_PER_METRE × range metres apart sideways."""
+THINNEST, THICKEST = 0.08, 0.22
+"""The widths of a leg in metres. The legs of furniture are thinner."""
 STANCE = 0.33
 """The most metres between the legs of someone who stands."""
+NEAR = 3.5
+"""Metres within which a sensor shows legs clearly, and is taken to have seen all, though it had no return so far off."""
+DAYLIGHT, DAYLIGHT_PER_METRE = 0.03, 0.02
+"""There is daylight between returns that are over DAYLIGHT + DAYLIGHT_PER_METRE × range metres apart sideways."""
 SHIN = 0.25
 """Metres above the ground below which a camera's marks are not tracked. The edges of ramps and kerbs seem to slide."""
-WIDEST = 0.7
-"""Metres beyond which a run of returns is a wall, and no part of a person."""
 
 
 class Silhouette:
     """The outline that one sensor saw. All points are complex, in the odometry frame.
 
-    A run is a row of returns with neither daylight nor a leg's depth between them. A blob is a short run, such as a
-    leg, a chest or a post.
+    A run is a row of returns with neither daylight nor a step in depth between them: a leg, a chest, a post or a wall.
 
     Args:
         time: When the reading was measured, in seconds.
@@ -35,45 +34,49 @@ class Silhouette:
         marks: What it showed, with heights, if it is a camera's.
 
     Attributes:
-        origin: Where the sensor was.
-        flat: Whether it is a flat lidar, which sees legs and not bodies.
+        flat: Whether the sensor is a flat lidar, which sees legs and not bodies.
         returns: In order of bearing.
-        walls: The returns of the long runs.
-        surfaces: The middle return of each blob.
-        blobs: The centre of each blob, which lies behind that return.
-        widths: Each blob's width in metres.
-        free_standing: Whether each blob, with all that adjoins it within a stance, is no wider than a person.
+        surfaces: The middle return of each run.
+        centres: The centre of each run's object, which lies behind that return.
+        widths: Each run's width in metres.
+        slim: Whether each run is a flat lidar's, near, and no thicker than a leg.
+        free_standing: Whether each run, with all that adjoins it within a stance, is no wider than a person.
     """
 
     def __init__(self, time: float, pose: Pose, fan: Fan, marks: Marks | None) -> None:
         self.time, self.flat, self._fan, self._back = time, fan.flat, fan, Pose().seen_from(pose)
-        self.origin = pose.position + pose.facing * fan.origin
+        self._origin = pose.position + pose.facing * fan.origin
         rays = pose.facing * (fan.returns - fan.origin if marks is None else _tall_by_degree(marks, fan.origin))
-        ranges = np.abs(rays) + 1e-9
-        self._reach = ranges.max(initial=LEAST_RANGE)
+        ranges = np.abs(rays) + np.finfo(float).eps
         steps = (np.concatenate((rays[1:], rays[:1])) - rays) * rays.conj() / ranges
         daylight, depths = np.abs(steps.imag) > DAYLIGHT + DAYLIGHT_PER_METRE * ranges, np.abs(steps.real)
         # A camera's outline steps between a person's legs and their body, so a step must be deeper to part its runs.
-        first, last, widths = _runs(rays, daylight | (depths > (CHANGE if fan.flat else STANCE)))
-        short = widths < WIDEST
-        self.returns = self.origin + rays
-        self.walls = self.returns[np.repeat(~short, last - first + 1).nonzero()[0] + first[:1]]
-        middles, self.widths = (first + last)[short] // 2, widths[short]
-        self.surfaces = self.returns[middles]
-        self.blobs = self.surfaces + (LEG_RADIUS if fan.flat else self.widths / 2) * rays[middles] / ranges[middles]
+        self._first, self._last, self.widths = _runs(rays, daylight | (depths > (CHANGE if fan.flat else STANCE)))
+        self.returns, self._reach, middles = (
+            self._origin + rays,
+            ranges.max(initial=NEAR),
+            (self._first + self._last) // 2,
+        )
+        self.surfaces, rays_out, near = self.returns[middles], rays[middles] / ranges[middles], ranges[middles] < NEAR
+        self.centres = self.surfaces + (LEG_RADIUS if fan.flat else self.widths / 2) * rays_out
+        self.slim = near & (self.widths < THICKEST * fan.flat)
         _, last, widths = _runs(rays, daylight | (depths > STANCE))
         self.free_standing = widths.take(last.searchsorted(middles), mode="wrap") < STANCE + LEG_RADIUS
 
+    def returns_of(self, runs: np.ndarray) -> np.ndarray:
+        """The returns of the runs that this mask picks."""
+        return self.returns[np.repeat(runs, self._last - self._first + 1).nonzero()[0] + self._first[:1]]
+
     def seen_past(self, places: np.ndarray) -> np.ndarray:
         """Metres by which the sensor saw past each place: about 0 on a surface, under 0 behind one, NaN if unseen."""
-        return np.minimum(self._fan.beyond(self._back.place(places)), self._reach - np.abs(places - self.origin))
+        return np.minimum(self._fan.beyond(self._back.place(places)), self._reach - np.abs(places - self._origin))
 
 
 def _runs(rays: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first index, the last index and the width of each run, given the mask of the rays that end one.
 
-    The rays go round in a circle, so the first run may start at a negative index. Its ends lie half a beam beyond its
-    outermost returns.
+    The rays go round in a circle, so the first run may start at a negative index. A run's ends lie half a beam beyond
+    its outermost returns.
     """
     ends[-1:] |= not ends.any()
     last = ends.nonzero()[0]

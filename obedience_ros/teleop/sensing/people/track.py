@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 AGILITY = 0.5
 """The spectral density of a person's acceleration, in m²/s³."""
-BOTH_LEGS, ONE_BLOB = 0.04, 0.15
-"""The standard deviation in metres of a body's place from the middle of its two legs, and from a single blob."""
+BOTH_LEGS, ONE_RUN = 0.04, 0.15
+"""The standard deviation in metres of a body's place from the middle of its two legs, and from a single run of returns."""
+HIPS = 0.2
+"""The radius in metres of a body at the hips."""
 WALKING = 0.3
 """The speed in m/s above which someone walks."""
 
@@ -18,6 +20,7 @@ class Track:
 
     Attributes:
         seen: When a reading last showed it.
+        lifelike: When it last walked, or showed two legs.
         moves: The number of readings in which it had moved.
         is_person: Whether it has moved often and far enough to be believed.
         rested: Where it was first seen, or last stood still.
@@ -27,10 +30,11 @@ class Track:
     position: complex
     time: float
     seen: float
+    lifelike: float
     rested: complex
     cleared: complex
     velocity: complex = 0j
-    position_variance: float = ONE_BLOB**2
+    position_variance: float = ONE_RUN**2
     covariance: float = 0.0
     velocity_variance: float = 1.0
     moves: int = 1
