@@ -57,7 +57,9 @@ def yields_to_people(sweep: Sweep, situation: Situation) -> bool:
     nearing = (gap((places - before) * backs_before) - gaps) / tick
     closing = nearing + PASSING * np.minimum(np.abs(positions - before) / tick, relative_speeds.real)
     too_near = gaps < BODY + spreads * np.minimum(closing / GENTLE, 1)
-    return not (too_near & ((nearing > ROUNDING) | (closing > GENTLE))).any()
+    # The robot may creep past someone who stands, but it does not brush along someone who walks into its side.
+    walks_in = np.minimum(np.abs(velocities), relative_speeds.real) > IN_STEP
+    return not (too_near & ((nearing > ROUNDING) | (closing > np.where(walks_in, ROUNDING, GENTLE)))).any()
 
 
 def _forecast(person: Person, robot: Motion, sweep: Sweep) -> tuple[_Forecast, ...]:
