@@ -12,6 +12,8 @@ STEP, STRIDE = 0.35, 0.5
 """The seconds that a step takes, and the metres from a walker's body within which their legs stay."""
 WIDEST = 0.7
 """Metres beyond which a run of returns is no person, even if it moves."""
+SLIPPED = 0.2
+"""If more than this share of the walls' length seems to have moved, nothing is taken to have moved."""
 MEMORY = 5.0
 """Seconds for which a wall that is hidden is still there."""
 SIDE = 512
@@ -47,6 +49,8 @@ class Scenery:
         past = recent.seen_past(view.surfaces)
         matches, is_long = np.abs(past) < CHANGE, view.widths > WIDEST
         moved = (past > CHANGE) | (~matches & view.free_standing & (distances(view.centres, gone) < STRIDE))
+        # If the walls seem to move, it is the odometry that is wrong.
+        moved &= view.widths @ (is_long & (past > CHANGE)) <= SLIPPED * (view.widths @ is_long)
         fixed = matches & (np.abs(views[0].seen_past(view.surfaces)) < CHANGE)
         if view.flat:  # A camera's noise can draw a body out to the length of a wall.
             walls = (is_long & ~moved) | (fixed & (view.widths > STANCE + CHANGE))

@@ -47,16 +47,21 @@ class Tracker:
         views.append(view := Silhouette(source.time, source.pose, source.fan, source.reading.marks))
         marks.append(self._map.points(Pose()))
         changes = self._scenery.see(views)
-        self._follow(view, changes)
+        still = changes.loose & ~changes.moved
+        still[self._follow(view, changes)] = False
         self._stop_at_walls(view.time)
         self._drop_lost(view.time, marks[-1])
         self._clear_trails(marks[0])
         if view.flat:
             tracked = [one.position for one in self._tracks if one.is_person]
-            self._bystanders.see(view, changes.loose & ~changes.moved, marks[-1], tracked)
+            self._bystanders.see(view, still, marks[-1], tracked)
 
-    def _follow(self, view: Silhouette, changes: Changes) -> None:
-        """Correct each track by its runs. Start one at each run that is left, or between two of them."""
+    def _follow(self, view: Silhouette, changes: Changes) -> list[int]:
+        """Correct each track by its runs, and start one at each run that is left, or between two of them.
+
+        Returns:
+            The indices of the runs that are walkers' legs.
+        """
         for track in self._tracks:
             track.predict(view.time)
         (owned, unowned), centres = associate(self._tracks, view, changes), view.centres.tolist()
@@ -71,6 +76,7 @@ class Tracker:
             if unowned and abs(centres[unowned[-1]] - place) < STRIDE:
                 place = (place + centres[unowned.pop()]) / 2
             self._tracks.append(Track(place, view.time, view.time, view.time, rested=place, cleared=place))
+        return [run for one, runs in zip(self._tracks, owned, strict=False) if one.walks for run in runs]
 
     def _stop_at_walls(self, time: float) -> None:
         """Slow each track that heads for a wall, so that its body would still be clear after another step."""
