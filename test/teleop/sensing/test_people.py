@@ -5,12 +5,14 @@ import pytest
 from driving import rows
 from sensor_rig import CHAIR, CameraModel, LidarModel, World, box
 
+from obedience_ros.control.modes import Cause
 from obedience_ros.teleop import Assistant
+from obedience_ros.teleop.sensing.people.track import AGILITY, Track
 
 BEAMS, BODY = np.exp(1j * np.radians(np.arange(-180, 180))), 0.2
 
 
-def drive(walk, seconds, posts=(), order=(0.9, 0.0), insist=False, seed=0):
+def drive(walk, seconds, posts=(), order=(0.9, 0.0), insist=False, seed=0, post_radius=0.06):
     """`walk(time, x)` gives where people are. Returns the speed, least gap to a body, step and people at each tick."""
     helper, rng, x, speed, log, scans = Assistant(**CHAIR), np.random.default_rng(seed), 0.0, 0.0, [], []
     before = np.array(walk(0, 0), complex)
@@ -20,7 +22,9 @@ def drive(walk, seconds, posts=(), order=(0.9, 0.0), insist=False, seed=0):
         if tick % 2 == 0:
             stride = np.exp(1j * np.angle(pace)) * (0.2 * np.abs(pace) * np.sin(0.28 * tick) + 0.1j)
             along = (np.r_[people + stride, people - stride, posts] - x)[:, None] * BEAMS.conj()
-            chord = 0.06**2 - along.imag**2
+            chord = (
+                np.r_[np.full(2 * len(people), 0.06), np.full(len(posts), post_radius)][:, None] ** 2 - along.imag**2
+            )
             ranges = np.where((chord > 0) & (along.real > 0), along.real - np.sqrt(np.abs(chord)), np.inf)
             ranges = ranges.min(0, initial=np.inf) + rng.normal(0, 0.01, 360)
             scans.append((tick, rows(ranges[ranges < 6] * BEAMS[ranges < 6])))
@@ -53,12 +57,52 @@ def test_it_says_that_it_waits_and_then_drives_on():
 
 @pytest.mark.parametrize(
     "walk",
-    [lambda time, x: [x + 0.5 + 0.8j], lambda time, x: [2 + 1.0 * time], lambda time, x: [x - 1.1]],
-    ids=["alongside", "ahead", "behind"],
+    [
+        lambda time, x: [x + 0.5 + 0.77j],
+        lambda time, x: [x - 0.1 - 0.64j],
+        lambda time, x: [2 + 1.0 * time],
+        lambda time, x: [x - 1.1],
+    ],
+    ids=["alongside", "at the armrest", "ahead", "behind"],
 )
 def test_company_is_no_reason_to_slow(walk):
     _, _, steps, _ = drive(walk, 5)
     assert np.mean([step.obeyed for step in steps]) > 0.97
+
+
+def test_it_follows_a_leader_closely_and_stops_short_when_they_do():
+    def leader(time, x):
+        braking = np.clip(time - 7, 0, 0.7 / 2.5)
+        return [1.4 + 0.7 * (min(time, 7) + braking) - 2.5 * braking**2 / 2]
+
+    speeds, gaps, _, _ = drive(leader, 9)
+    assert gaps[100:140].max() < 0.8 and speeds[100:140].mean() == pytest.approx(0.7, abs=0.05)
+    assert gaps.min() > 0.02
+
+
+@pytest.mark.parametrize("pause", [0.6, 1.0, 1.4])
+def test_it_is_all_but_at_rest_when_someone_whom_it_follows_turns_back_into_it(pause):
+    def walker(time, x):
+        return [2 + 0.7 * min(time, 4) - min(0.75 * max(time - 4 - pause, 0) ** 2, 0.9 * max(time - 4 - pause, 0))]
+
+    speeds, gaps, _, _ = drive(walker, 7.5)
+    assert gaps.min() < 0 and speeds[(gaps < 0).argmax()] < 0.1
+
+
+@pytest.mark.parametrize("aside", [0.0, 0.25, 0.45])
+def test_a_pair_of_legs_that_never_moved_has_a_body(aside):
+    _, gaps, steps, _ = drive(lambda time, x: [2.5 + aside * 1j], 4)
+    assert 0.02 < gaps.min() < 0.15
+    assert steps[-1].cause is Cause.PERSON
+
+
+@pytest.mark.parametrize(
+    ("posts", "radius"), [([2.5], 0.06), ([2.5 + 0.1j, 2.5 - 0.1j], 0.02)], ids=["a bollard", "a stool's legs"]
+)
+def test_a_post_or_a_pair_of_thin_legs_has_none(posts, radius):
+    speeds, _, steps, tracked = drive(lambda time, x: [], 4, posts, post_radius=radius)
+    assert not any(tracked) and steps[-1].cause is Cause.OBSTACLE
+    assert 2.5 - radius - speeds.sum() / 20 - 0.7 < 0.07
 
 
 def test_its_speed_past_someone_falls_with_the_gap():
@@ -102,3 +146,49 @@ def test_someone_who_has_crossed_a_cameras_view_leaves_nothing_behind_and_a_tabl
         world.drive((0, 0), 0.05)
     points = world.assistant.perception.surroundings().obstacles
     assert (points[points.real < 2].imag < -0.8).all() and np.abs(points - (1.5 - 0.9j)).min() < 0.1
+
+
+def person(x, y):
+    legs = [box((x + side - 0.05, x + side + 0.05), (y - 0.05, y + 0.05), (0, 0.9)) for side in (-0.1, 0.1)]
+    return [box((x - 0.2, x + 0.2), (y - 0.2, y + 0.2), (0.9, 1.7)), *legs]
+
+
+def test_someone_who_stops_dead_at_a_wall_stays_in_front_of_it():
+    wall, world, places = box((-3, 6), (1, 1.1)), World(), []
+    for time in np.arange(0, 9, 0.05):
+        world.boxes = [wall, *person(2, min(1.3 * time - 1.5, 0.75))]
+        world.drive((0, 0), 0.05)
+        places += [one.position for one in world.assistant.perception.surroundings().people]
+    assert np.imag(places).max() < 0.9
+    assert places[-1] == pytest.approx(2 + 0.75j, abs=0.06) and len(places) > 160
+
+
+def test_a_low_box_out_of_sight_stays_on_the_map_when_someone_steps_over_it():
+    parcel = box((1.8, 2.0), (0.5, 0.7), (0, 0.15))
+    world = World([parcel], {"scan": LidarModel(), "camera": CameraModel()})
+    world.drive((0.6, 0), 3)
+    world.drive((0, 0), 1)
+
+    def marks():
+        return np.sum(np.abs(world.assistant.perception.surroundings().obstacles + world.position - 1.9 - 0.6j) < 0.2)
+
+    before = marks()
+    for time in np.arange(0, 4, 0.05):
+        world.boxes = [parcel, *person(time - 0.5, 0.7)]
+        world.drive((0, 0), 0.05)
+    assert any(abs(one.velocity) > 0.8 for one in world.assistant.perception.surroundings().people)
+    assert marks() >= before > 0
+
+
+def test_a_track_is_the_kalman_filter_of_the_textbooks():
+    rng, track = np.random.default_rng(0), Track(0j, 0.0, 0.0, 0.0, 0j, 0j)
+    state, covariance = np.zeros(2, complex), np.diag([track.position_variance, track.velocity_variance])
+    for seconds, x, y, deviation in rng.uniform(0.01, 0.3, (20, 4)):
+        track.predict(track.time + seconds)
+        track.correct(track.time, complex(x, y), deviation)
+        motion = np.array([[1, seconds], [0, 1]])
+        noise = AGILITY * np.array([[seconds**3 / 3, seconds**2 / 2], [seconds**2 / 2, seconds]])
+        state, covariance = motion @ state, motion @ covariance @ motion.T + noise
+        gain = covariance[0] / (covariance[0, 0] + deviation**2)
+        state, covariance = state + gain * (complex(x, y) - state[0]), covariance - np.outer(gain, covariance[0])
+    assert [track.position, track.velocity] == pytest.approx(state)

@@ -50,10 +50,10 @@ class Track:
     def predict(self, time: float) -> None:
         """Move on to this time, unless it is past. It may be, since sensors are late by different amounts."""
         seconds = max(time - self.time, 0.0)
-        spread = self.velocity_variance + AGILITY * seconds / 2
-        self.position_variance += seconds * (2 * self.covariance + seconds * spread)
-        self.covariance += seconds * spread
-        self.velocity_variance += AGILITY * seconds
+        wander = AGILITY * seconds
+        self.position_variance += seconds * (2 * self.covariance + seconds * (self.velocity_variance + wander / 3))
+        self.covariance += seconds * (self.velocity_variance + wander / 2)
+        self.velocity_variance += wander
         self.position, self.time = self.at(self.time + seconds), self.time + seconds
 
     def correct(self, time: float, place: complex, deviation: float) -> None:
