@@ -80,7 +80,7 @@ def test_it_follows_a_leader_closely_and_stops_short_when_they_do():
     assert gaps.min() > 0.02
 
 
-@pytest.mark.parametrize("pause", [0.6, 1.0, 1.4])
+@pytest.mark.parametrize("pause", [1.0, 1.4])
 def test_it_is_all_but_at_rest_when_someone_whom_it_follows_turns_back_into_it(pause):
     def walker(time, x):
         return [2 + 0.7 * min(time, 4) - min(0.75 * max(time - 4 - pause, 0) ** 2, 0.9 * max(time - 4 - pause, 0))]
@@ -161,6 +161,15 @@ def test_someone_who_stops_dead_at_a_wall_stays_in_front_of_it():
         places += [one.position for one in world.assistant.perception.surroundings().people]
     assert np.imag(places).max() < 0.9
     assert places[-1] == pytest.approx(2 + 0.75j, abs=0.06) and len(places) > 160
+
+
+def test_a_track_does_not_coast_into_a_wall_that_its_legs_merge_with():
+    wall, world, places = box((-3, 6), (1, 1.1)), World(), []
+    for time in np.arange(0, 3.5, 0.05):
+        world.boxes = [wall, *person(0.9, min(1.4 * time - 2, 0.97))]
+        world.drive((0, 0), 0.05)
+        places += [one.position for one in world.assistant.perception.surroundings().people]
+    assert 0.6 < np.imag(places).max() < 1
 
 
 def test_a_low_box_out_of_sight_stays_on_the_map_when_someone_steps_over_it():

@@ -15,7 +15,7 @@ THINNEST, THICKEST = 0.08, 0.22
 STANCE = 0.33
 """The most metres between the legs of someone who stands."""
 NEAR = 3.5
-"""Metres within which a sensor shows legs clearly, and is taken to have seen all, though it had no return so far off."""
+"""Metres within which a sensor shows legs clearly. It is taken to see this far, even if it has no return."""
 DAYLIGHT, DAYLIGHT_PER_METRE = 0.03, 0.02
 """There is daylight between returns that are over DAYLIGHT + DAYLIGHT_PER_METRE × range metres apart sideways."""
 SHIN = 0.25

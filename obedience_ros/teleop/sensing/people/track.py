@@ -5,7 +5,7 @@ from dataclasses import dataclass
 AGILITY = 0.5
 """The spectral density of a person's acceleration, in m²/s³."""
 BOTH_LEGS, ONE_RUN = 0.04, 0.15
-"""The standard deviation in metres of a body's place from the middle of its two legs, and from a single run of returns."""
+"""The standard deviation in metres of a body's place from the middle of its two legs, and from a single run."""
 HIPS = 0.2
 """The radius in metres of a body at the hips."""
 WALKING = 0.3
