@@ -11,7 +11,7 @@ from obedience_ros.control.transforms import pose_from_angles
 from obedience_ros.errors import InputError
 from obedience_ros.records.bag import Bag
 from obedience_ros.teleop.sensing.depth.floor import NEAR, Floor, fit_floor
-from obedience_ros.teleop.sensing.depth.scanner import TO_OPTICAL
+from obedience_ros.teleop.sensing.depth.optics import TO_OPTICAL
 from obedience_ros.teleop.sensing.kinds.cloud import sample
 from obedience_ros.teleop.sensing.kinds.depth import CAMERA_INFO, image_points, info_topic
 

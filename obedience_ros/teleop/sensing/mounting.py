@@ -16,6 +16,8 @@ PITCH = 0.035
 """Radians by which a robot may be off the slope of its ground, as it brakes or shakes."""
 OVERHANG = 0.3
 """How far the outline is taken to reach beyond the wheels."""
+LOW_BASE = 0.3
+"""The height above the floor under which a base frame is no place for a camera."""
 
 
 @dataclass(eq=False)
@@ -43,6 +45,16 @@ class Mounting:
     def elevation(self) -> float:
         """The sensor's height above the floor."""
         return float(self.pose[2, 3]) - (self.floor or 0.0)
+
+    @cached_property
+    def fused(self) -> bool:
+        """Whether a cloud is given about the base itself, as one that is fused from several sensors is."""
+        return self.elevation <= 0 or (self.elevation < LOW_BASE and not self.pose[:3, 3].any())
+
+    @property
+    def eye(self) -> float:
+        """The height from which a cloud's rays are taken to come. A fused cloud is viewed from a metre up."""
+        return 1.0 if self.fused else self.elevation
 
     @property
     def top(self) -> float:

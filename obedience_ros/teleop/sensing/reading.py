@@ -20,6 +20,11 @@ View = Callable[[np.ndarray, Any], np.ndarray]
 """Takes points, and the metres that the robot has moved since it saw each. Gives the mask of those that are in view."""
 
 
+def sees_nothing(points: np.ndarray, _moved: Any) -> np.ndarray:
+    """The view of a reading that shows nothing to be gone."""
+    return np.zeros(len(points), bool)
+
+
 class Unusable(Exception):
     """A well-formed message that tells nothing of the surroundings. Its text says why, and what to do."""
 

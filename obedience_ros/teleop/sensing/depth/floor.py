@@ -1,12 +1,9 @@
-"""The floor's plane in one frame, and what it teaches about a camera's tilt and noise."""
+"""The floor's plane in one frame, which gives a sensor's height, tilt and noise."""
 
 import math
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
-
-from obedience_ros.control.transforms import pose_from_angles
 
 NEAR = 3.5
 """Metres from the sensor within which the floor is fitted."""
@@ -16,18 +13,8 @@ LEAST_POINTS, LEAST_SHARE = 40, 0.25
 """So many points, and this share of the rays that should meet the floor, must lie on the plane."""
 MEDIAN = 0.6745
 """The median of the size of a normal error, in standard deviations."""
-
-NOISE = 0.004 * (1 + 9 * np.linspace(-1, 1, 21) ** 8)
-"""A stereo camera's noise in 1/m, from the left of its image to the right. Depth d has a deviation of noise·d²."""
-NOISE_RATE = 0.2
 ONE_LEVEL = 0.9
 """The least share of the points on or under the plane that must be on it. Otherwise it straddles a kerb or a ramp."""
-MAX_TILT = 0.1
-"""The most radians by which a camera's pose is corrected."""
-SAMPLES, SPACING = 25, 0.4
-"""The tilt is the median of so many fits, so many metres of driving apart. The ends of ramps are then outvoted."""
-AT_REST = 5
-"""The first so many tries count without any driving. They outvote the supposed pose only if all of them succeed."""
 
 
 class Floor(NamedTuple):
@@ -71,40 +58,3 @@ def fit_floor(points: np.ndarray, height: float) -> Floor | None:
         return None
     noise = np.median(np.abs(errors[kept] / z[kept]) / np.hypot(ranges, z)[kept]) / MEDIAN
     return Floor(-c / math.hypot(1, a, b), -math.atan(b), math.atan(a), noise, kept.sum() / aimed.sum(), errors)
-
-
-class CameraErrors:
-    """A camera's small errors of tilt, and its noise across the image, learnt from the floor as the robot drives.
-
-    Attributes:
-        correction: The rotation, in the sensor's own frame, that makes the floor level.
-        noise: As `NOISE`, for this camera.
-    """
-
-    def __init__(self) -> None:
-        self.correction, self.noise = np.eye(3), NOISE.copy()
-        self._tilts, self._tilt, self._due = deque([np.zeros(3)] * (AT_REST - 1), SAMPLES), np.zeros(3), 0.0
-
-    def learn_tilt(self, floor: Floor, rotation: np.ndarray, travelled: float, early: bool) -> None:
-        """Take in the tilt of one frame.
-
-        Args:
-            floor: Fitted to points that had the correction already.
-            rotation: The sensor's, in the base frame.
-            travelled: The metres that the robot has driven in all.
-            early: Whether this is one of the first `AT_REST` tries.
-        """
-        if early or travelled >= self._due:
-            self._tilts.append(self._tilt + rotation.T @ (floor.roll, floor.pitch, 0))
-            self._tilt, self._due = np.median(self._tilts, 0).clip(-MAX_TILT, MAX_TILT), travelled + SPACING
-            self.correction = pose_from_angles(0, 0, 0, *self._tilt)[:3, :3]
-
-    def learn_noise(self, bands: np.ndarray, scores: np.ndarray) -> None:
-        """Move each band's noise towards the median of its errors, which `scores` gives in standard deviations.
-
-        Only the points under the floor count, since those over it may be the feet of walls.
-        """
-        bands, scores = bands[scores < 0], scores[scores < 0]
-        votes = np.bincount(bands, np.sign(-scores - MEDIAN), len(NOISE))
-        self.noise *= np.exp(NOISE_RATE * votes / (np.bincount(bands, minlength=len(NOISE)) + LEAST_POINTS))
-        self.noise = self.noise.clip(NOISE / 2, NOISE * 2)

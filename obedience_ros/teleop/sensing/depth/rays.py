@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from obedience_ros.teleop.sensing.geometry import DEGREES, least_by
+from obedience_ros.teleop.sensing.geometry import DEGREES, bearing_bins, least_by
+from obedience_ros.teleop.sensing.mounting import Mounting
 
 ROWS = 114
 """The bins of elevation from straight down to straight up. Near the level, each is a degree high."""
 BORDER = 2
 """The bins about the robot's own parts that are not believed: there, pixels fly between a knee and the floor."""
+_TINY = np.float32(1e-6)
 
 
 class Returns(NamedTuple):
@@ -29,6 +31,24 @@ class Returns(NamedTuple):
     """The standard deviation of that distance, as a share of it."""
     bearings: np.ndarray
     """As `bearing_bins` gives them."""
+
+    @classmethod
+    def of(cls, points: np.ndarray, errors: np.ndarray, mounting: Mounting) -> "Returns":
+        """Make the table.
+
+        Args:
+            points: Shape (3, n), from the sensor, on the base's axes.
+            errors: As in the table.
+            mounting: Where the sensor is.
+        """
+        x, y, z = points
+        heights, squares = z + np.float32(mounting.elevation), x * x + y * y
+        lengths = np.sqrt(squares + (heights - np.float32(mounting.eye)) ** 2) + _TINY
+        return cls(x, y, heights, np.sqrt(squares), lengths, errors, bearing_bins(x, y))
+
+    def where(self, mask: np.ndarray) -> "Returns":
+        rows = mask.nonzero()[0]
+        return Returns(*(column.take(rows) for column in self))
 
 
 class RangeImage:
@@ -67,7 +87,7 @@ class RangeImage:
             ranges: Their horizontal distances from it.
             heights: Their heights above the plane of the wheels. It may have more rows than the other two.
         """
-        lengths = np.sqrt(ranges * ranges + (heights - self.eye) ** 2) + 1e-6
+        lengths = np.sqrt(ranges * ranges + (heights - self.eye) ** 2) + _TINY
         bins = self._bins(bearings, heights - self.eye, lengths)
         # A ray that passes a place shows it empty only if the rays on both sides do too.
         depths = self._depths.take([bins - self._rows, bins, bins + self._rows], mode="wrap")

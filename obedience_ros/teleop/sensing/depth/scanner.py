@@ -4,160 +4,104 @@ import math
 
 import numpy as np
 
-from obedience_ros.teleop.sensing.depth.floor import AT_REST, NOISE, CameraErrors, fit_floor
 from obedience_ros.teleop.sensing.depth.ground import RANGE
+from obedience_ros.teleop.sensing.depth.optics import FLOOR_SHARE, Optics
 from obedience_ros.teleop.sensing.depth.rays import RangeImage, Returns
-from obedience_ros.teleop.sensing.depth.terrain import SAME_THING, Terrain
-from obedience_ros.teleop.sensing.geometry import DEGREES, NOTHING, bearing_bins
+from obedience_ros.teleop.sensing.depth.terrain import Terrain
+from obedience_ros.teleop.sensing.geometry import NOTHING, bearing_bins
 from obedience_ros.teleop.sensing.marks import DROP, Marks
-from obedience_ros.teleop.sensing.mounting import OVERHANG, Mounting
+from obedience_ros.teleop.sensing.mounting import Mounting
 from obedience_ros.teleop.sensing.own_body import SKIN
-from obedience_ros.teleop.sensing.reading import NO_DATA, Reading, Unusable
+from obedience_ros.teleop.sensing.reading import NO_DATA, Reading, Unusable, sees_nothing
 
+NEAREST, FARTHEST = 0.001, 1000
+"""Metres from the sensor between which a point is a return."""
 TOO_NEAR, FEW = 0.2, 0.005
 """A sensor has failed if less than this share of its points is more than so many metres away."""
-SOME = 0.15
-"""The share of the returns that it takes to show that the floor is in view."""
-LIDAR_NOISE = 0.008
-"""The deviation in metres of a return that is not a camera's."""
-GARBLED = 0.015
-"""The noise, in 1/m, above which a band of a camera's image marks nothing: its errors there are far from normal."""
 DENSE = 9000
 """The points that it takes to fill a camera's view at one to the square degree."""
-FIT_EVERY, FIT_POINTS = 4, 1000
-SAME_HEIGHT = 0.03
-"""Metres by which the floor's fitted plane may miss the wheels, and still be the floor that they stand on."""
+RING_SPACING, COARSEST = 3, 6
+"""The least degrees of elevation in a bin of a 3-D lidar's range image, and the most degrees in any bin."""
+HALF_VIEW = 0.2
+"""The sine of the least angle that a camera sees below its axis."""
+SUNKEN = 0.3
+"""Metres under the floor at which a sensor that has never seen ground is taken to be misplaced."""
 BLIND = 2.5
 """A sensor that sees no floor within so many metres cannot tell a drop from a slope."""
-TO_OPTICAL = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]], np.float32)
-"""Turns ahead, left and up into an optical frame's right, down and ahead."""
+SAMPLE = 97
+"""Every so-many-th distance is kept, to tell whether the sensor is frozen."""
 
 NO_FLOOR = "it shows no floor where the floor must be: check its lens, its pose and floor_height"
-WRONG_AXES = (
-    "its points look along {}, but its pose is of a frame that looks along {}: correct its frame_id or its pose"
-)
 NO_DROPS = f"this mount cannot show drops, since it sees no floor within {BLIND} m: tilt it down, or add a cliff sensor"
 
 
 class Scanner:
-    """A camera is a sensor whose points all lie ahead along x, or along z as in an optical frame.
-
-    A cloud that is given about the base itself is fused from several sensors. It is viewed from a metre up.
-    """
+    """Reads the frames of one sensor."""
 
     def __init__(self) -> None:
-        self.calibration, self._frames, self._widest, self._steepest = CameraErrors(), 0, 0.5, 0.0
-        self._noisy, self._found_ground, self._axes_are_right = False, False, False
+        self._optics, self._steepest, self._found_ground = Optics(), 0.0, False
 
-    def read(self, points: np.ndarray, mounting: Mounting) -> Reading:
+    def read(self, grid: np.ndarray, mounting: Mounting) -> Reading:
         """What some points of the sensor's frame show. Their shape is (3, rows, columns), and NaN or 0 is no return."""
-        count, organised, points = points[0].size, len(points[0]) > 1, points.reshape(3, -1)
+        count, organised, points, optics = grid[0].size, len(grid[0]) > 1, grid.reshape(3, -1), self._optics
         with np.errstate(all="ignore"):
-            squares = np.einsum("ij,ij->j", points, points)
-        returned = (squares > 1e-6) & (squares < 1e6)
-        if np.count_nonzero(returned & (squares > TOO_NEAR**2)) <= FEW * count:
+            lengths = np.sqrt(np.einsum("ij,ij->j", points, points))
+        returned = (lengths > NEAREST) & (lengths < FARTHEST)
+        if np.count_nonzero(returned & (lengths > TOO_NEAR)) <= FEW * count:
             if mounting.nan_is_free:
-                return Reading(NOTHING, lambda points, _moved: np.zeros(len(points), bool))
+                return Reading(NOTHING, sees_nothing)
             raise Unusable(NO_DATA)
-        points, lengths = points.compress(returned, 1), np.sqrt(squares[returned])
-        fused = mounting.elevation <= 0 or (mounting.elevation < OVERHANG and not mounting.pose[:3, 3].any())
-        axis = None if fused else _optical_axis(points, lengths)
-        rotation = (mounting.pose[:3, :3] @ self.calibration.correction).astype(np.float32)
-        errors, bands = self._errors(points, lengths, axis)
-        self._frames += 1
-        if axis is not None and not self._axes_are_right:
-            self._check_axes(points, rotation, axis, mounting.elevation)
-        if not fused and self._frames % FIT_EVERY == 1:
-            some = slice(None, None, len(lengths) // FIT_POINTS | 1)
-            self._calibrate(points[:, some], errors[some], bands[some], rotation, axis, mounting)
-        (x, y, z), eye = rotation @ points, 1.0 if fused else mounting.elevation
-        heights, ranges = z + np.float32(mounting.elevation), np.sqrt(x * x + y * y)
-        lengths = np.hypot(ranges, heights - np.float32(eye)) + np.float32(1e-6) if fused else lengths
-        rays = Returns(x, y, heights, ranges, lengths, errors, bearing_bins(x, y))
-        coarseness = min(math.ceil(math.sqrt(DENSE / (count if organised else len(x)))), 6)
-        scale = coarseness, coarseness if axis is not None else max(coarseness, 3)
-        own = _own(rays, mounting)
-        image = RangeImage(rays, own, eye, scale)
-        believed = (image.believed & (self.calibration.noise < GARBLED).take(bands)).nonzero()[0]
-        rays = Returns(*(column.take(believed) for column in rays))
+        points, lengths = points.compress(returned, 1), lengths[returned]
+        optics.look(points, lengths, mounting.pose, mounting.fused)
+        if not mounting.fused:
+            optics.calibrate(points, mounting.elevation, mounting.odometer.travelled)
+        rays = Returns.of(optics.rotation @ points, optics.errors, mounting)
+        degrees = min(math.ceil(math.sqrt(DENSE / (count if organised else len(lengths)))), COARSEST)
+        scale, own = (degrees, max(degrees, RING_SPACING) if optics.axis is None else degrees), _own(rays, mounting)
+        image = RangeImage(rays, own, mounting.eye, scale)
+        rays = rays.where(image.believed & optics.clear)
         terrain = Terrain(rays, image, mounting)
-        reading = self._reading(terrain, rays, mounting, fused, 0j if axis is None else complex(*rotation[:2, axis]))
-        aimed = rays.heights[(eye - rays.heights) * RANGE > eye * rays.ranges]
-        self._found_ground |= terrain.on_ground > SOME * len(aimed)
-        looks_down = axis is not None and rotation[2, axis] < (1 - eye) / RANGE + SAME_HEIGHT
-        missing = looks_down and (organised or self._found_ground) and len(aimed) < FEW * count
-        sunken = not (fused or self._found_ground) and np.count_nonzero(aimed < -SAME_THING) > len(aimed) / 2
-        sample = lengths[::97] if self._noisy else None
-        return reading._replace(fault=NO_FLOOR * bool(missing or sunken), sample=sample, own_returns=len(own))
+        reading = Reading(
+            terrain.obstacles.points,
+            terrain.sees,
+            mounting.origin,
+            marks=terrain.obstacles,
+            clears=terrain.clears,
+            ground=terrain.ground_at if terrain.ground.level.max() > mounting.settings.max_step else None,
+            sample=lengths[::SAMPLE] if optics.noisy else None,
+            own_returns=len(own),
+            fault=NO_FLOOR if self._lacks_floor(rays, terrain, mounting, count * organised) else "",
+        )
+        return self._with_drops(reading, rays, terrain, mounting)
 
-    def _reading(self, terrain: Terrain, rays: Returns, mounting: Mounting, fused: bool, axis: complex) -> Reading:
-        image, eye, origin = terrain.image, terrain.image.eye, mounting.origin
-
-        def sees(points: np.ndarray, _moved: object) -> np.ndarray:
-            return image.columns.take(bearing_bins((points - origin).real, (points - origin).imag) // image.scale[0])
-
-        def clears(marks: Marks, own: np.ndarray) -> np.ndarray:
-            gone = terrain.clears(marks, own)
-            if fused:  # Nothing tells what has passed out of its sensors' views, close to the robot.
-                gone &= (marks.moved < SKIN) | (mounting.footprint.gap(marks.points) > 1)
-            return gone
-
-        reading = Reading(terrain.obstacles.points, sees, origin, marks=terrain.obstacles, clears=clears)
-        if terrain.ground.level.max() > mounting.settings.max_step:
-            reading = reading._replace(ground=terrain.ground_at)
-        descents = (np.float32(eye) - rays.heights) / np.maximum(rays.ranges, SKIN)
-        self._steepest = descents.max(initial=self._steepest)
-        if self._steepest * BLIND < eye:
+    def _with_drops(self, reading: Reading, rays: Returns, terrain: Terrain, mounting: Mounting) -> Reading:
+        """Add the drops, and how far the sensor shows them, unless it looks down too little to show any."""
+        descents = (np.float32(mounting.eye) - rays.heights) / np.maximum(rays.ranges, NEAREST)
+        self._steepest, axis = descents.max(initial=self._steepest), self._optics.axis
+        if self._steepest * BLIND < mounting.eye:
             return reading._replace(warning=NO_DROPS)
         # A ray that descends no faster than the ground may slope passes through none of it.
-        reach = min(eye / max(descents.min(initial=math.inf), mounting.slope), RANGE)
-        facing = axis / abs(axis) if abs(axis) > FEW else 0j
-        lookout = facing, reach - mounting.exits[bearing_bins(np.real(facing), np.imag(facing)) % DEGREES]
+        reach = min(mounting.eye / max(descents.min(initial=math.inf), mounting.slope), RANGE)
+        facing = 0j if axis is None else complex(*self._optics.rotation[:2, axis])
+        outline = mounting.exits[bearing_bins(np.real(facing), np.imag(facing))]
         marks = terrain.obstacles.joined(Marks.of(terrain.edges, DROP))
+        lookout = facing / (abs(facing) or 1), reach - outline
         return reading._replace(marks=marks, guesses=terrain.guesses, lookout=lookout)
 
-    def _errors(self, points: np.ndarray, lengths: np.ndarray, axis: int | None) -> tuple[np.ndarray, np.ndarray]:
-        """Each return's deviation as a share of its distance, and the band of the image that it lies in."""
-        if axis is None:
-            return LIDAR_NOISE / np.maximum(lengths, TOO_NEAR), np.full(len(lengths), len(NOISE) // 2)
-        depths = np.maximum(points[axis], lengths * TOO_NEAR)
-        across = points[0 if axis else 1] / depths
-        self._widest = max(self._widest, across.max(), -across.min())
-        bands = ((across / self._widest + 1) * (len(NOISE) // 2) + 0.5).astype(np.intp)
-        return self.calibration.noise.astype(np.float32).take(bands) * depths, bands
+    def _lacks_floor(self, rays: Returns, terrain: Terrain, mounting: Mounting, pixels: int) -> bool:
+        """Whether a camera's rays towards the floor have no returns, or a sensor's have always ended far under it.
 
-    def _calibrate(
-        self,
-        points: np.ndarray,
-        errors: np.ndarray,
-        bands: np.ndarray,
-        rotation: np.ndarray,
-        axis: int | None,
-        mounting: Mounting,
-    ) -> None:
-        """Learn from the floor, if it is in view."""
-        turned = rotation @ points
-        if (floor := fit_floor(turned, mounting.elevation)) and abs(floor.height - mounting.elevation) < SAME_HEIGHT:
-            self.calibration.learn_tilt(
-                floor, rotation, mounting.odometer.travelled, self._frames < AT_REST * FIT_EVERY
-            )
-            self._noisy, self._found_ground = floor.noise > NOISE.min() / 10, True
-            if axis is not None:
-                self.calibration.learn_noise(bands, floor.errors / (errors * np.abs(turned[2]) + 1e-6))
-
-    def _check_axes(self, points: np.ndarray, rotation: np.ndarray, axis: int, elevation: float) -> None:
-        """Raise `Unusable` if far more points would lie on the floor with the other convention for a camera's axes."""
-        ups = np.array([rotation[2], rotation[2] @ (TO_OPTICAL.T if axis else TO_OPTICAL)])
-        placed, other = (np.abs(ups @ points + elevation) < 2 * SAME_HEIGHT).mean(1)
-        if other > max(3 * placed, SOME):
-            raise Unusable(WRONG_AXES.format(*("zx" if axis else "xz")))
-        self._axes_are_right = placed > max(3 * other, SOME)
-
-
-def _optical_axis(points: np.ndarray, lengths: np.ndarray) -> int | None:
-    """The axis, z or x, that every return lies ahead along; None if the sensor looks all round."""
-    ahead = (points[::2, ::97] / lengths[::97]).min(1)
-    return 2 * int(ahead.argmax()) if ahead.max() > OVERHANG else None
+        A cloud that is not organised, and so has no `pixels`, may have had its floor filtered out on purpose.
+        """
+        aimed, axis = (
+            rays.heights[(mounting.eye - rays.heights) * RANGE > mounting.eye * rays.ranges],
+            self._optics.axis,
+        )
+        self._found_ground |= terrain.on_ground > FLOOR_SHARE * len(aimed)
+        looks_down = axis is not None and HALF_VIEW - self._optics.rotation[2, axis] > mounting.eye / RANGE
+        if looks_down and len(aimed) < FEW * (pixels or self._found_ground * len(rays.heights)):
+            return True
+        return not (mounting.fused or self._found_ground) and 2 * np.count_nonzero(aimed < -SUNKEN) > len(aimed)
 
 
 def _own(rays: Returns, mounting: Mounting) -> np.ndarray:

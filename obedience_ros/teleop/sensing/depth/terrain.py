@@ -14,6 +14,7 @@ from obedience_ros.teleop.sensing.depth.rays import RangeImage, Returns
 from obedience_ros.teleop.sensing.geometry import DEGREES, DIRECTIONS, bearing_bins, least_by
 from obedience_ros.teleop.sensing.marks import DROP, HIGH, Marks
 from obedience_ros.teleop.sensing.mounting import Mounting
+from obedience_ros.teleop.sensing.own_body import SKIN
 
 SURE = 2
 """The standard deviations by which a return must be a hazard."""
@@ -63,12 +64,11 @@ class Terrain:
 
     def clears(self, marks: Marks, own: np.ndarray) -> np.ndarray:
         """The mask of the marks that this frame sees through, or that its own marks replace."""
-        offsets, step = marks.points - self._mounting.origin, self._mounting.settings.max_step
-        bearings, ranges = bearing_bins(offsets.real, offsets.imag), np.abs(offsets)
+        (bearings, ranges), step = self._polar(marks.points), self._mounting.settings.max_step
         drops, known = marks.layer == DROP, ~np.isnan(marks.height)
-        # The robot's pitch blurs heights, so a mark is looked for a little above and below its own as well.
         cells = ground_cells(bearings, ranges)
         level, assumed = self.ground.level.take(cells), self.ground.assumed.take(cells)
+        # The robot's pitch blurs heights, so a mark is looked for a little above and below its own as well.
         height, blur = np.where(known, marks.height, 0), SLACK * (1 + ranges * self.image.scale[1])
         lower = np.maximum(height - blur, step) - np.maximum(assumed, 0)
         beyond = self.image.beyond(bearings, ranges, level + np.array([lower, height, height + blur]))
@@ -77,20 +77,31 @@ class Terrain:
         gone = known & (replaced | (beyond > SLACK).all(0))
         if drops.any():
             bearings, ranges = bearings[drops], ranges[drops]
+            # A drop is gone if there is floor at it and just beyond it, and no fall on the bearings beside it.
             floor = self._floor.take(self._floor_cells(bearings, ranges + np.array([[0], [RING]]))).all(0)
             floor &= self._falls.take(bearings + np.arange(-1, 2)[:, None], mode="wrap").min(0) > ranges + RING
             replaced = own[drops] & (np.abs(self._edges.take(bearings) - ranges) < RING / 2)
             gone[drops] = replaced | (floor & (np.abs(assumed[drops]) < step))
+        if self._mounting.fused:  # Close to the robot, nothing tells what has passed out of its sensors' views.
+            gone &= (marks.moved < SKIN) | (self._mounting.footprint.gap(marks.points) > 1)
         return gone
+
+    def sees(self, points: np.ndarray, _moved: Any) -> np.ndarray:
+        """The mask of the points on a bearing that has returns."""
+        return self.image.columns.take(self._polar(points)[0] // self.image.scale[0])
 
     def ground_at(self, points: np.ndarray) -> np.ndarray:
         """The height of the ground at these points, or NaN where it was not seen to rise by more than a step."""
-        offsets = points - self._mounting.origin
-        cells = ground_cells(bearing_bins(offsets.real, offsets.imag), np.abs(offsets))
+        cells = ground_cells(*self._polar(points))
         level = self.ground.level.take(cells)
         return np.where(self.ground.seen.take(cells) & (level > self._mounting.settings.max_step), level, np.nan)
 
+    def _polar(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        offsets = points - self._mounting.origin
+        return bearing_bins(offsets.real, offsets.imag), np.abs(offsets)
+
     def _find_obstacles(self, found: np.ndarray, above: np.ndarray, doubt: np.ndarray) -> None:
+        """Mark the nearest of the returns with these indices in each slot, which is one bearing of one layer."""
         rays, mounting = self._rays, self._mounting
         found = found[(rays.ranges.take(found) < RANGE) & (rays.errors.take(found) * rays.lengths.take(found) < VAGUE)]
         # In doubt, a thing is high: a table top that was taken for low would stop the knees, until seen from close by.
@@ -115,11 +126,11 @@ class Terrain:
         self.obstacles = Marks.of(points.astype(complex), used % 2, np.clip(self.image.eye / 2, bottom, top))
 
     def _find_drops(self, found: np.ndarray, above: np.ndarray, level: np.ndarray) -> None:
+        """Find where the rays with these indices cross the ground, and the last `level` return before each crossing."""
         rays, origin = self._rays, self._mounting.origin
         bearings, depths = rays.bearings.take(found), -above.take(found)
-        crossings = rays.ranges.take(found) * (
-            1 - depths / np.maximum(self.image.eye - rays.heights.take(found), depths)
-        )
+        descents = np.maximum(self.image.eye - rays.heights.take(found), depths)
+        crossings = rays.ranges.take(found) * (1 - depths / descents)
         mirrored = (depths > MIRRORED) & self.ground.seen.take(ground_cells(bearings, crossings + LAMP))
         real = ~mirrored & (crossings < RANGE - LAMP)
         real[real] = self._supported(bearings[real] >> 1, 1.0)

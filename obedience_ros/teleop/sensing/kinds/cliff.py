@@ -17,7 +17,8 @@ from obedience_ros.teleop.sensing.reading import Reading
 
 EDGE = np.exp(1j * np.radians(np.arange(-15, 16, 5)))
 """An edge is taken to run this far round the robot, either side of the spot where it was seen."""
-SAME_SPOT = 0.01
+SAME_SPOT, SAME_MARK = 0.01, 1e-4
+"""Metres within which floor clears an earlier mark, and within which a new mark replaces one."""
 
 
 class CliffSensor:
@@ -40,7 +41,7 @@ class CliffSensor:
 
         def clears(marks: Marks, own: np.ndarray) -> np.ndarray:
             same = own.copy()
-            same[own] = distances(marks.points[own], spot * EDGE) < SAME_SPOT / (1 + 99 * fallen)
+            same[own] = distances(marks.points[own], spot * EDGE) < (SAME_MARK if fallen else SAME_SPOT)
             return (same | (own & (marks.state == FRESH) & mistaken)) & (not covered)
 
         lookout = spot / (abs(spot) or 1), float(mounting.footprint.gap(np.array([spot]))[0])

@@ -12,7 +12,7 @@ from obedience_ros.teleop.sensing.geometry import NOTHING
 from obedience_ros.teleop.sensing.kinds import Kind
 from obedience_ros.teleop.sensing.mounting import Mounting
 from obedience_ros.teleop.sensing.own_body import SKIN
-from obedience_ros.teleop.sensing.reading import NO_DATA, Reading, Unusable
+from obedience_ros.teleop.sensing.reading import NO_DATA, Reading, Unusable, sees_nothing
 
 ARC_SPACING = 0.03
 SAME_ECHO = 0.1
@@ -46,7 +46,7 @@ class Ranger:
         distance, last = read_range(message, mounting.nan_is_free), self._last
         self._last = min(distance, message.max_range)
         if 0 < distance < last - LEAP:
-            return Reading(NOTHING, lambda points, _moved: np.zeros(len(points), bool))
+            return Reading(NOTHING, sees_nothing)
         # A sensor that only tells whether something is within a fixed distance has the same least and greatest range.
         # An echo from farther off shows that the way is clear, even within the least range.
         nearest = message.min_range if message.min_range < message.max_range and math.isinf(distance) else 0.0
