@@ -80,13 +80,13 @@ class Source:
         world.add(self.number, pose, marks, reading, self.fan)
 
     def _sift(self, reading: Reading, world: Map, sources: Collection["Source"]) -> tuple[np.ndarray, Marks]:
-        """The returns of a lidar or a sonar that are neither the robot nor a ramp, and the marks that they make."""
+        """The returns of a lidar or a sonar that are not the robot, and the marks of those that are not a ramp."""
         returns, fleeting = reading.points, reading.touching
+        near = (np.abs(returns) < self._horizon).nonzero()[0]
         for camera in sources:
             if camera.reading.ground and reading.plane > 0 and abs(self.time - camera.time) < 1:
-                ground = camera.reading.ground(self.pose.seen_from(camera.pose).place(returns))
-                returns = returns[~(ground > reading.plane - SAME_PLANE)]
-        near = (np.abs(returns) < self._horizon).nonzero()[0]
+                ground = camera.reading.ground(self.pose.seen_from(camera.pose).place(returns.take(near)))
+                near = near[~(ground > reading.plane - SAME_PLANE)]
         points = returns.take(near)
         gaps, self.own_returns = self._footprint.gap(points), 0
         if least(gaps) < NOISE:

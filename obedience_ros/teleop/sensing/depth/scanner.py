@@ -101,7 +101,7 @@ class Scanner:
         looks_down = axis is not None and HALF_VIEW - self._optics.rotation[2, axis] > mounting.eye / RANGE
         if looks_down and len(aimed) < FEW * (pixels or self._found_ground * len(rays.heights)):
             return True
-        return not (mounting.fused or self._found_ground) and 2 * np.count_nonzero(aimed < -SUNKEN) > len(aimed)
+        return not (mounting.fused or self._found_ground) and 2 * int((aimed < -SUNKEN).sum()) > len(aimed)
 
 
 def _own(rays: Returns, mounting: Mounting) -> np.ndarray:

@@ -52,9 +52,9 @@ class Terrain:
     def __init__(self, rays: Returns, image: RangeImage, mounting: Mounting) -> None:
         self._rays, self.image, self._mounting = rays, image, mounting
         self._cells, step = ground_cells(rays.bearings, rays.ranges), mounting.settings.max_step
-        self.ground = Ground(self._cells, rays.heights, mounting.wheels, step, mounting.slope)
-        above = rays.heights - self.ground.level.take(self._cells)
-        doubt = SURE * rays.errors * np.abs(rays.heights - np.float32(image.eye))
+        deviations = rays.errors * np.abs(rays.heights - np.float32(image.eye))
+        self.ground = Ground(self._cells, rays.heights, deviations, mounting)
+        above, doubt = rays.heights - self.ground.level.take(self._cells), SURE * deviations
         raised, sunken = above > step + doubt, (above < -step - doubt) & (rays.heights < -step)
         self._floor = np.zeros(RINGS * DEGREES, bool)
         floor = self._floor_cells(rays.bearings, rays.ranges)[np.abs(above) + doubt < step]
@@ -75,13 +75,15 @@ class Terrain:
         nearest = self._nearest.take(2 * bearings + (marks.layer == HIGH))
         replaced = own & (nearest < ranges + SLACK) & (beyond[1] > -SAME_THING)
         gone = known & (replaced | (beyond > SLACK).all(0))
-        if drops.any():
-            bearings, ranges = bearings[drops], ranges[drops]
-            # A drop is gone if there is floor at it and just beyond it, and no fall on the bearings beside it.
+        if (flat := drops | (marks.height < step + RING)).any():
+            # No ray passes through a drop, and few through something very low. Those are gone if there is floor at
+            # them and just beyond, and no such hazard on their bearing or the next.
+            drops, bearings, ranges = drops[flat], bearings[flat], ranges[flat]
             floor = self._floor.take(self._floor_cells(bearings, ranges + np.array([[0], [RING]]))).all(0)
-            floor &= self._falls.take(bearings + np.arange(-1, 2)[:, None], mode="wrap").min(0) > ranges + RING
-            replaced = own[drops] & (np.abs(self._edges.take(bearings) - ranges) < RING / 2)
-            gone[drops] = replaced | (floor & (np.abs(assumed[drops]) < step))
+            beside = bearings + np.arange(-1, 2)[:, None]
+            falls, faces = (one.take(beside, mode="wrap").min(0) for one in (self._falls, self._nearest[::2]))
+            floor &= (np.where(drops, falls, faces) > ranges + RING) & (np.abs(assumed[flat]) < step)
+            gone[flat] |= floor | (own[flat] & drops & (np.abs(self._edges.take(bearings) - ranges) < RING / 2))
         if self._mounting.fused:  # Close to the robot, nothing tells what has passed out of its sensors' views.
             gone &= (marks.moved < SKIN) | (self._mounting.footprint.gap(marks.points) > 1)
         return gone
