@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from obedience_ros.console.controller import Controller
+from obedience_ros.console.controller import ConsoleController
 from obedience_ros.console.frame import frame
 from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.settings import ConsoleSettings
@@ -47,7 +47,7 @@ class Bench:
         self.status, self.summary, self.supervisor = RELEASED, dict(SUMMARY), None
         self.run = dict(RUN) if settings.get("simulated") else None
         self.state = RobotState(now=0.0)
-        self.controller = Controller(ConsoleSettings(**settings), self.state, self)
+        self.controller = ConsoleController(ConsoleSettings(**settings), self.state, self)
         self.report(self.now)
 
     def order(self, *order):

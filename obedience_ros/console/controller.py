@@ -45,7 +45,7 @@ class RobotInterface(Protocol):
         """
 
 
-class Controller:
+class ConsoleController:
     """Applies the requests of every open page to one robot.
 
     Args:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from obedience_ros.console.arm import arm_parts, reach_part
-from obedience_ros.console.controller import Controller
+from obedience_ros.console.controller import ConsoleController
 from obedience_ros.console.headlines import headline
 from obedience_ros.console.orders import OpenProposal, OutcomeRow, quote
 from obedience_ros.console.state import RobotState
@@ -15,7 +15,7 @@ MAX_WEIGHTS = 8
 _NOTHING_SEEN: dict[str, Any] = {"scan": None, "drops": None, "people": None, "distrusted": {}}
 
 
-def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
+def frame(controller: ConsoleController, page: Hashable, now: float) -> dict[str, Any]:
     """The parts of a page, by name.
 
     Args:
@@ -42,7 +42,7 @@ def frame(controller: Controller, page: Hashable, now: float) -> dict[str, Any]:
     }
 
 
-def _problem(controller: Controller, distrusted: dict[str, str], now: float) -> str:
+def _problem(controller: ConsoleController, distrusted: dict[str, str], now: float) -> str:
     """What the nodes complain of, once they have had time to find each other."""
     state = controller.state
     if state.is_settling(now) or (
@@ -55,7 +55,7 @@ def _problem(controller: Controller, distrusted: dict[str, str], now: float) -> 
     )
 
 
-def _hint(controller: Controller, page: Hashable, now: float) -> str:
+def _hint(controller: ConsoleController, page: Hashable, now: float) -> str:
     """Why what this page asks for does not happen."""
     if page in controller.lagging:
         return "This page or its link is too slow to drive, resume or allow. You can still stop."
@@ -66,7 +66,7 @@ def _hint(controller: Controller, page: Hashable, now: float) -> str:
     return sentence(controller.state.refusal.get(now) or "")
 
 
-def _switch(controller: Controller, now: float) -> dict[str, Any]:
+def _switch(controller: ConsoleController, now: float) -> dict[str, Any]:
     status, requests, blockers = controller.state.status.get(now), controller.switch, ""
     if status is None:
         switch = "absent"
@@ -108,7 +108,7 @@ def _learnt(summary: SummaryMessage) -> dict[str, Any]:
     }
 
 
-def _simulator(controller: Controller, now: float) -> dict[str, Any]:
+def _simulator(controller: ConsoleController, now: float) -> dict[str, Any]:
     if not controller.settings.simulated:
         return {}
     if controller.state.simulates_arm:

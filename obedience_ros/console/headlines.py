@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from obedience_ros.console.controller import Controller
+from obedience_ros.console.controller import ConsoleController
 from obedience_ros.console.state import Expiring, RobotState
 from obedience_ros.console.words import describe_obstruction, sentence
 from obedience_ros.control.modes import Cause, Mode
@@ -40,7 +40,7 @@ _HELP_OFF = Headline("active", "Help is off", "Orders go to the robot as they ar
 LET_GO = Headline("active", "Let go first", "A held order starts nothing. Let go of the keys or the stick, then drive.")
 
 
-def headline(controller: Controller, page: Hashable, now: float) -> Headline:
+def headline(controller: ConsoleController, page: Hashable, now: float) -> Headline:
     """The banner. A stop or a missing switch outranks all else.
 
     Args:
@@ -74,7 +74,7 @@ def _absent(node: str, awaited: bool, consequence: str) -> Headline:
     return Headline("unknown", f"No {node}", f"{_SILENT}, so {consequence}.")
 
 
-def _halted(controller: Controller, status: Status | None, page: Hashable, now: float) -> Headline:
+def _halted(controller: ConsoleController, status: Status | None, page: Hashable, now: float) -> Headline:
     state, requests = controller.state, controller.switch
     if status is None and requests.stopping:
         return Headline("unknown", "No off switch", _UNREPORTED)
@@ -96,7 +96,7 @@ def _halted(controller: Controller, status: Status | None, page: Hashable, now: 
     return Headline("stopped", "Stopped", f"By {source}{_when(since)}.")
 
 
-def _driving(controller: Controller, page: Hashable, now: float) -> Headline:
+def _driving(controller: ConsoleController, page: Hashable, now: float) -> Headline:
     state, lease = controller.state, controller.lease
     summary, decision, run = state.summary.get(now), state.decision.get(now), state.run.get(now)
     if summary is None:
@@ -122,7 +122,7 @@ def _driving(controller: Controller, page: Hashable, now: float) -> Headline:
     return Headline("calm", "Ready", f"{promise}, and brakes before a collision.")
 
 
-def _reaching(controller: Controller, page: Hashable, now: float) -> Headline:
+def _reaching(controller: ConsoleController, page: Hashable, now: float) -> Headline:
     state, lease = controller.state, controller.lease
     if (reacher := state.reacher.get(now)) is None:
         return _absent("reacher", state.is_awaited(state.reacher, now), "no order reaches the arm")

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from obedience_ros.console.access import AccessControl, Denial
-from obedience_ros.console.controller import Controller
+from obedience_ros.console.controller import ConsoleController
 from obedience_ros.console.frame import frame
 from obedience_ros.console.requests import PageRequest, read_request
 from obedience_ros.errors import InputError, SettingError
@@ -50,7 +50,12 @@ class Server:
     """
 
     def __init__(
-        self, controller: Controller, access: AccessControl, host: str, port: int, view: Callable[..., Any] = frame
+        self,
+        controller: ConsoleController,
+        access: AccessControl,
+        host: str,
+        port: int,
+        view: Callable[..., Any] = frame,
     ) -> None:
         self._controller, self._access, self._view = controller, access, view
         self._files = {path.name: path for path in (Path(__file__).parent / "page").iterdir() if path.suffix in _TYPES}

@@ -15,7 +15,7 @@ from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Trigger
 
 from obedience_ros.console.access import AccessControl
-from obedience_ros.console.controller import Controller
+from obedience_ros.console.controller import ConsoleController
 from obedience_ros.console.frame import frame
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import RobotState
@@ -158,10 +158,10 @@ class ConsoleNode(Node):
         self._server.close()
         self._client.work()
 
-    def _control(self, settings: ConsoleSettings) -> tuple[Controller, Callable[..., Any]]:
+    def _control(self, settings: ConsoleSettings) -> tuple[ConsoleController, Callable[..., Any]]:
         """The rules for a page's requests, and the function that makes its frames."""
         if not settings.study:
-            return Controller(settings, self._state, self._client), frame
+            return ConsoleController(settings, self._state, self._client), frame
         # Only a study pays for importing the simulator and the policies.
         from obedience_ros.studies.user_study.blinding import blinded_frame
         from obedience_ros.studies.user_study.controller import StudyController

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from obedience_ros.console.controller import Controller, RobotInterface
+from obedience_ros.console.controller import ConsoleController, RobotInterface
 from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.runs import RunLog
 from obedience_ros.console.settings import ConsoleSettings
@@ -26,7 +26,7 @@ WORK = ("order", "choose", "allow", "mode", "grip")
 """The requests that move the robot. Any request that is in neither list is dropped, whatever the console may offer."""
 
 
-class StudyController(Controller):
+class StudyController(ConsoleController):
     """Takes the participant through the session in the folder `settings.study`.
 
     A trial waits for a page to `start` it, runs once its nodes are heard, and ends when its row is on the disk.
@@ -40,7 +40,7 @@ class StudyController(Controller):
         self.trial: RunningTrial | None = None
         self.notice = ""
         """What the participant must be told of the last step."""
-        self.blank = Controller(settings, RobotState(0.0), robot)
+        self.blank = ConsoleController(settings, RobotState(0.0), robot)
         """A console that never hears anything, from whose frame the hidden parts are taken."""
         self._set_stage()
 
