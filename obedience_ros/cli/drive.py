@@ -1,21 +1,17 @@
 """`obedience drive`: the simulator, the assistant, the switch and the console, where no real robot can hear them."""
 
-import re
-import signal
 import socket
 import time
-import webbrowser
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from threading import Thread
 
 from obedience_ros.bringup.arm_simulation import arm_simulation
 from obedience_ros.bringup.graph import NodeSpec, simulation
 from obedience_ros.bringup.parameter_files import read_robot
 from obedience_ros.bringup.processes import Processes
+from obedience_ros.cli.browser import LINK_TIMEOUT, open_console, until_interrupted
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.errors import SettingError
 from obedience_ros.settings import specs
@@ -24,8 +20,6 @@ from obedience_ros.sim.layouts import LAYOUTS
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.rig import full_rig
 from obedience_ros.sim.simulation import SimulatedBody, Simulation, SimulationSettings
-
-LINK_TIMEOUT = 1.0  # s. Nothing real moves, and one busy computer runs both the robot and the browser.
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,14 +41,9 @@ def run(arguments: Namespace) -> None:
     console = NodeSpec("console", asdict(ConsoleSettings(port=port, link_timeout=LINK_TIMEOUT, simulated=True)))
     nodes = [*(_arm_graph(arguments) if arguments.arm else _graph(arguments)), console]
     keys = "the arrow keys. M changes the mode, and G works the gripper" if arguments.arm else "the arrow keys"
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), Processes(*nodes) as processes:
-        while not (address := re.search(r"open (http://\S+)", processes["console"].output)):
-            _watch(processes)
-        print(f"Drive at {address[1]} with {keys}. The space bar stops. Ctrl+C here quits.", flush=True)
-        if not arguments.no_browser:
-            Thread(target=webbrowser.open, args=[address[1]], daemon=True).start()
+    with until_interrupted(), Processes(*nodes) as processes:
+        address = open_console(processes, lambda: _watch(processes), not arguments.no_browser)["address"]
+        print(f"Drive at {address} with {keys}. The space bar stops. Ctrl+C here quits.", flush=True)
         while True:
             _watch(processes)
 

@@ -11,7 +11,7 @@ from obedience_ros.cli.output import picture_path
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.schema import dumps
 from obedience_ros.studies.user_study.analysis import StudyAnalysis, analyse
-from obedience_ros.studies.user_study.graphs import task_graph
+from obedience_ros.studies.user_study.graphs import task_graphs
 from obedience_ros.studies.user_study.plan import SHIPPED, find_plan, read_plan
 from obedience_ros.studies.user_study.schedule import sequences
 from obedience_ros.studies.user_study.session import SessionRecord, enrol
@@ -33,21 +33,21 @@ def configure(parser: ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON, with each participant's scores")
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     if arguments.analyse:
-        return _analyse(arguments)
+        _analyse(arguments)
+        return
     plan = read_plan(path := find_plan(arguments.plan))
     record = SessionRecord(str(path), None if arguments.robot is None else dict(arguments.robot), arguments.sequence)
-    for task in (*plan.practice.values(), *plan.tasks.values()):
-        task_graph(plan, record, task)  # A bad world must be refused now, and not in the middle of a session.
+    task_graphs(plan, record)  # A bad world must be refused now, and not in the middle of a session.
     if arguments.participant is None:
         print(f"{path} can be run. Its orders of conditions are:")
         print(*(f"{number}: {', '.join(names)}" for number, names in sequences(plan).items()), sep="\n")
-        return 0
+        return
     from obedience_ros.cli.study_session import serve  # Only a session needs ROS.
 
     folder = (arguments.folder or Path(f"{path.stem}_results")).expanduser().absolute()
-    return serve(enrol(folder, arguments.participant, plan, record), arguments.port, not arguments.no_browser)
+    serve(enrol(folder, arguments.participant, plan, record), arguments.port, not arguments.no_browser)
 
 
 def _launch_argument(text: str) -> tuple[str, str]:
@@ -57,7 +57,7 @@ def _launch_argument(text: str) -> tuple[str, str]:
     return name, value
 
 
-def _analyse(arguments: Namespace) -> int:
+def _analyse(arguments: Namespace) -> None:
     from obedience_ros.studies.user_study.picture import draw_study  # Only an analysis needs Matplotlib.
 
     analysis, picture = analyse(arguments.analyse), arguments.plot or arguments.analyse / "analysis.png"
@@ -67,7 +67,6 @@ def _analyse(arguments: Namespace) -> int:
         _report(analysis, Console(markup=False, highlight=False, soft_wrap=True, width=1000))
     draw_study(analysis, picture)
     Console(stderr=arguments.json, markup=False, highlight=False).print(f"Picture: {picture}", soft_wrap=True)
-    return 0
 
 
 def _report(analysis: StudyAnalysis, console: Console) -> None:

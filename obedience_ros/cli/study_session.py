@@ -1,27 +1,22 @@
 """A study's session: keep the off switch and the console running until Ctrl+C. The console runs the trials."""
 
-import re
-import signal
 import time
-import webbrowser
-from contextlib import suppress
 from pathlib import Path
-from threading import Thread
 
 from obedience_ros import storage
 from obedience_ros.bringup.arguments import given
 from obedience_ros.bringup.graph import NodeSpec
 from obedience_ros.bringup.processes import Processes
-from obedience_ros.cli.drive import LINK_TIMEOUT
+from obedience_ros.cli.browser import LINK_TIMEOUT, open_console, until_interrupted
 from obedience_ros.errors import ObedienceError, SettingError
 from obedience_ros.ros.probe import Probe
-from obedience_ros.studies.user_study.graphs import HELPERS, RESIDENTS, task_graph
+from obedience_ros.studies.user_study.graphs import BETWEEN_TRIALS, HELPERS, RESIDENTS, task_graphs
 from obedience_ros.studies.user_study.session import StudySession
 
 DISCOVERY_TIME = 4.0  # s. A node announces itself every 3 s.
 
 
-def serve(folder: Path, port: int | None, browse: bool) -> int:
+def serve(folder: Path, port: int | None, browse: bool) -> None:
     """Run the session in a participant's folder, from where it was left.
 
     Args:
@@ -32,26 +27,21 @@ def serve(folder: Path, port: int | None, browse: bool) -> int:
     session = StudySession(folder)
     print(f"{folder.name}: {len(session.steps) - len(session.remaining)} of {len(session.steps)} steps are in {folder}")
     if session.step is None:
-        return 0
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), storage.locked(folder), Processes(private=session.simulated) as processes:
-        graph = task_graph(session.plan, session.record, next(iter(session.plan.tasks.values())))
-        residents = {node.name: node for node in graph if node.name in RESIDENTS}
+        return
+    with until_interrupted(), storage.locked(folder), Processes(private=session.simulated) as processes:
+        graph = task_graphs(session.plan, session.record)[BETWEEN_TRIALS]
+        nodes = {node.name: node for node in graph if node.name in RESIDENTS}
         if not session.simulated:
-            _refuse_running_nodes(residents["console"].namespace)
+            _refuse_running_nodes(nodes["console"].namespace)
         patience = LINK_TIMEOUT if session.simulated else None
-        console = residents["console"].having(study=folder, **given(port=port, link_timeout=patience))
-        processes.start(residents["off_switch"])
-        processes.start(console)
-        while not (address := re.search(r"open (http://\S+:(\d+)/).*", processes["console"].output)):
-            _respawn(processes, residents | {"console": console})
-        print(f"For the participant, {address[0]}. Ctrl+C here quits, and the same command carries on.", flush=True)
-        if browse:
-            Thread(target=webbrowser.open, args=[address[1]], daemon=True).start()
+        nodes["console"] = nodes["console"].having(study=folder, **given(port=port, link_timeout=patience))
+        for node in nodes.values():
+            processes.start(node)
+        found = open_console(processes, lambda: _respawn(processes, nodes), browse)
+        print(f"For the participant, {found[0]}. Ctrl+C here quits, and the same command carries on.", flush=True)
+        nodes["console"] = nodes["console"].having(port=int(found["port"]))  # The open page will look for it there.
         while True:
-            _respawn(processes, residents | {"console": console.having(port=int(address[2]))})
-    return 0
+            _respawn(processes, nodes)
 
 
 def _respawn(processes: Processes, nodes: dict[str, NodeSpec]) -> None:

@@ -25,7 +25,7 @@ def blinded_frame(controller: StudyController, page: Hashable, now: float) -> di
         now: The time on the console's clock.
     """
     whole, card, kind = frame(controller, page, now), _card(controller), controller.session.plan.kind
-    shown = dict.fromkeys(WORLD_PARTS) | frame(controller.blank, page, now)
+    shown: dict[str, Any] = dict.fromkeys(WORLD_PARTS) | frame(controller.blank, page, now)
     shown |= {name: whole.get(name) for name in STOP_PARTS + (WORLD_PARTS if controller.is_live else ())}
     simulators = ["arm" if kind == "arm" else "simulator"] if controller.settings.simulated else []
     shown["nodes"] = [] if card["phase"] in ("question", "done") else [HELPERS[kind], *simulators]

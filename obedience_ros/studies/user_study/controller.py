@@ -11,7 +11,7 @@ from obedience_ros.console.runs import RunLog
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.console.state import RobotState
 from obedience_ros.errors import InputError
-from obedience_ros.studies.user_study.graphs import OPERATOR, trial_nodes
+from obedience_ros.studies.user_study.graphs import OPERATOR, task_graphs, trial_nodes
 from obedience_ros.studies.user_study.plan import StudyTask
 from obedience_ros.studies.user_study.questions import MAX_ANSWER
 from obedience_ros.studies.user_study.rounds import ChoiceRounds
@@ -35,6 +35,8 @@ class StudyController(ConsoleController):
     def __init__(self, settings: ConsoleSettings, state: RobotState, robot: RobotInterface) -> None:
         super().__init__(settings, state, robot)
         self.session, self.stage = StudySession(Path(settings.study or "")), Stage()
+        # The robot's files are read only now, so that an error in one cannot end the thread that takes stops.
+        self._graphs = task_graphs(self.session.plan, self.session.record)
         self.starter: Hashable | None = None
         """The page that started the present trial."""
         self.trial: RunningTrial | None = None
@@ -86,6 +88,8 @@ class StudyController(ConsoleController):
 
     def check(self) -> None:
         """Raise `SystemExit` if the session cannot go on. The reason is for the experimenter, and not for the page."""
+        if error := self.stage.error:
+            raise SystemExit(f"cannot start the nodes: {error}")
         for process in self.stage.ended():
             if (process.exit_code or 0) > 0:
                 raise SystemExit(f"the {process.name} {process.ending()}")
@@ -144,4 +148,4 @@ class StudyController(ConsoleController):
         return step if step and step.is_trial and (self.session.simulated or self.starter) else None
 
     def _set_stage(self) -> None:
-        self.stage.run(trial_nodes(self.session, self._staged_trial()))
+        self.stage.run(trial_nodes(self.session, self._graphs, self._staged_trial()))

@@ -21,6 +21,9 @@ HELPERS = {"driving": "assistant", "arm": "reacher", "supervisor": "supervisor"}
 """For each kind of plan, the node that a condition sets."""
 RESIDENTS = ("off_switch", "console")
 """The nodes that run from a session's start to its end."""
+BETWEEN_TRIALS = StudyTask()
+"""A robot is simulated between trials too, so that a stop can be confirmed."""
+TaskGraphs = dict[StudyTask, list[NodeSpec]]
 _LAUNCHES: dict[str, type[Launch]] = {"driving": RobotLaunch, "arm": ArmLaunch, "supervisor": SupervisorLaunch}
 _LEAST_HELP = {
     "driving": StudyCondition("braking"),
@@ -29,14 +32,13 @@ _LEAST_HELP = {
 }
 
 
-def task_graph(plan: StudyPlan, record: SessionRecord, task: StudyTask) -> list[NodeSpec]:
-    """Every node that a task needs, before any condition is applied. Raises `SettingError` or `InputError`.
+def task_graphs(plan: StudyPlan, record: SessionRecord) -> TaskGraphs:
+    """Every node that each task needs, before a condition is applied. Raises `SettingError` or `InputError`."""
+    tasks = (BETWEEN_TRIALS, *plan.practice.values(), *plan.tasks.values())
+    return {task: _task_graph(plan, record, task) for task in tasks}
 
-    Args:
-        plan: It gives the kind of robot, and the simulated one's preset.
-        record: A real robot's launch arguments, if there is one.
-        task: The simulator's world.
-    """
+
+def _task_graph(plan: StudyPlan, record: SessionRecord, task: StudyTask) -> list[NodeSpec]:
     if record.robot is not None:
         if refused := record.robot.keys() & {"operator", "policy", "record", "shadow"}:
             raise SettingError(f"a study sets {min(refused)} itself, so leave it out of --robot")
@@ -59,15 +61,16 @@ def task_graph(plan: StudyPlan, record: SessionRecord, task: StudyTask) -> list[
     return [node.having(**asdict(world)) if node.name == "simulator" else node for node in nodes]
 
 
-def trial_nodes(session: StudySession, trial: StudyStep | None) -> list[NodeSpec]:
+def trial_nodes(session: StudySession, graphs: TaskGraphs, trial: StudyStep | None) -> list[NodeSpec]:
     """The nodes to run beside the residents.
 
     Args:
         session: Its folder takes all that is learnt, so no real operator's profile is read or taught.
+        graphs: What `task_graphs` returned.
         trial: Its task and its condition. With None, as between trials, the robot is guarded and has no other help.
     """
     plan, condition = session.plan, trial.condition if trial else None
-    task = trial.content if trial and isinstance(trial.content, StudyTask) else StudyTask()
+    task = trial.content if trial and isinstance(trial.content, StudyTask) else BETWEEN_TRIALS
     parameters = given(**asdict(plan.conditions[condition] if condition else _LEAST_HELP[plan.kind]))
     # No name in a plan starts with an underscore.
     memory = "_between_trials" if condition is None else "_shared" if plan.share_learning else condition
@@ -78,5 +81,5 @@ def trial_nodes(session: StudySession, trial: StudyStep | None) -> list[NodeSpec
     else:
         parameters |= {"shadow": help_name == "none"}
         parameters.setdefault("steering", "never" if help_name == "braking" else "auto")
-    nodes = [node for node in task_graph(plan, session.record, task) if node.name not in RESIDENTS]
+    nodes = [node for node in graphs[task] if node.name not in RESIDENTS]
     return [node.having(**parameters) if node.name == HELPERS[plan.kind] else node for node in nodes]

@@ -29,13 +29,19 @@ class Stage:
         """The monotonic time after which a message is from the present nodes. It is infinite during a change."""
         return self._present()[0]
 
+    @property
+    def error(self) -> BaseException | None:
+        """Why the nodes could not be started, as on a full disk."""
+        change = self._change
+        return change.exception() if change.done() else None
+
     def ended(self) -> list[Process]:
         """The present nodes that have ended by themselves."""
         return [process for process in self._present()[1] if process.exit_code is not None]
 
     def _present(self) -> tuple[float, list[Process]]:
         change = self._change
-        return change.result() if change.done() else (math.inf, [])
+        return change.result() if change.done() and not change.exception() else (math.inf, [])
 
     def _replace(self, nodes: Sequence[NodeSpec]) -> tuple[float, list[Process]]:
         self._stack.close()

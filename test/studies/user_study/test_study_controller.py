@@ -35,7 +35,9 @@ class StudyBench(Bench):
         if session.plan.kind == "supervisor":
             self.summary, self.supervisor = None, SUPERVISOR | {"operator": "study"}
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(controller, "Stage", lambda: SimpleNamespace(run=self.stage, ended=lambda: self.dead))
+            patch.setattr(
+                controller, "Stage", lambda: SimpleNamespace(run=self.stage, error=None, ended=lambda: self.dead)
+            )
             patch.setattr(controller.StudyController, "_set_stage", lambda _: None)
             self.controller = controller.StudyController(self.controller.settings, self.state, self)
         self.controller._set_stage()

@@ -8,7 +8,7 @@ from study_rig import begin, write_plan
 
 from obedience_ros.cli import main
 from obedience_ros.errors import InputError
-from obedience_ros.studies.user_study.graphs import trial_nodes
+from obedience_ros.studies.user_study.graphs import task_graphs, trial_nodes
 from obedience_ros.studies.user_study.plan import SHIPPED, read_plan
 from obedience_ros.studies.user_study.schedule import balanced_square, schedule
 
@@ -84,7 +84,7 @@ def test_yaml_that_would_mislead_or_never_end_is_refused(tmp_path, text, cause):
 
 def helper(session, condition):
     trial = next((step for step in session.steps if step.condition == condition), None)
-    return trial_nodes(session, trial)[0].parameters
+    return trial_nodes(session, task_graphs(session.plan, session.record), trial)[0].parameters
 
 
 def test_each_condition_learns_apart_in_the_participants_folder_unless_the_plan_says_so(tmp_path_factory):

@@ -1,4 +1,4 @@
-# Picking and placing with a two-axis stick: no help, against the reacher. It takes about 25 minutes.
+# Picking and placing with a two-axis stick: no help, against the reacher.
 # Two conditions have two orders, so recruit an even number of people.
 version: 1
 kind: arm

@@ -1,4 +1,4 @@
-# Driving with an unsteady hand: no help, against braking alone, against the assistant. It takes about 25 minutes.
+# Driving with an unsteady hand: no help, against braking alone, against the assistant.
 # Three conditions have six orders, so recruit a multiple of six people.
 version: 1
 kind: driving

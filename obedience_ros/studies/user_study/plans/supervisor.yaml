@@ -1,5 +1,5 @@
 # Giving orders: a robot that always obeys, against one that overrides unasked, against one that asks first.
-# It takes about 30 minutes. Three conditions have six orders, so recruit a multiple of six people.
+# Three conditions have six orders, so recruit a multiple of six people.
 version: 1
 kind: supervisor
 instructions: >-
