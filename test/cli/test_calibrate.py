@@ -64,7 +64,7 @@ def test_its_file_is_near_the_truth_on_the_safe_side_and_stops_short_of_a_wall(d
     robot = read_robot([str(own), str(tmp_path / "measured.yaml")])
     written = {name: (vars(robot.assistant) | vars(robot.sensors))[name] for name in UNITS}
     assert wall_gap(BASE, {"max_accel": 3.0}) < 0 < wall_gap(BASE, written) < 0.1
-    assert found["stopping_distance"] == pytest.approx(0.8 * 0.25 + 0.8**2 / 1.2, rel=0.1)
+    assert 1 < found["stopping_distance"] / (0.8 * BASE.reaction_time + 0.8**2 / 2 / BASE.max_accel) < 1.2
 
 
 def test_it_prints_writes_and_draws_but_never_replaces_a_file_of_the_users(tmp_path, monkeypatch, capsys, calibrate):

@@ -13,11 +13,15 @@ from scipy.optimize import least_squares
 from obedience_ros.commissioning.calibration.windows import Series, Windows
 
 MAX_DELAY, NUDGE = 1.5, 0.01
+EARLY = 0.15
+"""The delay may seem negative by so many seconds, as with early stamps. A bound at zero would inflate the braking."""
 STARTS = ((False, 0.15), (False, 0.02), (True, 0.1))
 """The `servo` and the lag of each start. The fit has local minima, in which a slow ramp stands in for a lag. The servo
 comes last: it can mimic the other model, but then overstates the delay."""
 PLAUSIBLE = 1.1
 """A fit whose cost is within this factor of the least may be the true one."""
+HIDDEN_LAG = 0.06
+"""A servo whose lag is under so many seconds can pass for the other model, and a longer lag shows."""
 LEAST_NOISE = 0.005
 """The share of the top speed to which a measurement is believed, at best."""
 HARD = 0.15
@@ -61,7 +65,7 @@ class Response:
 
 
 def fit_response(commands: Series, measured: Series, span: float = 0.0) -> Response | None:
-    """The first plausible fit from `STARTS`, with the least braking of any that is plausible.
+    """Of the plausible fits from `STARTS`, the one that brakes least, with the longest delay.
 
     Args:
         commands: What the base was told.
@@ -75,17 +79,18 @@ def fit_response(commands: Series, measured: Series, span: float = 0.0) -> Respo
     if len(starts[0][0].values) < 20:
         return None
     fits = [_fit(windows, lag) for windows, lag in starts]
-    least = min(cost for cost, _ in fits)
+    least, best = min(fits, key=lambda fit: fit[0])
     plausible = [fit for cost, fit in fits if cost <= PLAUSIBLE * least]
     weakest = min(plausible, key=lambda fit: fit.braking)
-    return replace(plausible[0], braking=weakest.braking, braking_error=weakest.braking_error, weakest=weakest.weakest)
+    reaction_time = min(max(fit.reaction_time for fit in plausible), best.reaction_time + HIDDEN_LAG)
+    return replace(weakest, reaction_time=reaction_time, reaction_error=plausible[0].reaction_error)
 
 
 def _fit(windows: Windows, lag: float) -> tuple[float, Response]:
     """From one start: the cost, and the fit."""
     top = max(float(np.percentile(np.abs(windows.values), 98)), 1e-3)
     scale = max(1.5 * float(np.median(np.abs(np.diff(windows.values, 2)))) / math.sqrt(6), 0.02 * top)
-    bounds = ([0, 1e-3, -6, -6, 0.2, 0, 0], [MAX_DELAY, MAX_DELAY, 8, 8, 5, 9 * top, 9 * top])
+    bounds = ([-EARLY, 1e-3, -6, -6, 0.2, 0, 0], [MAX_DELAY, MAX_DELAY, 8, 8, 5, 9 * top, 9 * top])
     options = {"loss": "soft_l1", "f_scale": scale, "ftol": 1e-3, "max_nfev": 30}
     units = np.array([0.1, 0.1, 0.5, 0.5, 0.1, top / 5, top / 5])
 
@@ -105,7 +110,7 @@ def _fit(windows: Windows, lag: float) -> tuple[float, Response]:
         braking_error=math.sqrt(covariance[3, 3]),
         weakest=math.exp(fit.x[3]) * _weakest_share(windows, fit.x, hard, variance),
         stops=int(hard.sum()),
-        reaction_time=float(fit.x[0] + fit.x[1]),
+        reaction_time=max(float(fit.x[0] + fit.x[1]), 0.0),
         reaction_error=math.sqrt(covariance[:2, :2].sum()),
         gain=float(fit.x[4]),
         misfit=float(np.abs(fit.fun).mean() / max(np.abs(windows.values).mean(), 1e-9)),

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from obedience_ros.commissioning.calibration.alignment import Alignment
 from obedience_ros.commissioning.calibration.response import Response
 from obedience_ros.commissioning.calibration.windows import Series
@@ -66,4 +64,4 @@ class Calibration:
             best: Its best estimate.
             safe: The value to use, which is rounded to three digits.
         """
-        self.measured[name], self.settings[name] = best, float(np.format_float_positional(safe, 3, fractional=False))
+        self.measured[name], self.settings[name] = best, round(float(safe), 2 if safe > 1 else 3)

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.spatial import KDTree
 
 from obedience_ros.commissioning.calibration.motion import Clock
@@ -21,6 +22,8 @@ FLOOR = 0.002
 """The least standard error of a match, in metres and radians."""
 LEAST_SHARE = 0.015
 """The share of the surfaces that must face each way. A bare corridor has less, and looks the same all along."""
+SPIKE = 0.3
+"""A match is false if its speed is so many m/s from the median of its neighbours'."""
 OWN = 1.2
 """A beam that always ends at the same range, under so many metres, has hit the robot or its rider."""
 
@@ -78,6 +81,8 @@ def track_scans(bag: Bag, topic: str, pose: np.ndarray, clock: Clock) -> ScanTra
                 rows.append((then, time, travel.real, travel.imag, guess[2], *found.errors, found.noise))
         before, then = points, time
     table = np.reshape(rows, (-1, 9))
+    speeds = table[:, 2] / (table[:, 1] - table[:, 0])
+    table = table[np.abs(speeds - median_filter(speeds, 5)) < SPIKE]
     return ScanTrack(table[:, :2], table[:, 2:5], table[:, 5:8], age, float(np.median(table[:, 8])) if rows else 0.0)
 
 

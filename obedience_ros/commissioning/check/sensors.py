@@ -167,7 +167,7 @@ class SensorSurvey:
             yield WARN, f"its frame_id varies ({', '.join(map(repr, frames))}): give each sensor a topic and one frame"
         if row.warning:
             yield WARN, row.warning
-        if row.own_returns:
+        if row.own_returns and row.kind not in CAMERAS:  # A camera is meant to look past the rider's knees.
             yield WARN, f"{row.own_returns} returns inside the footprint are taken for the robot: see that they are"
         scans = [scan for _, scan in self._kept[row.topic] if row.kind == "lidar"]
         yield from beam_findings(scans, row, self.sensors, self._setup.has_size)
