@@ -19,6 +19,8 @@ IN_STEP = 0.4
 """It also fades below this speed relative to the robot, in m/s, since they are then keeping pace with it."""
 HALTING, LAG = 2.5, 0.2
 """People stop at up to HALTING m/s², and may have been doing so for LAG seconds before their track shows it."""
+TURNING_BACK = 0.8
+"""The least seconds that a walker takes to stop and set off again."""
 PASSING = 0.4
 """The share of its speed past someone that counts as the robot's speed towards them."""
 GENTLE = 0.1
@@ -28,11 +30,12 @@ ROUNDING = 1e-3
 
 
 class _Forecast(NamedTuple):
-    """After t seconds, a person is within `doubt` × t metres of `start` + `velocity` × t."""
+    """After t seconds, a person is within `doubt` × (t − `delay`) metres of `start` + `velocity` × t."""
 
     start: complex
     velocity: complex = 0j
     doubt: float = 0.0
+    delay: float = 0.0
     relative_speed: float = 0.0
     """How fast they now move as seen from the robot, in m/s. It is zero for someone who keeps pace."""
 
@@ -45,10 +48,11 @@ def yields_to_people(sweep: Sweep, situation: Situation) -> bool:
     forecasts = [one for person in situation.people for one in _forecast(person, situation.velocity, sweep)]
     if not forecasts:
         return True
-    (positions, backs), (starts, velocities, doubts, relative_speeds) = sweep.longest_path(), np.array(forecasts).T
+    positions, backs = sweep.longest_path()
+    starts, velocities, doubts, delays, relative_speeds = np.array(forecasts).T
     tick, gap = sweep.seconds / len(positions), situation.obstacles.outline.gap
     times = np.arange(1, len(positions) + 1)[:, None] * tick
-    places, spreads = starts + velocities * times, doubts.real * times
+    places, spreads = starts + velocities * times, doubts.real * np.maximum(times - delays.real, 0)
     gaps = gap((places - positions) * backs)
     if (gaps > BODY + spreads).all():
         return True
@@ -68,7 +72,9 @@ def _forecast(person: Person, robot: Motion, sweep: Sweep) -> tuple[_Forecast, .
     relative_speed = abs(velocity - complex(robot.speed, robot.sideways) - 1j * robot.turn * place)
     doubt = WANDER * min(speed, relative_speed)
     doubt += SETTING_OFF * max(1 - speed / BRISK, 0) * min(relative_speed / IN_STEP, 1) * person.may_set_off
-    half_way = velocity * sweep.seconds / 2
-    if not sweep.may_come_near(place + half_way, half_way, BODY + doubt * sweep.seconds):
+    half_way, turned = velocity * sweep.seconds / 2, SETTING_OFF * min(speed / BRISK, 1)
+    spread = max(doubt * sweep.seconds, turned * (sweep.seconds - TURNING_BACK))
+    if not sweep.may_come_near(place + half_way, half_way, BODY + spread):
         return ()
-    return _Forecast(place, velocity, doubt, relative_speed), _Forecast(place + velocity * (speed / HALTING / 2 - LAG))
+    halt = place + velocity * (speed / HALTING / 2 - LAG)
+    return _Forecast(place, velocity, doubt, 0, relative_speed), _Forecast(halt, 0j, turned, TURNING_BACK)
