@@ -83,19 +83,18 @@ class Map:
         """Drop the marks that this mask picks."""
         self.marks, self._layers = self.marks.where(~gone), None
 
-    def forget(self, places: np.ndarray, radius: float, keep: Callable[[np.ndarray], np.ndarray] | None = None) -> None:
-        """Drop the remembered obstacles near some places, as where someone has walked on.
+    def forget(self, places: np.ndarray, radius: float, keep: Callable[[np.ndarray], np.ndarray], fresh: bool) -> None:
+        """Drop the obstacles near some places, as where someone has walked on.
 
         Args:
             places: Complex, in the odometry frame.
             radius: Metres.
             keep: Takes points of the odometry frame, and gives the mask of those to spare.
+            fresh: Whether to drop what a sensor's latest reading shows too, and not only what is remembered.
         """
-        gone = (self.marks.state == REMEMBERED) & (self.marks.layer != DROP)
-        if len(places) and gone.any():
+        if len(places) and (gone := ((self.marks.state == REMEMBERED) | fresh) & (self.marks.layer != DROP)).any():
             gone[gone] = distances(self.pose.place(self.marks.points[gone]), places) < radius
-            if keep and gone.any():
-                gone[gone] = ~keep(self.pose.place(self.marks.points[gone]))
+            gone[gone] = ~keep(self.pose.place(self.marks.points[gone]))
             self.discard(gone)
 
     def _thin(self, marks: Marks, pose: Pose) -> Marks:

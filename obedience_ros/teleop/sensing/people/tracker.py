@@ -48,10 +48,11 @@ class Tracker:
         marks.append(self._map.points(Pose()))
         changes = self._scenery.see(views)
         still = changes.loose & ~changes.moved
-        still[self._follow(view, changes)] = False
+        legs = self._follow(view, changes)
+        still[legs] = False
         self._stop_at_walls(view.time)
         self._drop_lost(view.time, marks[-1])
-        self._clear_trails(marks[0])
+        self._clear_trails(marks[0], view.centres[legs][view.widths[legs] < STANCE + CHANGE])
         if view.flat:
             tracked = [one.position for one in self._tracks if one.is_person]
             self._bystanders.see(view, still, marks[-1], tracked)
@@ -76,7 +77,9 @@ class Tracker:
             if unowned and abs(centres[unowned[-1]] - place) < STRIDE:
                 place = (place + centres[unowned.pop()]) / 2
             self._tracks.append(Track(place, view.time, view.time, view.time, rested=place, cleared=place))
-        return [run for one, runs in zip(self._tracks, owned, strict=False) if one.walks for run in runs]
+        return [
+            run for one, runs in zip(self._tracks, owned, strict=False) if one.is_person and one.walks for run in runs
+        ]
 
     def _stop_at_walls(self, time: float) -> None:
         """Slow each track that heads for a wall, so that its body would still be clear after another step."""
@@ -103,8 +106,11 @@ class Tracker:
             ):
                 self._tracks.append(track)
 
-    def _clear_trails(self, earlier: np.ndarray) -> None:
-        """Clear the map where people have walked. What it held `earlier` is not theirs, unless they stood there."""
+    def _clear_trails(self, earlier: np.ndarray, legs: np.ndarray) -> None:
+        """Clear the map where people have walked, and of the legs that their tracks now stand for.
+
+        What the map held `earlier` is not theirs, unless they stood there.
+        """
         walkers = [one for one in self._tracks if one.is_person and one.walks]
 
         def keep(points: np.ndarray) -> np.ndarray:
@@ -112,7 +118,8 @@ class Tracker:
             return (distances(points, earlier) < LEG_RADIUS) & (distances(points, rested) > STRIDE)
 
         trails = [(one.cleared, one.at(one.time - STEP), one.position) for one in walkers]
-        self._map.forget(np.ravel(trails), STANCE, keep)
+        self._map.forget(np.ravel(trails), STANCE, keep, fresh=False)
+        self._map.forget(legs, HIPS, keep, fresh=True)
         for walker in walkers:
             walker.cleared = walker.position
 
