@@ -77,6 +77,8 @@ def _describe(result: Calibration, rider: dict[str, float]) -> Iterator[str]:
             place = f"{found.height:.3f} m above the floor, tilted {found.tilt:.1f}° down"
         out = f"; {100 * found.shift:.1f} cm and {found.twist:.1f}° from its given pose" if found.shift else ""
         yield f"{topic}: {place}, noise {1000 * found.noise:.0f} mm{out}"
+    if result.odometry_misleads and result.settings:
+        yield "The odometry would mislead the guard, so odom_topic is set to none. Do not give it at launch."
     if rider:
         yield "From {top_speed:g} m/s it stops in {stopping_distance:.2f} m.".format(**rider)
         yield "At {door_speed:g} m/s, well aimed, it takes a door of {narrowest_door:.2f} m unslowed.".format(**rider)
@@ -88,4 +90,6 @@ def _write(result: Calibration, path: Path) -> None:
     lines = [f"    {name}: {value:.3f}  # {UNITS.get(name, 'no unit')}\n" for name, value in result.settings.items()]
     for name, numbers in result.poses.items():
         lines.append(f"    {name}: [{', '.join(f'{one:.4f}' for one in numbers)}]  # This overrides TF.\n")
+    if result.odometry_misleads:
+        lines.append("/**/robot_launch:\n  ros__parameters:\n    odom_topic: none  # It shows a stop too early.\n")
     path.write_text(f"{HEADING}/**/assistant:\n  ros__parameters:\n{''.join(lines)}", encoding="utf-8")

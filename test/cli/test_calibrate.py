@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from obedience_ros.bringup.parameter_files import read_robot
+from obedience_ros.bringup.arguments import RobotLaunch
+from obedience_ros.bringup.parameter_files import read_robot, read_values
 from obedience_ros.cli import main
 from obedience_ros.commissioning.stopping import narrowest_door
 from obedience_ros.teleop import Assistant, AssistantSettings
@@ -123,9 +124,18 @@ def sensors_file(tmp_path):
 )
 def test_the_scans_give_safe_figures_where_odometry_cannot(tmp_path, calibrate, sensors_file, base, words):
     write_drive(tmp_path / "drive", base, seconds=40)
-    found = calibrate(tmp_path / "drive", "--params", sensors_file)
+    found = calibrate(tmp_path / "drive", "--params", sensors_file, "--output", output := tmp_path / "measured.yaml")
+    assistant, *_ = RobotLaunch(preset="whill", params_file=str(output)).nodes()
+    assert ("odom" in assistant.remappings) == (base.odometry == "open_loop")
+    assert ("speed_gain" in read_values([str(output)])) == (base.odometry != "wheels")
     assert {verdict(name, found[name], truth) for name, truth in truths(base).items()} == {"good"}
     assert words in " ".join(found["notes"])
+
+
+def test_a_simulated_base_that_answers_at_once_is_not_taken_for_open_loop(tmp_path, calibrate, sensors_file):
+    write_drive(tmp_path / "drive", Base(reaction_time=0.0, scan_latency=0.02, noise=0.0, stamped=True), seconds=20)
+    found = calibrate(tmp_path / "drive", "--params", sensors_file)
+    assert found["reaction_time"] < 0.1 and 0.02 <= found["scan_latency"] < 0.1
 
 
 def test_wheels_that_skid_or_spin_on_blocks_are_not_believed(tmp_path, calibrate):

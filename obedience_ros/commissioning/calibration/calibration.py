@@ -79,8 +79,13 @@ def _measure_drive(
     if clock.pace != 1:
         result.notes.append(f"The stamps ran at {clock.pace:.2f} times the recorder's clock. Times are theirs.")
     result.motion["commands"] = read_commands(bag, commands, clock)
-    if odometry:
-        result.motion["odometry"] = read_odometry(bag, odometry, clock, result.notes)
+    try:
+        if odometry:
+            result.motion["odometry"] = read_odometry(bag, odometry, clock, result.notes)
+    except InputError as error:
+        if not lidars:
+            raise
+        result.notes.append(f"{error}, so only the scans were used.")
     measure_dynamics(result, measure_lidars(result, bag, lidars, clock), ceilings)
     if not lidars:
         result.notes.append("No scan_latency: the bag has no LaserScan")

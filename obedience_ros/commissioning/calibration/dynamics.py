@@ -26,7 +26,6 @@ SAME = 0.1
 """The share by which two measures of one thing may differ, besides their errors."""
 AT_ONCE = 0.04
 """No motor answers within so many seconds."""
-UNPLUG = "If it is open-loop, keep it from the nodes too, with odom_topic:=none."
 
 Fits = dict[str, Response]
 """By the keys of `AXES`."""
@@ -44,6 +43,9 @@ def measure_dynamics(result: Calibration, tracks: Mapping[str, ScanTrack], ceili
     if first := next(iter(tracks.values()), None):
         result.motion["scans"] = first.velocity()
         by_scans = _fit_axes(result, "scans", float(np.median(np.diff(first.times))))
+    elif "odometry" not in result.motion:
+        result.notes.append("No braking or delays: neither scans nor odometry show how the robot moved.")
+        return
     by_odometry = _fit_odometry(result, tracks, by_scans) if "odometry" in result.motion else {}
     for axis, word in enumerate(AXES):
         if fits := [source[word] for source in (by_scans, by_odometry) if word in source]:
@@ -75,8 +77,11 @@ def _fit_odometry(result: Calibration, tracks: Mapping[str, ScanTrack], by_scans
     fits, odometry = _fit_axes(result, "odometry"), result.motion["odometry"]
     measures = False
     for word, told, done in zip(AXES, result.motion["commands"], odometry, strict=True):
-        if _echoes(told, done, fits.get(word)):
-            result.notes.append(f"The odometry's {word} only repeats the commands, so it was not used. {UNPLUG}")
+        # A simulated base may really answer at once, and then the scans show that too.
+        instant = word in by_scans and by_scans[word].reaction_time < AT_ONCE
+        if _echoes(told, done, None if instant else fits.get(word)):
+            result.notes.append(f"The odometry's {word} only repeats the commands, so it was not used.")
+            result.odometry_misleads = True
             fits.pop(word, None)
         else:
             measures |= bool(np.ptp(done.values))
@@ -85,7 +90,8 @@ def _fit_odometry(result: Calibration, tracks: Mapping[str, ScanTrack], by_scans
         scale, error = wheels.gain / scans.gain, math.hypot(wheels.braking_error, scans.braking_error)
         if math.log(ratio := wheels.braking / scale / scans.braking) > SAME + 2 * error:
             why = f"whose {word} falls {ratio:.1f} times as fast: it is open-loop, or the wheels skid"
-            result.notes.append(f"The scans disagree with the odometry, {why}. It was not used. {UNPLUG}")
+            result.notes.append(f"The scans disagree with the odometry, {why}. It was not used.")
+            result.odometry_misleads = True
             return {}
         if abs(scale - 1) > SAME:
             result.notes.append(f"The odometry's {word} is {scale:.2f} times the scans': correct its driver's scale.")

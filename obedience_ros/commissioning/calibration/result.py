@@ -42,6 +42,7 @@ class Calibration:
         measured: Their best estimates.
         sensors: By the bag's topic.
         poses: New values for `lidar_pose` and the like, where a sensor is not where it was said to be.
+        odometry_misleads: Whether the nodes are safer with no odometry than with the robot's.
         motion: For the picture: the `commands`, and what the `odometry` and the `scans` measured.
         responses: For the picture: the fit of the `speed` and of the `turn`.
         latencies: For the picture: how each lidar trails the odometry.
@@ -51,6 +52,7 @@ class Calibration:
     measured: dict[str, float] = field(default_factory=dict)
     sensors: dict[str, Placement] = field(default_factory=dict)
     poses: dict[str, list[float]] = field(default_factory=dict)
+    odometry_misleads: bool = False
     motion: dict[str, Axes] = field(default_factory=dict)
     responses: dict[str, Response] = field(default_factory=dict)
     latencies: dict[str, Alignment] = field(default_factory=dict)
