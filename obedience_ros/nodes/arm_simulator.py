@@ -46,6 +46,7 @@ class ArmSimulator(Node):
         live = {name: partial(self._choose, name) for name in ("task", "seed")}
         (self._chosen,) = declare(self, *SETTINGS, live=live)
         topics = {"tool_pose": PoseStamped, "joint_states": JointState, "points": PointCloud2, "~/state": String}
+        topics["close_gripper"] = Bool
         latched = {"goals": PoseArray, "places": PoseArray, "holding": Bool}
         self._out = {
             topic: self.create_publisher(kind, topic, LATCHED if topic in latched else 1)
@@ -72,7 +73,8 @@ class ArmSimulator(Node):
         self._world = ArmWorld(task)
         for topic, rows in ("goals", task.goals), ("places", task.places):
             self._out[topic].publish(PoseArray(header=self._header(), poses=[*map(pose_message, rows)]))
-        self._out["holding"].publish(Bool(data=False))
+        for topic in "holding", "close_gripper":
+            self._out[topic].publish(Bool(data=False))
         return f"at the start of the task {self._chosen.task}"
 
     def _advance(self) -> None:

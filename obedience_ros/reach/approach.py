@@ -28,7 +28,8 @@ def approaches(goals: Array) -> Array:
 
 def withdraws(twist: Array, tool: Array) -> bool:
     """Whether a base-frame twist mostly lifts the tool, or moves it back along its own z."""
-    return bool(max(twist[2], -twist[:3] @ rotation(tool)[:, 2]) > WITHDRAWAL * math.hypot(*twist[:3]) > 0)
+    (x, y, z), (a, b, c) = twist[:3].tolist(), rotation(tool)[:, 2].tolist()
+    return bool(max(z, -(a * x + b * y + c * z)) > WITHDRAWAL * math.hypot(x, y, z) > 0)
 
 
 def levelled(places: Array, tool: Array) -> Array:

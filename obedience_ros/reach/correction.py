@@ -29,6 +29,10 @@ EAGER, TAIL = 0.7, 0.6
 the aim must be within these seconds. Farther off, hurrying gains little, and leaves less time to steer."""
 EVIDENT = 0.15
 """A lift or a retreat is helped only towards a goal, and once an unlisted pose is less likely than this."""
+DONE, PATIENCE, WAIT, SURE = 0.03, 3.0, 3.0, 0.9
+"""Help stops with the order, and an idle axis that is left just short costs a change of mode. So while one that needs
+over DONE seconds can be finished within PATIENCE, the worked axes are slowed to take WAIT times as long as it does,
+if the object is likelier than SURE."""
 CREEP = 0.05
 """The share of full speed at which lining up may advance the tool, when the operator is not advancing it."""
 STRIDE = 0.25
@@ -64,7 +68,7 @@ class Correction:
 
     def __init__(self, order: Array, reach: Reach, top: float, floor_height: float, sighted: bool) -> None:
         self.order, self._reach, self._top = order, reach, top
-        self._from_base, self._to_base = reach.axes
+        self._from_base, self._to_base, self._tilting = reach.axes
         self._settle, self.twist = max(SETTLE, 2 * reach.history.period), self._to_base @ order
         self.lineup = lineup = reach.lineup()
         self._error, self._in_flight = self._from_base @ lineup.way, self._from_base @ reach.history.in_flight
@@ -75,10 +79,11 @@ class Correction:
         # Help may descend to the goal's height, but not to the floor's, since a goal may be wrong.
         drop = min(-lineup.way[2], reach.tool[2] - floor_height - FLOOR_MARGIN)
         self._descent = max(drop + min(reach.history.in_flight[2], 0.0), 0.0)
+        self._finishing = np.zeros(6)
+        """The seconds left on each idle axis that steering would take all the way to the goal."""
         along = self._from_base @ lineup.approach
-        self._retreats = (along * order < 0) & (np.abs(along) > np.abs(along).max() / 2)
+        self._retreats = (along * order < 0) & (along * along > along @ along / 4)
         """The axes on which the order backs along the approach. Nobody is ever held back from that."""
-        self._tilting = reach.axes.tilting
 
     def paced(self) -> Array:
         """The order, hurried towards the operator's aim, or slowed so as not to pass the goal."""
@@ -94,18 +99,21 @@ class Correction:
             factor = max(min(lead @ order / norm / self._settle, self._top / np.abs(order).max()), 1.0)
         if np.abs(left).max() < 2 * NEAR and not self._retreats.any():
             factor = min(factor, max(left @ order / norm / self._settle, 0.0))
+        if factor == 1:
+            return self.order
         chances = self._chances(np.where(free, factor * order, self.order))
         sure = chances @ (order * order) / norm >= _WORKED
-        return self.above_floor(np.where(free & sure, factor * order, self.order))
+        return self._above_floor(np.where(free & sure, factor * order, self.order))
 
     def steered(self, paced: Array) -> Array:
         """The command that lines the tool up and, if the operator is advancing, follows the funnel to the goal."""
         lineup, reach = self.lineup, self._reach
         # With a camera, help may advance unasked: to the standoff of a grasp, and all the way to a place.
-        unasked = math.inf if not self._sighted else lineup.funnel() if reach.holding else STANDOFF
+        unasked = math.inf if not self._sighted else 0.0 if reach.holding and lineup.on_approach else STANDOFF
         lead = lineup.way_to(lineup.funnel() if self._advances else unasked) - reach.history.in_flight
         lead[2] = max(lead[2], -self._descent)
         leads, lefts = self._from_base @ lead, self._error - self._in_flight
+        self._finishing = np.abs(lefts) * (np.abs(leads - lefts) < DONE) * (self.order == 0)
         axes = zip(*(np.array([leads, lefts, self._error]) / self._settle).tolist(), self.order.tolist(), strict=True)
         proposal = np.array([_propose(self._top, *axis) for axis in axes])
         needed = np.where(self.order, _WORKED, _NUDGE if reach.operator.wariness else _IDLE)
@@ -115,10 +123,12 @@ class Correction:
         return np.where(allowed & (self._chances(proposal) >= needed), proposal, paced)
 
     def bounded(self, command: Array) -> Array:
-        """A mix of paced and steered axes, held to the promises that concern several axes together."""
+        """A mix of paced and steered axes, timed to end together, and held to the promises that span several axes."""
+        if DONE < (idle := (self._finishing * (command != 0)).max()) < PATIENCE * self._top:
+            command = self._wait_for(idle, command)
         if not (self._advances or self._sighted):
             command = self._limit_along(self._from_base @ self.lineup.approach, command, CREEP)
-        return self.above_floor(command)
+        return self._above_floor(command)
 
     def route(self, command: Array) -> list[Array]:
         """Base-frame twists to poses on the way to the standoff, if the axes that this command moves go on alike."""
@@ -127,10 +137,18 @@ class Correction:
         count = min(math.ceil(seconds / STRIDE), 20)
         return [self._to_base @ np.clip(way, -gone, gone) for gone in np.arange(1, count + 1) * seconds / max(count, 1)]
 
-    def above_floor(self, command: Array) -> Array:
+    def _above_floor(self, command: Array) -> Array:
         """In a tilted frame, axes that each lead towards the goal may together lead below it."""
         down = -self._from_base[:, 2]
         return self._limit_along(down, command, self._descent / self._settle * math.sqrt(down @ down))
+
+    def _wait_for(self, idle: float, command: Array) -> Array:
+        """Slow the worked axes, so that idle ones with these seconds to go arrive first."""
+        if self._reach.confidence < SURE:
+            return command
+        limit = self._top * np.abs(self._error - self._in_flight) / (WAIT * idle)
+        waits = (self.order != 0) & ~self._retreats & ~(self._tilting & (self._reach.holding is not False))
+        return np.where(waits, np.clip(command, -limit, limit), command)
 
     def _limit_along(self, direction: Array, command: Array, most: float) -> Array:
         """Move a command back towards the order, until it is no faster in this direction than `most` or the order."""

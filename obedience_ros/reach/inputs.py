@@ -25,7 +25,14 @@ class SceneReacher(Reacher):
         self.scene, self.frame, self._planned_frame = scene, "", ""
 
     def decide(self, time: float, order: Axes, insist: bool, latched: bool) -> ReachStep:
-        """The command, from the plan that the last `look` made."""
+        """The command, from the plan that the last `look` made.
+
+        Args:
+            time: Seconds on a steady clock.
+            order: In m/s and rad/s.
+            insist: Whether the operator insists.
+            latched: Whether that is only by `insist_latch`, which makes no difference to an arm.
+        """
         if self.frame != self._planned_frame:
             self._plan = None
         step = self._respond(time, order, insist)

@@ -1,5 +1,7 @@
 """Six-axis orders, and the limit on each axis. Six floats are quicker in a tuple than in an array."""
 
+from operator import le, truediv
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -25,12 +27,14 @@ class AxisLimits:
 
     def limit(self, order: Axes) -> Axes:
         """Scaled as a whole, so that its direction is kept."""
+        if all(map(le, map(abs, order), self._tops)):
+            return order
         scales = [top / abs(axis) for axis, top in zip(order, self._tops, strict=True) if abs(axis) > top]
-        return tuple(axis * min(scales) for axis in order) if scales else order
+        return tuple(axis * min(scales) for axis in order)
 
     def shares(self, order: Axes) -> Axes:
         """The limited order, as shares of the limits."""
-        return tuple([axis / top for axis, top in zip(self.limit(order), self._tops, strict=True)])
+        return tuple(map(truediv, self.limit(order), self._tops))
 
     def speeds(self, shares: Axes, order: Axes) -> Axes:
         """The inverse of `shares`. An axis that is unchanged from this limited order keeps its exact value."""

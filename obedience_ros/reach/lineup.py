@@ -25,15 +25,15 @@ class Lineup:
     """
 
     def __init__(self, way: Array, approach: Array) -> None:
-        self.way, self.approach = way, np.concatenate([approach, np.zeros(3)])
+        self.way, self.approach = way, np.array([*approach.tolist(), 0.0, 0.0, 0.0])
         self.depth = float(way @ self.approach)
         """Metres still to advance."""
-        self.aside = math.hypot(*(way - self.depth * self.approach)[:3])
+        self.aside = math.sqrt(max(way[:3] @ way[:3] - self.depth**2, 0.0))
         self.on_approach = self.aside < CORRIDOR and -CORRIDOR < self.depth < CORRIDOR_LENGTH
 
     def is_advanced_by(self, order: Array) -> bool:
         """Whether this twist moves the tool along the approach."""
-        return bool(order @ self.approach > max(ADVANCE * math.hypot(*order[:3]), MIN_ADVANCE))
+        return bool(order @ self.approach > max(ADVANCE * math.hypot(*order[:3].tolist()), MIN_ADVANCE))
 
     def is_kept_by(self, order: Array) -> bool:
         """Whether the tool is on the approach, and still will be after a second of this twist."""

@@ -39,6 +39,8 @@ class Plan(NamedTuple):
             order: Shares of the limits.
             top: The fastest axis of any recent order.
         """
+        if self.command == self.order:
+            return order
         pairs = list(zip(order, self.order, strict=True))
         same_way = sum(new * old for new, old in pairs) > SAME_WAY * math.hypot(*order) * math.hypot(*self.order)
         if not (same_way and 0 <= time - self.time <= PLAN_LIFE and all(bool(new) == bool(old) for new, old in pairs)):

@@ -93,6 +93,8 @@ class OrderAxes(NamedTuple):
 
     from_base: Array
     to_base: Array
+    tilting: Array
+    """A mask of the axes that turn the tool about anything but the vertical."""
 
     @classmethod
     def of(cls, limits: Array, frame: Array | None = None) -> OrderAxes:
@@ -100,9 +102,4 @@ class OrderAxes(NamedTuple):
         turn = np.eye(6)
         if frame is not None:
             turn[:3, :3] = turn[3:, 3:] = rotation(frame)
-        return cls(turn.T / limits[:, None], turn * limits)
-
-    @property
-    def tilting(self) -> Array:
-        """A mask of the axes that turn the tool about anything but the vertical."""
-        return np.abs(self.to_base[3:5]).max(0) > 1e-9
+        return cls(turn.T / limits[:, None], turn * limits, np.abs(turn[3:5]).max(0) > 1e-9)

@@ -50,7 +50,7 @@ class Reach:
         self._time = -math.inf
         self._given = self._listed = self._grouped = self.goals = self._first_goals = np.zeros((0, 7))
         self.tool, self.axes = np.zeros(7), OrderAxes.of(np.ones(6))
-        self.start = self.tool
+        self.start, self.approaches = self.tool, np.zeros((3, 0))
         self._errors: Array | None = None
 
     def is_over(self, time: float, tool: Array) -> bool:
@@ -90,7 +90,7 @@ class Reach:
         self.tracked |= any(order.tolist())
         if self.holding:  # How the load is tilted says nothing of where it is going.
             order = order * ~axes.tilting
-            self.goals = levelled(self._listed, tool)
+            self._set_goals(self._listed)
         try:
             self._relist(goals)
         finally:
@@ -98,7 +98,7 @@ class Reach:
                 if len(self.history.rounds) == 1:
                     self._first_goals = self.goals
                 seen = axes.from_base @ twists_to(self.goals, self.history.tool_at(time - self.operator.delay))
-                detours = Detours(approaches(self.goals), seen, axes.from_base)
+                detours = Detours(self.approaches, seen, axes.from_base)
                 self.belief.observe(round, self.errors(), seen, detours, self.operator)
                 self._report()
 
@@ -110,19 +110,24 @@ class Reach:
 
     def lineup(self) -> Lineup:
         """Where the tool is, relative to the likeliest goal."""
-        return Lineup(self.axes.to_base @ self.errors()[:, self.goal], approaches(self.goals[[self.goal]])[:, 0])
+        return Lineup(self.axes.to_base @ self.errors()[:, self.goal], self.approaches[:, self.goal])
 
     def _is_near(self, goals: Array, seconds: float) -> bool:
         return bool((np.abs(self.axes.from_base @ twists_to(goals, self.tool)) < seconds).all(0).any())
 
     def _relist(self, given: ArrayLike | None) -> None:
-        if len(self.goals) and isinstance(given, np.ndarray) and np.array_equal(given, self._given):
+        if (
+            len(self.goals)
+            and isinstance(given, np.ndarray)
+            and given.shape == self._given.shape
+            and given.tobytes() == self._given.tobytes()
+        ):
             return
         name = "place" if self.holding else "goal"
         if given is None or not len(listed := read_poses(name, given)):
             raise InputError(f"there are no {name}s")
         old, self._given, self._listed = self.goals, np.array(given), listed
-        self.goals = levelled(listed, self.tool) if self.holding else listed
+        self._set_goals(listed)
         if listed.shape == self._grouped.shape and np.abs(listed - self._grouped).max() < DRIFT:
             return
         self._grouped, objects = listed, group_objects(listed[:, :3], self._object_radius)
@@ -132,6 +137,10 @@ class Reach:
             self.belief = GoalBelief(objects, self.operator.detector.doubt)
         self.objects = tuple(objects.tolist())
         self._report()
+
+    def _set_goals(self, listed: Array) -> None:
+        self.goals = levelled(listed, self.tool) if self.holding else listed
+        self.approaches = approaches(self.goals)
 
     def _report(self) -> None:
         self.chances, (self.goal, self.confidence) = tuple(self.belief.chances.tolist()), self.belief.best()

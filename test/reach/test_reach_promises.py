@@ -140,6 +140,12 @@ def test_a_load_is_brought_to_a_tilted_place_upright_and_teaches_nothing():
     assert reacher.state() == before
 
 
+def test_a_load_is_lowered_all_the_way_before_the_worked_axes_arrive():
+    place = pointing([0.5, 0.1, 0.12])
+    scene = sighted() | {"holding": True, "places": [place]}
+    assert work(practised(), place, [0, 1], 6, CUPS, **scene)[2][-1, :3] == pytest.approx(place[:3], abs=0.01)
+
+
 def test_with_a_load_it_never_heads_for_a_grasp():
     orders, commands, _ = work(practised(), CUP, range(6), 3, CUPS, **sighted() | {"holding": True})
     assert (orders == commands).all()

@@ -5,6 +5,7 @@ import pytest
 
 from obedience_ros.errors import InputError, SettingError
 from obedience_ros.reach.stick import STILL, ModalStick, ModeCycle, StickSettings
+from obedience_ros.studies.arms.comparison import ArmStudy, compare
 
 MODES = ("x/y", "z/yaw", "pitch/-roll")
 WRIST = (0, 0, 0, 1, 0, 0)
@@ -67,3 +68,12 @@ def test_a_bad_mode_is_named(modes):
 def test_a_stick_without_its_axes_is_refused(axes):
     with pytest.raises(InputError, match="joy_axes"):
         make_stick().read(axes, [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("hand", ["joystick", "sip_and_puff"])
+def test_offering_modes_saves_a_third_of_the_presses(hand):
+    study = ArmStudy(worlds=6, operators=[hand], policies=["direct", "modes_only"])
+    comparison = compare(study)
+    fixed, offered = (comparison.score([hand], policy).switches for policy in study.policies)
+    assert offered <= fixed * 2 / 3

@@ -51,6 +51,7 @@ class Joystick:
             self._show_mode(self._stick.modes.name)
         if settings.gripper_button >= 0:
             self._gripper = node.create_publisher(Bool, "close_gripper", 10)
+            node.create_subscription(Bool, "close_gripper", self._follow_gripper, 10)
         if settings.joy_modes or settings.gripper_button >= 0:
             node.create_subscription(Joy, "joy", WithInfo(self._receive), QUEUE)
 
@@ -65,6 +66,10 @@ class Joystick:
         if self._grip_button.is_pressed(joy.buttons) and not late and self._node.resumption.running:
             self._closed = not (self._closed or self._reacher.scene.holding)
             self._gripper.publish(Bool(data=self._closed))
+
+    def _follow_gripper(self, close: Bool) -> None:
+        """A press reverses the gripper's last order, whoever gave it."""
+        self._closed = close.data
 
     def _show_mode(self, mode: str) -> None:
         if mode != self.mode:

@@ -86,7 +86,7 @@ def test_a_pick_and_a_place_with_a_stop_in_mid_carry(visit, probe, robot):
     page.get_by_role("button", name="Yes, resume").click()
     expect(page.locator("#stopped")).to_be_hidden()
     person.rests()
-    assert person.run["holding"] and person.run["tool"] == stopped and [grip.data for grip in grips] == [True]
+    assert person.run["holding"] and person.run["tool"] == stopped and grips[-1].data
     for axis in 0, 1, 5, 2:
         person.work(axis)
     expect(page.locator("#arm-advice")).to_have_text("Now open the gripper.")
