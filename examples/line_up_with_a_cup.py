@@ -17,4 +17,4 @@ for time in np.arange(0, 4, 0.05):
     tool = moved(tool, np.array(step.command) * 0.05)
 
 print(f"It is {step.object_belief[0]:.0%} sure of cup 0, and has stopped {tool[2] - cups[0, 2]:.2f} m above it.")
-assert 0.1 < tool[2] - cups[0, 2] < 0.25, "it lowers the tool, but the last advance is the operator's"
+assert 0.09 < tool[2] - cups[0, 2] < 0.25, "it lowers the tool, but the last advance is the operator's"

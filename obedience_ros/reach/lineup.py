@@ -8,7 +8,7 @@ from obedience_ros.irl.checks import Array
 
 CORRIDOR, CORRIDOR_LENGTH = 0.04, 0.35
 """Metres from the approach line, and back along it, within which the tool is on the approach."""
-STANDOFF = 0.12
+STANDOFF = 0.1
 """Metres short of the goal at which help lines the tool up. Only the operator's order takes it nearer."""
 FUNNEL, TOLERANCE, LEVER = 6.0, 0.012, 0.1
 """Help stays back by FUNNEL · (miss − TOLERANCE). The miss is the metres aside, or LEVER times the radians left."""

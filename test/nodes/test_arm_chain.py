@@ -7,7 +7,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Point, Pose, PoseArray, Quaternion, Transform, TransformStamped, TwistStamped, Vector3
 from rclpy.serialization import serialize_message
-from reaching import CAMERA, TABLE, practised
+from reaching import CAMERA, TABLE, practised, towards
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Header, String
 
@@ -17,6 +17,7 @@ from obedience_ros.nodes.arm_simulator import cloud_message
 from obedience_ros.nodes.reacher.senses import read_pose_array
 from obedience_ros.profiles import FORMAT
 from obedience_ros.ros.qos import LATCHED
+from obedience_ros.sim.arm_tasks import pointing
 
 DOWN = Quaternion(y=1.0, w=0.0)
 
@@ -38,7 +39,7 @@ def test_a_serialised_list_is_read_whatever_its_padding(frame, count):
 def test_the_chain(start, probe, tmp_path):
     tf_message = pytest.importorskip("tf2_msgs.msg").TFMessage
     reacher, switch = ArmLaunch(joy_modes=("x/y", "pitch/roll", "z/yaw"), gripper_button=1).nodes()
-    storage.save(tmp_path / "reacher/default.json", FORMAT, 1, {"state": practised("joystick").state()})
+    storage.save(tmp_path / "reacher/default.json", FORMAT, 1, {"state": practised("tremor").state()})
     start(reacher, profile_folder=str(tmp_path), tool_timeout=2.0, order_timeout=5.0)
     start(switch, timeout=2.0)
     decisions = probe.listen(String, "reacher/decisions", read=lambda text: json.loads(text.data))
@@ -70,20 +71,30 @@ def test_the_chain(start, probe, tmp_path):
             ]
         )
 
-    def send(ahead=0.0, buttons=(0, 0)):
-        """Hold this on the stick until it has been answered a few times."""
-        joy.message, since = Joy(axes=[0.0, ahead], buttons=buttons), len(decisions)
+    def send(buttons=(0, 0)):
+        """Hold these buttons, with the stick centred, until they have been answered a few times."""
+        joy.message, since = Joy(axes=[0.0, 0.0], buttons=buttons), len(decisions)
         probe.wait(lambda: len(decisions) > since + 3, "decisions")
+
+    def steer():
+        ahead, left = towards(pointing([0.6, 0.2, tool[2]]), pointing(tool))[:2] / 0.2
+        return Joy(axes=[left, ahead], buttons=[0, 0])
 
     probe.stream("tf", transforms)
     probe.stream("points", lambda: cloud_message(header("camera"), TABLE - CAMERA), rate=5)
-    probe.stream("goals", poses((0.6, 0.0, 0.08), (0.3, 0.4, 0.08)), rate=2)
+    probe.stream("goals", poses((0.6, 0.2, 0.08), (0.3, -0.4, 0.08)), rate=2)
     holding, joy = probe.stream("holding", Bool()), probe.stream("joy", Joy(axes=[0.0, 0.0], buttons=[0, 0]))
     probe.wait(lambda: decisions and decisions[-1]["reason"] == "no order" and summaries[-1]["tool"], "the scene")
 
-    # A push forwards is also lowered, through space that the camera sees clear. Then the height's mode is offered.
-    probe.wait(lambda: send() or send(1.0) or tool[0] > 0.21, "motion")
-    probe.wait(lambda: tool[2] < 0.37, "help on an idle axis")
+    # A move across is also lowered, through space that the camera sees clear. Then the height's mode is offered.
+    def moves():
+        send()
+        joy.message, since = steer, len(decisions)
+        probe.wait(lambda: len(decisions) > since + 5, "decisions")
+        return tool[0] > 0.2
+
+    probe.wait(moves, "the switch and the reacher to have seen neutral")
+    probe.wait(lambda: tool[2] < 0.3 and tool[0] > 0.58, "help on an idle axis")
     send(buttons=(1, 0))
     send()
     assert modes[-1] == "z/yaw"

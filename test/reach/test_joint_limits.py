@@ -27,7 +27,8 @@ LOW, HIGH = np.array(PANDA).T[3:]
 READY = np.array([0, -0.785, 0, -2.356, 0, 1.571, 0.785])
 AT_LIMIT = 0.01  # rad
 MOUNT, SHELF_MOUNT = (-0.09, 0, -0.05), (-0.15, -0.5, -0.45)
-"""Where its base stands, so that the farthest cup takes about 92% of its reach. In `drink` even unaided paths hit limits."""
+"""Where its base stands, so that the farthest cup takes about 92% of its reach.
+In `drink`, the unaided operator comes to limits too."""
 
 
 class Panda:

@@ -88,7 +88,7 @@ def test_help_stays_above_the_floor_though_a_goal_is_under_it(floor_height):
 
 def test_in_space_seen_clear_it_lines_the_tool_up_and_leaves_the_last_advance():
     tool = work(practised(), CUP, [0, 1], 4, CUPS, **sighted())[2][-1]
-    assert twists_to(CUP[None], tool)[:, 0] == pytest.approx([0, 0, -0.12, 0, 0, 0], abs=0.012)
+    assert twists_to(CUP[None], tool)[:, 0] == pytest.approx([0, 0, -0.1, 0, 0, 0], abs=0.012)
 
 
 @pytest.mark.parametrize(
