@@ -52,7 +52,20 @@ def test_a_profile_keeps_all_that_was_learnt(stored, node):
     module, written = import_module(f"obedience_ros.{name}"), json.loads((folder / "simulated.json").read_text())
     profiles = Profiles(folder, "simulated", lambda: make(module), migrations=getattr(module, "MIGRATIONS", ()))
     assert not profiles.problem
-    assert_kept(profiles.learner.state(), written["state"])
+    if node == "assistant":
+        assert_the_driver_is_known(profiles.learner, written["state"])
+    else:
+        assert_kept(profiles.learner.state(), written["state"])
+
+
+def assert_the_driver_is_known(model, written):
+    """The three ways of earning help are now one estimate, and the weights that never moved are no longer features."""
+    opened, weights = model.state(), dict(zip(written["features"], written["belief"]["mean"], strict=True))
+    assert_kept(opened, {key: written[key] for key in ("detector", "rounds", "preferences")})
+    assert opened["belief"]["mean"] == [weights[name] for name in opened["features"]]
+    assert weights.keys() - set(opened["features"]) == {"order", "room near", "room midway", "room far"}
+    assert (model.tremor.rates, model.tremor.roughness) == (written["tremor"]["rates"], written["roughness"])
+    assert model.need.shown == (written["needs_help"] or written["overshoots"] or written["tremor"]["shaky"])
 
 
 def test_the_days_tally_and_the_incident_are_in_the_history(stored):

@@ -64,7 +64,7 @@ class Assisting:
 
     def __call__(self, time: float, order: Order, velocity: Order, points: np.ndarray) -> Order:
         measured = Motion(*velocity)
-        given = (
+        given: dict[str, Any] = (
             {} if self._connected else {"velocity": measured[:2], "sideways_velocity": measured[2], "points": points}
         )
         return self.assistant.step(time, order[:2], sideways=Motion(*order).sideways, **given).motion[: len(order)]

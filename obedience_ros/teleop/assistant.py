@@ -1,5 +1,7 @@
 """The assistant: sensors' messages and an order go in, and a command comes out."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -9,11 +11,13 @@ from numpy.typing import ArrayLike
 from obedience_ros.control.controller import Controller
 from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.errors import InputError, UnknownNameError
+from obedience_ros.settings import takes_settings
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Motion
 from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.guard import Guard, Verdict
+from obedience_ros.teleop.obstruction import find_obstruction
 from obedience_ros.teleop.report import Step, Summary, explain, summarise
 from obedience_ros.teleop.sensing.perception import PAUSE, Perception
 from obedience_ros.teleop.sensing.points import Sees
@@ -29,8 +33,10 @@ OBEDIENCE_MEMORY = 30.0
 """Seconds of driving over which `Summary.obedience` is averaged."""
 FIRST_PERIOD = 0.2
 """Seconds for which a command is taken to stand, until the rate of orders is known."""
+IN_THE_WAY = (Cause.OBSTACLE, Cause.DROP, Cause.PERSON)
 
 
+@takes_settings(AssistantKeywords)
 class Assistant(Controller[AssistantKeywords, OperatorModel]):
     """Assisted driving for one operator. Give it each sensor's message by `receive`, and each order by `step`.
 
@@ -52,8 +58,8 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
         self.footprint = Footprint(limits)
         self.kinematics = kinematics_for(limits)
         self._guard = Guard(limits, self.footprint, self.kinematics)
-        self._steering = Steering(limits, self.kinematics, self._guard, without)
-        self.perception = Perception(limits, self.footprint, self.kinematics, self._steering.paths.range)
+        self._steering = Steering(limits, self.kinematics, without)
+        self.perception = Perception(limits, self.footprint, self.kinematics, self._steering.paths[0].range)
         self.sensors = Sensors(limits, self.perception)
         self._period = FIRST_PERIOD
         super().__init__(limits, OperatorModel())
@@ -72,9 +78,48 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
         """
         self.sensors.receive(time, topic, message, clock)
 
-    def step(self, *args: Any, **keywords: Any) -> Step:
-        """Choose the command for an order, and learn from it. This is `respond`, with its arguments, and `reflect`."""
-        step = self.respond(*args, **keywords)
+    def step(
+        self,
+        time: float,
+        order: Sequence[float],
+        velocity: Sequence[float] | Received | None = RECEIVED,
+        points: ArrayLike | Received | None = RECEIVED,
+        insist: bool = False,
+        *,
+        scan_age: float = 0.0,
+        pose: Sequence[float] | None = None,
+        sideways: float = 0.0,
+        sideways_velocity: float = 0.0,
+        sees: Sees | None = None,
+    ) -> Step:
+        """Choose the command for an order, and learn from it.
+
+        Args:
+            time: Seconds on a steady clock.
+            order: Speed in m/s and turn in rad/s; `sideways` adds m/s to the left.
+            velocity: The same as measured, with `sideways_velocity`. If left out, it is that of the received
+                odometry. If None, the robot is taken to move as commanded.
+            points: Rows of x, y in metres, in the base frame as it was `scan_age` seconds ago. If left out, only the
+                received messages count. None means that there is no scan.
+            insist: Whether the operator is holding `insist`.
+            pose: The odometry's x, y and yaw, to go with `velocity`. If None, the velocity is integrated.
+            sees: The field of view of the lidars that gave the `points`. If None, it is inferred from them.
+
+        Raises:
+            InputError: If the time is not finite, or an argument has the wrong shape.
+        """
+        step = self.respond(
+            time,
+            order,
+            velocity,
+            points,
+            insist,
+            scan_age=scan_age,
+            pose=pose,
+            sideways=sideways,
+            sideways_velocity=sideways_velocity,
+            sees=sees,
+        )
         self.reflect()
         return step
 
@@ -92,22 +137,7 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
         sideways_velocity: float = 0.0,
         sees: Sees | None = None,
     ) -> Step:
-        """Choose the command for an order.
-
-        Args:
-            time: Seconds on a steady clock.
-            order: Speed in m/s and turn in rad/s; `sideways` adds m/s to the left.
-            velocity: The same as measured, with `sideways_velocity`. If left out, it is that of the received
-                odometry. If None, the robot is taken to move as commanded.
-            points: Rows of x, y in metres, in the base frame as it was `scan_age` seconds ago. If left out, only the
-                received messages count. None means that there is no scan.
-            insist: Whether the operator is holding `insist`.
-            pose: The odometry's x, y and yaw, to go with `velocity`. If None, the velocity is integrated.
-            sees: The field of view of the lidars that gave the `points`. If None, it is inferred from them.
-
-        Raises:
-            InputError: If the time is not finite, or an argument has the wrong shape.
-        """
+        """`step` without its learning, for a caller who sends the command first and then calls `reflect`."""
         if not math.isfinite(time):
             raise InputError(f"time must be finite, not {time}")
         time, asked = float(time), Motion.of("order", order, sideways)
@@ -173,18 +203,31 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
             order = self._guard.within_reach(self._permitted.limit(asked), situation)
             candidates = self._candidates(seconds, asked, order, situation, insist)
             verdict = self._guard.pick(candidates, situation, insist, latched)
-            self._steering.follow(verdict)
             mode = self._mode(order, verdict, insist, situation.blind)
-            cause = verdict.cause or candidates.cause or (Cause.LIMIT if order != asked else None)
+            cause, bearing = verdict.cause or candidates.cause or (Cause.LIMIT if order != asked else None), None
+            if cause in IN_THE_WAY:
+                cause, bearing = self._locate(cause, candidates.wanted, mode, situation)
         else:
             self._steering.release()
-            verdict, mode, cause = Verdict(STILL), Mode.BAD_ORDER, Cause.BAD_ORDER
+            verdict, mode, cause, bearing = Verdict(STILL), Mode.BAD_ORDER, Cause.BAD_ORDER, None
         self.follow(command := verdict.command)
         obeyed = self.kinematics.alike(command, asked)
         if any(asked):
             self._obedience += (obeyed - self._obedience) * seconds / OBEDIENCE_MEMORY
-        reason = explain(mode, cause, command, self._steering.room.change)
-        return Step(command, mode, obeyed, reason, cause, vetoed or self._steering.room.vetoed)
+        helping = self._steering.help
+        reason = explain(mode, cause, bearing, command, self._steered)
+        return Step(command, mode, obeyed, reason, cause, vetoed or bool(helping and helping.vetoed), bearing)
+
+    def _locate(self, cause: Cause, wanted: Motion, mode: Mode, situation: Situation) -> tuple[Cause, float | None]:
+        """What is in the way, and its bearing: what the guard brakes for, or what the unsteered command would meet."""
+        if mode is not Mode.ASSISTING:
+            return find_obstruction(wanted, situation, cause) or (cause, None)
+        unsteered = wanted._replace(turn=wanted.turn - self._steered * self.settings.max_turn)
+        return find_obstruction(unsteered, situation) or (cause, None)
+
+    @property
+    def _steered(self) -> float:
+        return self._steering.help.steered if self._steering.help else 0.0
 
     def _advance(self, time: float) -> float:
         """The seconds since the last order; zero after a pause, from which steering starts afresh."""
@@ -200,7 +243,7 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
     ) -> Candidates:
         absurd = abs(asked.speed) / self.settings.max_speed + abs(asked.turn) / self.settings.max_turn > ABSURD
         if insist or absurd or order == STILL or situation.blind:
-            self._steering.release(let_go=order == STILL and not insist)
+            self._steering.release()
             return Candidates(order)
         candidates = self._steering.steer(self._time, seconds, order, situation)
         if self._steering.corrected:
@@ -216,6 +259,6 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
             return Mode.BRAKING
         if verdict.command != order:
             return Mode.ASSISTING
-        if self.operator.detector.burning_in and not self._steering.may_steady and self._steering.mode == "auto":
+        if self.operator.detector.burning_in and not self._steering.may_help and self._steering.mode == "auto":
             return Mode.BURN_IN
         return Mode.IN_DOUBT if self._steering.in_doubt else Mode.OBEYING

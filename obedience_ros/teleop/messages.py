@@ -1,10 +1,10 @@
 """The assistant's JSON topics. Lengths are metres in the base frame, speeds m/s, and turns rad/s."""
 
-import math
 from dataclasses import dataclass
 
 from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.schema import NonNegative, Text
+from obedience_ros.teleop.obstruction import side_of
 from obedience_ros.teleop.report import Summary
 
 Pair = tuple[float, float]
@@ -73,12 +73,8 @@ class DecisionMessage(Measured):
 
     @property
     def side(self) -> str:
-        """Where what is in the way lies: left, right, or within 20° of ahead or behind. Empty if nothing is."""
-        if self.bearing is None or self.obeyed:
-            return ""
-        if abs(math.sin(self.bearing)) < math.sin(math.radians(20)):
-            return "ahead" if math.cos(self.bearing) > 0 else "behind"
-        return "left" if math.sin(self.bearing) > 0 else "right"
+        """Where what is in the way lies: left, right, ahead or behind. Empty if nothing is."""
+        return "" if self.bearing is None or self.obeyed else side_of(self.bearing)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,9 @@ from obedience_ros.control.modes import Cause, Mode
 from obedience_ros.control.outcome import BaseStep
 from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.guard import DROP_OVERRIDE
+from obedience_ros.teleop.obstruction import side_of
 from obedience_ros.teleop.settings import AssistantSettings
-from obedience_ros.teleop.steering.features import names
+from obedience_ros.teleop.steering.predictor import FEATURES
 from obedience_ros.teleop.steering.steering import Steering
 
 
@@ -17,6 +18,8 @@ class Step(BaseStep[Motion]):
 
     vetoed: bool = False
     """Whether the operator has just vetoed a correction."""
+    bearing: float | None = None
+    """The direction of the obstacle, drop or person in the way, in radians anticlockwise from straight ahead."""
 
     @property
     def command(self) -> tuple[float, float]:
@@ -36,7 +39,7 @@ class Summary:
     in_doubt: bool
     """Whether the detector has tripped."""
     need: float
-    """From 0 to 1: how clearly near misses show that this operator needs help."""
+    """The probability that this operator is noisier than a skilled one, or biased. Help starts above a half."""
     steering: bool
     """Whether the assistant may steer clear of obstacles for this operator now."""
     obedience: float
@@ -53,6 +56,10 @@ class Summary:
     """Whether the assistant may steady this operator's orders now."""
     tremor_hz: float | None
     """How fast their hand shakes, if it does."""
+    noise: float = 0.0
+    """If they need help, the expected standard deviation of their turn, as a share of the limit."""
+    bias: float = 0.0
+    """By how much more their turn errs to one side, as a share of the limit. It is positive to the left."""
 
 
 _REASONS = {
@@ -64,50 +71,60 @@ _REASONS = {
     Mode.BAD_ORDER: "stopping, because the order is not a finite number",
 }
 _GUARDED: dict[Cause | None, tuple[str, str]] = {
-    Cause.OBSTACLE: ("slowing to stop clear of an obstacle", "blocked by an obstacle: back off, or insist"),
+    Cause.OBSTACLE: ("slowing to stop clear of an obstacle{}", "blocked by an obstacle{}: back off, or insist"),
     Cause.DROP: (
-        "slowing to stop short of a drop",
-        f"blocked by a drop: back off, or hold insist for {DROP_OVERRIDE:g} s",
+        "slowing to stop short of a drop{}",
+        f"blocked by a drop{{}}: back off, or hold insist for {DROP_OVERRIDE:g} s",
     ),
-    Cause.PERSON: ("slowing for someone nearby", "waiting for someone to pass"),
+    Cause.PERSON: ("slowing for someone nearby{}", "waiting for someone to pass"),
     Cause.SENSOR_LOST: ("no scan: creeping", "no scan: stopped; let go, and then drive at a creep"),
 }
-"""The guard's reasons for each cause: while the robot still moves, and once it is at rest."""
+"""The guard's reasons: while the robot still moves, and once it is at rest. The braces take the side."""
+_THINGS: dict[Cause | None, str] = {Cause.OBSTACLE: "an obstacle", Cause.DROP: "a drop", Cause.PERSON: "someone"}
+_SIDES = {"left": " on your left", "right": " on your right", "behind": " behind you"}
 
 
-def explain(mode: Mode, cause: Cause | None, command: Motion, for_room: complex) -> str:
+def explain(mode: Mode, cause: Cause | None, bearing: float | None, command: Motion, steered: float) -> str:
     """A sentence for the operator.
 
     Args:
         mode: What was done with the order.
         cause: Why it was changed.
-        command: What it became.
-        for_room: The correction for an obstacle, as speed + i·turn. A side is named only if the arc goes to it.
+        bearing: The direction of what is in the way, if anything is.
+        command: What the order became.
+        steered: What was added to the turn to keep clear. A turn is named only if the command goes that way.
     """
+    side = "" if bearing is None else _SIDES.get(side_of(bearing), "")
     if mode is not Mode.ASSISTING:
-        return _GUARDED[cause][not any(command)] if cause in _GUARDED else _REASONS[mode]
-    if not for_room:
+        return _GUARDED[cause][not any(command)].format(side) if cause in _GUARDED else _REASONS[mode]
+    if cause not in _THINGS:
         return "steadying your orders"
-    if abs(for_room.imag) < abs(for_room.real):
-        return "easing the speed to keep clear of an obstacle"
-    if command.turn * for_room.imag > 0:
-        return f"steering {'left' if command.turn > 0 else 'right'} to keep clear of an obstacle"
-    return "easing the turn to keep clear of an obstacle"
+    action = f"steering {'left' if steered > 0 else 'right'}" if command.turn * steered > 0 else "easing the turn"
+    return f"{action} to keep clear of {_THINGS[cause]}{side}"
 
 
 def summarise(steering: Steering, obedience: float, settings: AssistantSettings) -> Summary:
+    """What has been learnt about the present operator.
+
+    Args:
+        steering: Holds their model.
+        obedience: The share of recent driving in which they were obeyed.
+        settings: Those in force for them.
+    """
     model = steering.model
     return Summary(
         burn_in=min(model.detector.seen / model.detector.burn_in, 1.0),
         in_doubt=steering.in_doubt,
-        need=model.misses.need,
-        steering=steering.may_steer,
+        need=model.need.chance,
+        steering=steering.may_help,
         obedience=obedience,
         rounds=model.rounds,
-        weights=dict(zip(names(), model.belief.mean.tolist(), strict=True)),
+        weights=dict(zip(FEATURES, model.predictor.mean.tolist(), strict=True)),
         steering_mode=settings.steering,
         speed_limit=settings.max_speed,
         turn_limit=settings.max_turn,
-        steadying=steering.may_steady,
-        tremor_hz=model.tremor.hertz if model.tremor.shaky else None,
+        steadying=steering.may_help,
+        tremor_hz=model.tremor.hertz,
+        noise=model.need.noise,
+        bias=model.need.bias,
     )

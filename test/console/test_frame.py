@@ -94,7 +94,7 @@ def test_a_correction_is_told_at_once_and_stays_long_enough_to_be_read():
     [
         ("obstacle", 0.5, "left", "An obstacle on your left."),
         ("drop", -2.0, "right", "A drop on your right."),
-        ("person", -0.2, "ahead", "Someone ahead."),
+        ("person", -0.1, "ahead", "Someone ahead."),
         ("obstacle", 3.0, "behind", "An obstacle behind you."),
     ],
 )

@@ -54,7 +54,7 @@ def test_it_takes_most_of_a_tremor_out():
 
 def test_help_runs_out_for_one_who_now_drives_well():
     helper = trained()
-    steps = practise(helper, lambda time: (0.7, 0.2 * math.sin(time)), OPEN, start=20, seconds=180, rate=5)
+    steps = practise(helper, lambda time: (0.7, 0.2 * math.sin(3 * time)), start=20, seconds=90, rate=5)
     assert not helper.summary().steering
     assert steps[-1].mode is Mode.OBEYING
 
@@ -70,7 +70,7 @@ def test_a_steady_circle_in_the_open_is_obeyed_even_while_steering():
 def test_frozen_it_steers_round_a_post_from_the_start(side):
     helper = assistant(learn=False)
     before = helper.state()
-    step = practise(helper, lambda time: (0.7, 0), [[0.9, 0.17 * side]], seconds=1)[-1]
+    step = practise(helper, lambda time: (0.7, 0.15 * math.sin(9 * time)), [[0.9, 0.17 * side]], seconds=0.6)[-1]
     assert step.command[1] * side < -0.1
     assert step.reason.startswith(f"steering {'right' if side > 0 else 'left'} to keep clear")
     assert helper.state() == before

@@ -8,6 +8,7 @@ from driving import CORNERS, LIMITS, OPEN, assistant, rows, wall
 
 from obedience_ros.teleop import Assistant, Mode
 from obedience_ros.teleop.base.kinematics import Pose
+from obedience_ros.teleop.steering.tuning import STANDOFF
 
 BODIES = {
     "toy": {"radius": 0.06, "max_speed": 0.3, "max_turn": 3.0, "max_accel": 1.0, "max_turn_accel": 8.0},
@@ -56,7 +57,8 @@ def test_wild_orders_never_touch_a_pole_of_no_width(body, conditions):
     tops = np.array([helper.settings.max_speed, helper.settings.max_turn, helper.settings.max_speed])
     orders = np.repeat(rng.uniform(-1, 1, (12, 3)) * tops * (rng.random((12, 3)) < (0.9, 0.7, 0.2)), 20, axis=0)
     least, _ = roam(helper, poles, orders, **conditions)
-    assert 0.005 < least < 0.1
+    # The upper bound shows that the guard was put to work. Whoever is helped is also braked early, by the standoff.
+    assert 0.005 < least < 0.1 + STANDOFF * (not learn)
 
 
 @pytest.mark.parametrize("body", BODIES)

@@ -125,6 +125,7 @@ class Reports:
             obeyed=bool(step.obeyed),
             reason=step.reason,
             cause=step.cause,
+            bearing=step.bearing,
             blocked=bool(decision.request.blocked),
             shadow=self._inputs.settings.shadow,
             vetoed=bool(step.vetoed),

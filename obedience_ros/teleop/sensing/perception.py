@@ -154,8 +154,9 @@ class Perception:
         obstacles, overhangs, drops = self.map.layers(pose)
         people = self._tracker.people(self.time, pose)
         velocity, peak, gains = self.odometer.velocity, self._peak(), self._fastest and self._gains
+        views = [source.fan.sees for source in self.sources.values() if source.fan]
         return Situation(
-            velocity, obstacles, overhangs, drops, hold, blind, people, self.time, peak, pose, lookouts, gains
+            velocity, obstacles, overhangs, drops, hold, blind, people, self.time, peak, pose, lookouts, gains, views
         )
 
     def gap(self) -> float:

@@ -1,6 +1,6 @@
 """What steering and the guard are told of the world at one moment. Points are complex, in the base frame."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,12 @@ class Situation(NamedTuple):
     lookouts: Sequence[Lookout] = ()
     gains: Motion | None = None
     """With no odometry, the base's velocity for each unit of command. It may then reach a command at once."""
+    views: Sequence[Callable[[np.ndarray, float], np.ndarray] | None] = ()
+    """`Fan.sees` of each lidar and camera."""
+
+    def watches(self, points: np.ndarray) -> bool:
+        """Whether any of these points is in the field of view of a lidar or a camera."""
+        return any(sees is None or sees(points, 0.0).any() for sees in self.views)
 
     @property
     def layers(self) -> list[Layer]:

@@ -1,1 +1,1 @@
-"""Corrections of an order: the options, their features, the operator's model and smoothing."""
+"""What an operator wants, as a posterior over paths, and the help that follows from it."""

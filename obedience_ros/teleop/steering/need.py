@@ -1,89 +1,67 @@
-"""The evidence by which an operator earns each kind of help."""
+"""The one estimate of an operator's need: a posterior over the noise in their turns, and over a bias to one side."""
 
-import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+import numpy as np
 
-from obedience_ros.errors import InputError
-from obedience_ros.irl.checks import as_numbers
+from obedience_ros.teleop.steering.posterior import likelihood
 from obedience_ros.teleop.steering.tuning import (
-    FORESIGHT_MEMORY,
-    HAND_MEMORY,
-    MAX_SURPRISE,
-    MISS_GAP,
-    OBEY_BELOW,
-    OVERSHOOTS_ABOVE,
-    SETTLED_BELOW,
-    SHAKY_ABOVE,
-    STEADY_BELOW,
-    STEER_ABOVE,
-    SWING,
+    BIAS,
+    BIAS_PRIOR,
+    CERTAINTY,
+    MEMORY,
+    NOISE_PRIOR,
+    NOISES,
+    OTHER_PURPOSE,
+    ROUND_WEIGHT,
 )
 
+_LEVEL, _SIDE = np.array([(level, side) for level in range(len(NOISES)) for side in (0, 1, -1)]).T
+_NOISE, _BIAS = np.take(NOISES, _LEVEL), BIAS * _SIDE
+PRIOR = -NOISE_PRIOR * _LEVEL - BIAS_PRIOR * np.abs(_SIDE)
+"""The log-odds of each pair of a noise and a bias. The first is the skilled operator, who needs no help."""
+EARNED = np.where(_LEVEL, PRIOR + NOISE_PRIOR, PRIOR - CERTAINTY)
+"""The log-odds for an operator who has shown beyond doubt that they are noisy, but not how noisy."""
 
-class Tremor:
-    """How often the order swings about its own average, which earns steadying."""
 
-    def __init__(self) -> None:
-        self.seconds, self.rates, self.shaky = 0.0, [0.0, 0.0, 0.0], False
-        """The driving that the rates cover; each axis's rate in Hz; and whether they have earned steadying."""
-        self._sides = [0.0, 0.0, 0.0]
+class Need:
+    """Bayes' rule over a small grid of hypotheses.
+
+    Attributes:
+        log_odds: Of each hypothesis, against the likeliest.
+        chance: The probability that the operator is noisier than a skilled one, or biased.
+        noise: The expected noise, if they are. `bias` is the expected bias, positive to the left.
+    """
+
+    def __init__(self, log_odds: np.ndarray = PRIOR) -> None:
+        self._believe(log_odds)
 
     @property
-    def hertz(self) -> float:
-        return max(self.rates)
+    def shown(self) -> bool:
+        """Whether the operator more likely than not needs help."""
+        return self.chance > 0.5
 
-    def observe(self, seconds: float, departures: Sequence[float]) -> None:
-        """Take in each axis's departure from its shortest average."""
-        self.seconds = min(self.seconds + seconds, HAND_MEMORY)
-        for axis, departure in enumerate(departures):
-            swung = abs(departure) > SWING and departure * self._sides[axis] <= 0
-            if swung:
-                self._sides[axis] = departure
-            self.rates[axis] += (swung / 2 - self.rates[axis] * seconds) / max(self.seconds, 1.0)
-        self.shaky = self.hertz > (STEADY_BELOW if self.shaky else SHAKY_ABOVE)
+    def observe(self, turn: float, noise_limit: float, log_prior: np.ndarray, direction: float, helped: bool) -> None:
+        """Weigh one order. One that leaves no path clear is evidence of noise, and in open space none is evidence.
 
-    def state(self) -> dict[str, Any]:
-        return {"seconds": self.seconds, "rates": list(self.rates), "shaky": self.shaky}
+        Args:
+            turn: The ordered turn.
+            noise_limit: The most noise that it can have. Beyond this, all hypotheses explain the order alike.
+            log_prior: Of each turn that the operator may have wanted.
+            direction: 1 forwards, or -1 in reverse, where a turn to the left takes the robot to its right.
+            helped: Whether help is being given. It makes orders clean, so a clean one then counts for half.
+        """
+        noises = np.minimum(_NOISE, max(noise_limit, NOISES[0]))
+        chances = likelihood(turn, noises[:, None], direction * _BIAS[:, None])
+        evidence = np.log(chances @ np.exp(log_prior - log_prior.max()) + 2 * OTHER_PURPOSE)
+        weight = ROUND_WEIGHT / 2 if helped and evidence.argmax() == 0 else ROUND_WEIGHT
+        self._believe(self.log_odds + weight * evidence + (PRIOR - self.log_odds) / MEMORY)
 
-    def restore(self, state: Mapping[str, Any]) -> None:
-        """Take up a `state()`, or raise InputError."""
-        seconds, rates = as_numbers(state.get("seconds"), "seconds"), as_numbers(state.get("rates"), "rates")
-        if seconds.shape or rates.shape != (3,) or min(float(seconds), *rates) < 0:
-            raise InputError("the profile's tremor needs seconds and three rates, none negative")
-        self.seconds, self.rates, self.shaky = float(seconds), rates.tolist(), bool(state.get("shaky"))
+    def observe_tremor(self) -> None:
+        """Weigh a round in which the hand shook, which a skilled operator's does not."""
+        self._believe(self.log_odds - ROUND_WEIGHT * (_LEVEL == 0))
 
-
-class Overshoot:
-    """How predictably the operator takes their own orders back, as over a slow link. It earns steadying too."""
-
-    def __init__(self) -> None:
-        self.foresight, self.marked = 0.0, False
-        """The log-probability by which the model beats the guess that an order stays; and whether that is enough."""
-
-    def observe(self, lead: float) -> None:
-        """Take in one round's log-probability."""
-        self.foresight += (min(max(lead, -MAX_SURPRISE), MAX_SURPRISE) - self.foresight) / FORESIGHT_MEMORY
-        self.marked = self.foresight > (SETTLED_BELOW if self.marked else OVERSHOOTS_ABOVE)
-
-
-class NearMisses:
-    """Page's cumulative sum of near misses, which earns steering for room."""
-
-    def __init__(self) -> None:
-        self.need, self.needs_help = 0.0, False
-        self._counted = -math.inf
-
-    def counts(self, time: float) -> bool:
-        """Whether a near miss at this time would be a new one."""
-        return not 0 <= time - self._counted < MISS_GAP
-
-    def observe(self, time: float, missed: bool, weight: float, leak: float) -> None:
-        """Count a round. Help prevents most near misses, so it is granted in full, and lasts while some remain."""
-        if missed:
-            self._counted = time
-        self.need = min(max(self.need + weight * missed - leak, 0.0), 1.0)
-        if self.needs_help:
-            self.needs_help = self.need > OBEY_BELOW
-        elif self.need > STEER_ABOVE:
-            self.need, self.needs_help = 1.0, True
+    def _believe(self, log_odds: np.ndarray) -> None:
+        self.log_odds = np.maximum(log_odds - log_odds.max(), PRIOR - CERTAINTY)
+        odds = np.exp(self.log_odds)
+        needy = odds[1:].sum()
+        self.chance = float(needy / (needy + odds[0]))
+        self.noise, self.bias = float(odds[1:] @ _NOISE[1:] / needy), float(odds @ _BIAS / needy) * self.chance

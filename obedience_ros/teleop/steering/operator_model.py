@@ -1,138 +1,99 @@
-"""What is learnt about one operator: what they mean, whether that model holds, and whether they need help."""
+"""What is learnt about one operator: what they mean, how much they need help, and whether that model holds."""
 
 import math
 from collections import deque
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
-from obedience_ros.errors import InputError, SettingError
+from obedience_ros import schema
 from obedience_ros.policy.detector import Detector
-from obedience_ros.teleop.settings import AssistantSettings
+from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.steering import tuning
-from obedience_ros.teleop.steering.features import ORDER, belief_by_name, names, prior
-from obedience_ros.teleop.steering.need import NearMisses, Overshoot, Tremor
-from obedience_ros.teleop.steering.options import nearest_option
+from obedience_ros.teleop.steering.need import Need
 from obedience_ros.teleop.steering.order_history import OrderHistory
-
-
-def from_version_1(state: Mapping[str, Any]) -> dict[str, Any]:
-    """Add what release 0.1.0 did not keep."""
-    return {"preferences": {}, "lead": 0.0, "foresight": 0.0, "overshoots": False, "tremor": Tremor().state(), **state}
-
-
-MIGRATIONS = (from_version_1,)
-
-
-class _OpenRound(NamedTuple):
-    time: float
-    table: np.ndarray
-    sustained_turn: float
+from obedience_ros.teleop.steering.outlook import Outlook
+from obedience_ros.teleop.steering.posterior import likelihood
+from obedience_ros.teleop.steering.predictor import FEATURES, Predictor, pulls
+from obedience_ros.teleop.steering.profile import MIGRATIONS, Profile
+from obedience_ros.teleop.steering.tremor import Tremor
 
 
 class OperatorModel:
     def __init__(self) -> None:
-        self.belief = prior()
+        self.predictor, self.need, self.tremor = Predictor(), Need(), Tremor()
         self.detector = Detector(tuning.BURN_IN, tuning.TOLERANCE, window=tuning.CHECKS_KEPT, recovery=tuning.RECOVERY)
-        self.tremor, self.overshoot, self.misses, self.rounds = Tremor(), Overshoot(), NearMisses(), 0
-        self.roughness = 0.0
-        """The mean square of the turn's departure from its shortest average."""
+        self.rounds = self._explained = 0
         self.preferences: dict[str, Any] = {}
-        self._lead = 0.0
-        self._open: deque[_OpenRound] = deque()
+        self._unlabelled: deque[tuple[float, np.ndarray, Motion, float]] = deque()
+        """The time of each round that waits for its label, and then the first arguments of `Predictor.learn`."""
 
-    @property
-    def hindsight(self) -> float:
-        """Seconds from a round to its label."""
-        rough = min(math.sqrt(self.roughness) / tuning.ROUGH, 1.0)
-        return tuning.LONG_HINDSIGHT + (tuning.SHORT_HINDSIGHT - tuning.LONG_HINDSIGHT) * rough
-
-    @property
-    def unsteady(self) -> bool:
-        """Whether the orders alone have earned steadying."""
-        return self.tremor.shaky or self.overshoot.marked
-
-    @property
-    def uneven(self) -> bool:
-        """Whether some seconds of driving have shown a hand that is not smooth."""
-        return self.roughness > tuning.UNEVEN**2 and not self.detector.burning_in
-
-    def follow(self, seconds: float, stick: OrderHistory, sideways: OrderHistory) -> None:
+    def follow(self, seconds: float, history: OrderHistory) -> None:
         """Take in an order, and learn from the rounds whose hindsight has come."""
-        if seconds and not (stick.stale and sideways.stale):
-            shake = stick.order - stick.orders[0]
-            self.tremor.observe(seconds, (shake.real, shake.imag, (sideways.order - sideways.orders[0]).real))
-            self.roughness += (shake.imag**2 - self.roughness) * seconds / self.tremor.seconds
-        while self._open and stick.time - self._open[0].time >= self.hindsight:
-            self._close_round(stick)
+        if not history.stale:
+            self.tremor.observe(seconds, history)
+        rough = min(math.sqrt(self.tremor.roughness) / tuning.ROUGH, 1.0)
+        hindsight = tuning.LONG_HINDSIGHT + (tuning.SHORT_HINDSIGHT - tuning.LONG_HINDSIGHT) * rough
+        while self._unlabelled and history.time - self._unlabelled[0][0] >= hindsight:
+            self.predictor.learn(*self._unlabelled.popleft()[1:], history.recent_mean())
 
-    def end_push(self, stick: OrderHistory | None) -> None:
-        """Label the oldest open round with the push's last orders, so that a tap teaches too, and drop the others."""
-        if stick and self._open:
-            self._close_round(stick)
-        self._open.clear()
+    def end_push(self) -> None:
+        """Drop the rounds that wait for a label, since the next push says nothing of what they meant."""
+        self._unlabelled.clear()
 
-    def count_round(self, stick: OrderHistory, missed: bool) -> None:
-        """The less fine the hand's control, the likelier that a near miss was a slip."""
-        coarse = self.uneven or stick.unchanged_for >= tuning.ROUND
-        weight = tuning.SHAKY_MISS if self.unsteady else tuning.UNEVEN_MISS if coarse else tuning.MISS
-        skilled = not (self.unsteady or coarse or self.misses.needs_help)
-        self.misses.observe(stick.time, missed, weight, tuning.SMOOTH_LEAK if skilled else tuning.LEAK)
+    def count_round(self, history: OrderHistory, outlook: Outlook, helped: bool) -> None:
+        """Learn from the latest order, and check the model against it.
 
-    def open_round(self, stick: OrderHistory, table: np.ndarray) -> None:
-        self._open.append(_OpenRound(stick.time, table, stick.sustained_turn))
+        Args:
+            history: The orders so far.
+            outlook: What lies along the paths.
+            helped: Whether help is being given.
+        """
+        explained, settled = True, history.turns[1]
+        if history.order.speed > 0:
+            self._unlabelled.append((history.time, pulls(history), history.order, history.sustained_turn))
+        if self.tremor.hertz:
+            self.need.observe_tremor()
+        if outlook.moving:
+            log_prior = outlook.log_prior(tuning.LEARNING_COMFORT, tuning.NEAR_DISCOUNT)
+            turn, direction = (history.order.turn + settled) / 2, math.copysign(1.0, history.brief.speed)
+            self.need.observe(turn, history.noise_limit, log_prior, direction, helped)
+            explained = likelihood(settled, tuning.NOISES[0], 0.0) @ np.exp(log_prior) > tuning.EXPLAINED
+        self._check(bool(explained))
 
-    def _close_round(self, stick: OrderHistory) -> None:
-        (_, table, sustained), mean = self._open.popleft(), stick.recent_mean()
-        later = nearest_option(complex(mean.real, sustained + tuning.FADED * (mean.imag - sustained)))
-        self.rounds += 1
-        # Every option of a lattice is undominated, so Eq. 3's own check would pass any model. Instead, the model
-        # must foresee the later orders as well as the guess that the order stays as it is.
-        foreseen = self.belief.update(table, later, tuning.ROUND_WEIGHT, forget=1 / tuning.MEMORY)
-        lead = foreseen - float(table[later, 0] - np.logaddexp.reduce(table[:, 0]))
-        self.overshoot.observe(lead)
-        self._lead += lead + tuning.CHECK_SLACK
+    def _check(self, explained: bool) -> None:
+        """A check of the detector passes if, in most of its rounds, a clear path lay near the order.
+
+        Every turn is undominated, so Eq. 3's own check would pass anyone. This one fails for random orders among
+        obstacles, and for a purpose that the model lacks.
+        """
+        self.rounds, self._explained = self.rounds + 1, self._explained + explained
         if self.rounds % tuning.CHECK == 0:
-            self.detector.observe(self._lead >= 0)
-            self._lead = 0.0
+            self.detector.observe(2 * self._explained > tuning.CHECK)
+            self._explained = 0
 
     def state(self) -> dict[str, Any]:
-        return {
-            "features": names(),
-            "belief": self.belief.state(),
-            "detector": self.detector.state(),
-            "lead": self._lead,
-            "foresight": self.overshoot.foresight,
-            "overshoots": self.overshoot.marked,
-            "rounds": self.rounds,
-            "roughness": self.roughness,
-            "need": self.misses.need,
-            "needs_help": self.misses.needs_help,
-            "tremor": self.tremor.state(),
-            "preferences": dict(self.preferences),
-        }
+        """What was learnt, ready for JSON."""
+        return schema.plain(
+            Profile(
+                features=list(FEATURES),
+                belief={"mean": self.predictor.mean, "covariance": self.predictor.covariance},
+                log_odds=self.need.log_odds.tolist(),
+                detector=self.detector.state(),
+                rounds=self.rounds,
+                explained=self._explained,
+                tremor=self.tremor,
+                preferences=self.preferences,
+            )
+        )
 
-    def restore(self, state: Mapping[str, Any]) -> None:
-        """Take up a `state()` of this release or an earlier one, or raise InputError and change nothing."""
-        model, state = OperatorModel(), from_version_1(state)
-        for name, fresh in model.state().items():
-            if type(state.get(name)) is not type(fresh):
-                raise InputError(f"not a driving profile: its {name} is missing or of the wrong kind")
-        if ORDER.name not in state["features"]:
-            raise InputError("the profile's features are not those of driving")
-        if not (state["rounds"] >= 0 and 0 <= state["roughness"] <= 4 and 0 <= state["need"] <= 1):
-            raise InputError("the profile's rounds, roughness or need is out of range")
-        if not abs(state["foresight"]) <= tuning.MAX_SURPRISE:
-            raise InputError("the profile's foresight is out of range")
-        try:
-            preferences = AssistantSettings.read_preferences(state["preferences"])
-        except SettingError as error:
-            raise InputError(f"the profile's preferences are damaged: {error}") from None
-        belief = belief_by_name(state["features"], state["belief"])
-        model.detector.restore(state["detector"])
-        self.tremor.restore(state["tremor"])
-        self.belief, self.detector, self.preferences = belief, model.detector, preferences
-        self.rounds, self.roughness, self._lead = state["rounds"], state["roughness"], state["lead"]
-        self.overshoot.foresight, self.overshoot.marked = state["foresight"], state["overshoots"]
-        self.misses.need, self.misses.needs_help = state["need"], state["needs_help"]
+    def restore(self, state: Any) -> None:
+        """Take up a `state()` of this release or an earlier one, or raise `InputError` and change nothing."""
+        source, predictor = "the driving profile", Predictor()
+        latest = reduce(lambda old, migrate: migrate(old), MIGRATIONS, schema.read(dict[str, Any], state, source))
+        profile = schema.read(Profile, latest, source)
+        predictor.adopt(profile.features, profile.belief)
+        self.detector.restore(profile.detector)
+        self.predictor, self.need, self.preferences = predictor, Need(np.array(profile.log_odds)), profile.preferences
+        self.rounds, self._explained, self.tremor = profile.rounds, profile.explained, profile.tremor

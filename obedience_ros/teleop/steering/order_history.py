@@ -1,29 +1,16 @@
-"""The recent past of the operator's stick.
-
-A stick position is complex: speed + i·turn, each as a share of its limit.
-"""
+"""The recent past of the operator's orders. Every speed and turn here is a share of its limit."""
 
 import math
 from collections import deque
-from typing import NamedTuple
 
-from obedience_ros.teleop.steering.tuning import AVERAGES, HELD, HELD_WITHIN, SLOW, STALE, STRAIGHT, SUSTAIN
+import numpy as np
+
+from obedience_ros.teleop.base.kinematics import STILL, Motion
+from obedience_ros.teleop.steering.tuning import ACTIVITY, AVERAGES, HELD, HELD_WITHIN, SLOW
 
 WINDOW = 0.499
-"""The half second of the assistant's promises, less a hair for rounding."""
-
-
-class Envelope(NamedTuple):
-    """The commands that the assistant's second promise allows."""
-
-    slowest: float
-    fastest: float
-    rightmost: float
-    leftmost: float
-
-    def clip(self, stick: complex) -> complex:
-        speed = min(max(stick.real, self.slowest), self.fastest)
-        return complex(speed, min(max(stick.imag, self.rightmost), self.leftmost))
+"""The half second of the assistant's promises, less a little for rounding."""
+TINY = 1e-6
 
 
 class Period:
@@ -37,100 +24,92 @@ class Period:
         return self._slot != before
 
 
-class Hold:
-    """When a value last moved by more than `HELD_WITHIN`. One that has never moved has always been held."""
-
-    def __init__(self) -> None:
-        self._anchor: complex | None = None
-        self.moved = -math.inf
-
-    def follow(self, time: float, value: complex) -> None:
-        if self._anchor is None:
-            self._anchor = value
-        elif abs(value - self._anchor) > HELD_WITHIN:
-            self._anchor, self.moved = value, time
-
-
 class OrderHistory:
-    """One push of the stick, from leaving the centre until now. Everything runs on time, not on message counts."""
+    """One push of the stick, from leaving the centre until now. Everything runs on time, not on message counts.
+
+    Attributes:
+        order: The latest order.
+        brief: The order, averaged over the shortest of `AVERAGES`, which takes out most of a tremor.
+        turns: The ordered turn, averaged over each of `AVERAGES`.
+        made: The measured turn, averaged likewise. `made_now` is its latest value.
+        age: Seconds since the push began.
+    """
 
     def __init__(self) -> None:
-        self.time, self.order = -math.inf, 0j
-        self.orders = [0j] * len(AVERAGES)
-        """The order, averaged over each of `AVERAGES`."""
-        self.motions = [0.0] * (1 + len(AVERAGES))
-        """The measured turn: now, and then averaged likewise."""
-        self._changed = -math.inf
-        self._stick, self._steering = Hold(), Hold()
-        self._age = self._mean_turn = self._mean_square_turn = 0.0
+        self.time = self._changed = self._turn_moved = -math.inf
+        self.order, self.age, self._anchor = STILL, 0.0, math.nan
+        self._averages = np.zeros((len(AVERAGES), 1))
         self._times: deque[float] = deque()
-        self._speeds: deque[float] = deque()
-        self._turns: deque[float] = deque()
+        self._recent: deque[Motion] = deque()
 
-    def follow(self, time: float, seconds: float, order: complex, measured_turn: float = 0.0) -> None:
-        """Take in an order, given `seconds` after the one before."""
+    def follow(self, time: float, seconds: float, order: Motion, measured_turn: float) -> None:
+        """Take in an order.
+
+        Args:
+            time: Seconds on a steady clock.
+            seconds: Since the order before.
+            order: What the operator asks for.
+            measured_turn: What the robot is doing.
+        """
         if order != self.order:
             self._changed = time
-        seconds = max(seconds, 1e-6)
-        self._age += seconds
+        if not self.age:
+            self._anchor = order.turn
+        elif abs(order.turn - self._anchor) > HELD_WITHIN:
+            self._anchor, self._turn_moved = order.turn, time
+        self.time, self.order, self.age = time, order, self.age + seconds + TINY
         # Until a push is as old as an average's memory, the plain mean stands in for it.
-        plain, orders, motions = seconds / self._age, self.orders, self.motions
-        self.time, self.order, motions[0] = time, order, measured_turn
-        for index, memory in enumerate(AVERAGES):
-            rate = max(-math.expm1(-seconds / memory), plain)
-            orders[index] += rate * (order - orders[index])
-            motions[index + 1] += rate * (measured_turn - motions[index + 1])
-        slow = max(-math.expm1(-seconds / SUSTAIN), plain)
-        self._mean_turn += slow * (order.imag - self._mean_turn)
-        self._mean_square_turn += slow * (order.imag**2 - self._mean_square_turn)
-        self._stick.follow(time, order)
-        self._steering.follow(time, order.imag)
+        shares = np.maximum(-np.expm1(-seconds / np.array(AVERAGES)[:, None]), (seconds + TINY) / self.age)
+        self._averages = self._averages + shares * ((*order, measured_turn, order.turn**2) - self._averages)
+        speeds, self.turns, sideways, self.made, self._squares = self._averages.T.tolist()
+        self.brief, self.made_now = Motion(speeds[0], self.turns[0], sideways[0]), measured_turn
         self._times.append(time)
-        self._speeds.append(order.real)
-        self._turns.append(order.imag)
+        self._recent.append(order)
         while self._times[0] < time - WINDOW:
-            for window in self._times, self._speeds, self._turns:
-                window.popleft()
-
-    @property
-    def unchanged_for(self) -> float:
-        """Seconds for which the order has not changed at all, as happens with a switch."""
-        return self.time - self._changed if self._age else math.inf
+            self._times.popleft()
+            self._recent.popleft()
 
     @property
     def stale(self) -> bool:
-        return self.unchanged_for >= STALE
+        """Whether the order has not changed at all for `HELD` seconds, as happens with a switch."""
+        return self.time - self._changed > HELD
 
     @property
-    def held_for(self) -> float:
-        """Seconds for which the stick has stayed where it is."""
-        return min(self.time - self._stick.moved, self._age)
+    def held(self) -> bool:
+        """Whether the turn has stayed where it is for `HELD` seconds, or ever since the push began."""
+        return self.time - self._turn_moved > HELD
 
     @property
-    def slow_and_straight(self) -> bool:
-        return self.orders[-1].real < SLOW and abs(self.orders[-1].imag) < STRAIGHT
-
-    @property
-    def deliberate(self) -> bool:
-        """Whether the turn has been held, or the order is slow and straight (promise 3)."""
-        return self.time - self._steering.moved > HELD or self.slow_and_straight
+    def noise_limit(self) -> float:
+        """The most noise that the present turn can have. A deliberate order has next to none (promise 3)."""
+        slow_and_straight = max(abs(self._averages.item(2, 0)), abs(self.turns[2])) < SLOW
+        variance = 0.0 if self.held or slow_and_straight else max(self._squares[2] - self.turns[2] ** 2, 0.0)
+        return HELD_WITHIN + ACTIVITY * math.sqrt(variance)
 
     @property
     def sustained_turn(self) -> float:
-        """The turn that has been held steadily: the order itself in a long circle, and nothing in a zigzag."""
-        steadiness = self._mean_turn**2 / (self._mean_square_turn + 1e-12)
-        return self._mean_turn * steadiness**4
+        """The turn that has been kept up: the order itself in a long circle, and nothing in a zigzag."""
+        steadiness = self.turns[-1] ** 2 / (self._squares[-1] + TINY**2)
+        return self.turns[-1] * steadiness**4
 
-    def recent_mean(self) -> complex:
-        """The mean order of the last half second."""
-        return complex(sum(self._speeds), sum(self._turns)) / len(self._times)
-
+    @property
     def clipped_speed(self) -> float:
-        """About how much of a shaky hand's mean speed is lost where its swings meet the stick's end stop."""
-        return (1 - self.orders[1].real) * sum([speed > 0.99 for speed in self._speeds]) / len(self._speeds)
+        """About how much of a shaking hand's mean speed is lost where its swings meet the stick's end stop."""
+        at_the_stop = sum([order.speed > 0.99 for order in self._recent])
+        return (1 - self._averages.item(1, 0)) * at_the_stop / len(self._recent)
 
-    def envelope(self) -> Envelope:
-        slowest, fastest, order = min(self._speeds), max(self._speeds), self.order
-        deflection = max(fastest, -slowest, max(self._turns), -min(self._turns))
-        turns = max(-deflection, order.imag - 1), min(deflection, order.imag + 1)
-        return Envelope(slowest if order.real < 0 else 0.0, fastest if order.real > 0 else 0.0, *turns)
+    def recent_mean(self) -> Motion:
+        """The mean order of the last half second."""
+        return Motion(*(sum(axis) / len(axis) for axis in zip(*self._recent, strict=True)))
+
+    def permitted(self, command: Motion) -> Motion:
+        """The nearest command that promise 2 allows."""
+        (speeds, turns, sideways), turn = zip(*self._recent, strict=True), self.order.turn
+        deflection = max(map(abs, speeds + turns))
+        turn = min(max(command.turn, -deflection, turn - 1), deflection, turn + 1)
+        return Motion(_along(command.speed, speeds), turn, _along(command.sideways, sideways))
+
+
+def _along(speed: float, ordered: tuple[float, ...]) -> float:
+    """The speed, kept to the direction of the latest order, and no faster than the fastest that way."""
+    return min(max(speed, min(ordered) if ordered[-1] < 0 else 0.0), max(ordered) if ordered[-1] > 0 else 0.0)

@@ -1,30 +1,31 @@
-"""Commands change smoothly."""
+"""Helped commands change smoothly."""
 
 import math
 
+from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.steering.tuning import SPEED_LAG, TURN_LAG
 
 SETTLED = 0.005
+"""A command this near its goal on every axis, as a share of the limit, is that goal."""
 
 
 class Smoothing:
-    """Two first-order filters in series, on stick positions, that begin at `start`."""
+    """Two first-order filters in series, so that the acceleration is continuous too. They begin at `start`."""
 
-    def __init__(self, start: complex) -> None:
+    def __init__(self, start: Motion) -> None:
         self._first = self._second = start
 
-    def follow(self, seconds: float, goal: complex) -> complex:
-        """The stick position to command: exactly the `goal`, once it is that near."""
-        keep = math.exp(-seconds / SPEED_LAG), math.exp(-seconds / TURN_LAG)
-        self._first = _lag(self._first, goal, *keep)
-        self._second = _lag(self._second, self._first, *keep)
-        return goal if abs(self._second - goal) < SETTLED else self._second
-
-    def resume_from(self, allowed: complex) -> None:
-        """Go on from what was allowed, so as not to lunge at the limit again."""
-        self._first, self._second = (self._first + allowed) / 2, allowed
+    def follow(self, seconds: float, goal: Motion) -> Motion:
+        """The command, so many seconds after the last one."""
+        travel, turn = math.exp(-seconds / SPEED_LAG), math.exp(-seconds / TURN_LAG)
+        self._first = _lag(self._first, goal, travel, turn)
+        self._second = _lag(self._second, self._first, travel, turn)
+        return goal if math.dist(self._second, goal) < SETTLED else self._second
 
 
-def _lag(stick: complex, goal: complex, speed_kept: float, turn_kept: float) -> complex:
-    gap = stick - goal
-    return goal + complex(gap.real * speed_kept, gap.imag * turn_kept)
+def _lag(now: Motion, goal: Motion, travel_kept: float, turn_kept: float) -> Motion:
+    return Motion(
+        goal.speed + travel_kept * (now.speed - goal.speed),
+        goal.turn + turn_kept * (now.turn - goal.turn),
+        goal.sideways + travel_kept * (now.sideways - goal.sideways),
+    )

@@ -1,110 +1,82 @@
-"""Every tuned constant of steering. Speeds and turns are shares of the limits, and sizes are in body widths."""
+"""The tuned constants of steering.
+
+Speeds and turns are shares of the robot's limits, and lengths are in body widths, unless a unit is given.
+"""
 
 # Reading the orders
-AVERAGES = (0.15, 0.4, 1.0)
-"""Seconds over which orders and motion are averaged. The weights' names depend on these."""
-SUSTAIN = 1.5
-"""Seconds after which a turn counts as sustained."""
+AVERAGES = (0.15, 0.4, 1.0, 1.5)
+"""Seconds over which the orders and the measured turn are averaged. The names of stored weights depend on these."""
 HELD, HELD_WITHIN = 1.3, 0.05
-"""An order is held once it has stayed within this much of one value for so many seconds."""
-FADE = 3.0
-"""Seconds in which steadying then fades out."""
-SLOW, STRAIGHT = 0.35, 0.3
-"""A steadied order below both this speed and this turn is deliberate."""
-SPEED_LAG, TURN_LAG = 0.1, 0.06
-"""Time constants in seconds of two filters in series. Two, so that the acceleration is continuous as well."""
-
-# Learning
-TURN_UNIT, SPEED_UNIT = 5.0, 20.0
-"""An option that is x from the order loses unit·x²/2."""
+"""A turn is held once it has stayed within this much of one value for so many seconds. By then, an order that has
+not changed at all is no new evidence."""
+SLOW = 0.33
+"""An order whose speed and turn are both under this, on average over a second, is deliberate."""
+SHAKY_HERTZ, HAND_MEMORY = 1.5, 20.0
+"""An order that swings faster than this, on average over so many seconds of driving, has a tremor."""
 ROUND = 0.2
-"""Seconds between rounds, whatever the rate of messages."""
-LONG_HINDSIGHT, SHORT_HINDSIGHT, ROUGH = 1.05, 0.55, 0.33
-"""A round is labelled with the mean order of the half second that ends this much later. A smooth hand's errors,
+"""Seconds between rounds of learning, whatever the rate of messages. The correction is renewed twice as often."""
+MEMORY = 2000
+"""Rounds after which old evidence has faded to 1/e: about seven minutes of driving."""
+
+# Steadying
+LONG_HINDSIGHT, SHORT_HINDSIGHT, ROUGH = 1.1, 0.55, 0.25
+"""A round is labelled with the mean order of the half second that ends so many seconds later. A smooth hand's errors,
 such as a slow link's, take long to show. Those of a hand that shakes by `ROUGH` pass at once."""
-FADED = 1.4
-"""By then the robot has begun a turn and the operator has eased off it, so the label's turn is scaled back up."""
-STALE = 1.5
-"""An order that has not changed for this many seconds is no new evidence."""
-ROUND_WEIGHT = 0.5
-"""Rounds this close together share their noise."""
-MEMORY = 3000
-"""Rounds after which the weights have forgotten: ten minutes of driving."""
+EASED = 1.7
+"""By then the robot has begun a turn and the operator has eased off it, so the label's turn is multiplied by this."""
+LABEL_VARIANCE, WEIGHT_VARIANCE = 0.25, 0.5
+"""Of a label about its prediction, and of each weight's prior."""
+FADE = 3.0
+"""Seconds in which steadying fades out, once a turn is held or steadying is vetoed."""
+SPEED_LAG, TURN_LAG = 0.06, 0.04
+"""Time constants, in seconds, of the filters that keep a helped command smooth."""
+
+# The paths
+FIRST_LEG, LENGTH, LOOKAHEAD = 0.85, 1.3, 1.2
+"""A path makes its first turn over `FIRST_LEG`. It is `LENGTH` long, plus `LOOKAHEAD` seconds at the ordered speed."""
+FIRST_ANGLE, SECOND_ANGLE = 1.1, 1.0
+"""The most that a path turns, in radians, on its first leg and after it."""
+COMFORT = 0.11
+"""The gap beyond which more room is worth nothing. If it were large, the robot would hug glass and kerbs."""
+TOUCH_COST, DISCOUNT = 7.0, 0.65
+"""A touch on the first stretch of a path divides its prior by exp(`TOUCH_COST`). On each later stretch, the cost is
+`DISCOUNT` times that on the one before."""
+
+# The posterior
+NOISES = (0.16, 0.26, 0.43, 0.7)
+"""The standard deviations that an operator's turn may have about the one that they want: the paper's β. The first is
+that of a skilled operator, since nobody drives exactly along these paths."""
+BIAS = 0.12
+"""How much wider that spread is on one side, for an operator who keeps erring to that side."""
+NOISE_PRIOR, BIAS_PRIOR = 2, 2.5
+"""The log-odds against each next noise, and against a bias."""
+CERTAINTY = 8.0
+"""The most log-odds that evidence may pile up against a hypothesis, so that a change in the operator still shows."""
+ROUND_WEIGHT = 0.8
+"""The weight of one round's evidence, since rounds this close together share their noise."""
+OTHER_PURPOSE = 0.006
+"""The prior odds that the operator wants none of the clear paths."""
+LEARNING_COMFORT, NEAR_DISCOUNT = 0.02, 0.1
+"""`COMFORT` and `DISCOUNT` for judging an order. Only a touch that is near and real counts against the operator."""
+ACTIVITY = 3.0
+"""The noise in an order is at most `HELD_WITHIN` plus this many times the recent spread of the stick's turn."""
+MODE_WIDTH = 0.35
+"""Only turns this near the likeliest are averaged: halfway between passing left and passing right is the obstacle."""
 
 # The detector
-CHECK = 5
-"""Rounds in one check."""
-CHECK_SLACK = 0.3
-"""The log-probability by which the model may trail on a round, since a tie is no sign of a missing feature."""
-BURN_IN, CHECKS_KEPT, TOLERANCE, RECOVERY = 8, 30, 0.7, 0.5
+CHECK, EXPLAINED = 5, 0.1
+"""The rounds in one check; and the least chance of a clear path, given the order, with which a round is explained."""
+BURN_IN, CHECKS_KEPT, TOLERANCE, RECOVERY = 8, 30, 0.6, 0.4
 """The arguments of `Detector`."""
-VETO_CHECKS, SLIP_VETO_CHECKS = 11, 2
-"""The checks that a veto fails. Counter-steering into an obstacle, or between two, is more often a slip."""
-
-# Earning help
-SWING = 0.05
-"""An order swings when it crosses its shortest average by this much."""
-SHAKY_ABOVE, STEADY_BELOW, HAND_MEMORY = 1.5, 1.0, 20.0
-"""Steadying starts and ends at these rates of swinging, in Hz, over so many seconds of driving."""
-OVERSHOOTS_ABOVE, SETTLED_BELOW, FORESIGHT_MEMORY, MAX_SURPRISE = 0.7, 0.3, 60, 4.0
-"""It also starts and ends at these values of `Overshoot.foresight`: a mean over so many rounds, each of which counts
-for at most so much. A skilled driver in dense clutter stays under the first."""
-UNAIDED_COURSE, AIDED_COURSE = 0.15, 0.35
-"""An order is a near miss if the guard would not let it stand for this many seconds. The test looks farther for an
-uneven hand, and while the operator is helped, since help keeps them farther from everything."""
-ROOMY = 0.3
-"""An order whose path is less crowded than this is no near miss, so the guard need not be asked."""
-MOVING, MISS_GAP = 0.15, 1.5
-"""Near misses count only above this measured speed, and at most one in so many seconds."""
-MISS, UNEVEN_MISS, SHAKY_MISS, LEAK = 0.18, 0.35, 0.6, 0.0008
-"""Need is a CUSUM: it falls in each round, and rises for each near miss. It rises more for an uneven hand or a switch,
-and most for one that has earned steadying."""
-SMOOTH_LEAK = 0.0024
-"""It falls faster for a smooth hand that has no help, so that brushing the odd door frame never adds up."""
-UNEVEN = 0.11
-"""A hand is uneven if its turn departs from its shortest average by this much, as a root mean square."""
-STEER_ABOVE, OBEY_BELOW = 0.5, 0.38
-"""The need at which steering for room starts and ends."""
-
-# Steering for room
-TURN_FADES = 0.95
-"""Seconds in which an option's turn dies away: people turn to face somewhere, and seldom to go round."""
-PATH_WIDTHS, PATH_SECONDS = 1.6, 0.85
-"""A path is this many body widths long, and this many seconds more. Slowing down therefore hides no obstacle."""
-COMFORT = 0.45
-"""The gap beyond which more room is worth nothing. Were it large, the robot would hug glass."""
-TOUCH, HIT = 0.8, 1.0
-"""The crowding of the steadied order's path at which there is a collision to avoid, and at which it is certain."""
-RENEWAL = 0.1
-"""Seconds between corrections, whatever the rate of messages."""
-BLEND = 0.15
-"""Options whose rewards differ by about this much are blended, so that the lattice is not felt."""
-OPEN_CROWDING, OPEN_WEIGHT = 0.65, 1.5
-"""Beside open space, only crowding above this counts, with this weight."""
-AHEAD = 0.3
-"""Only an order whose sideways speed is under this share of its forward speed is steered for room."""
-GRAZE_SLOPE, GRAZE_LENGTH = 0.58, 0.6
-ENCLOSED_DEPTH, OPEN_DEPTH = 0.3, 0.2
-"""An obstacle is grazed if, over its first so many widths, it comes into the path at no more than this slope (30°),
-give or take this depth."""
-ENCLOSED_AHEAD, ENCLOSED_ASIDE = 2.5, 0.9
-"""A path is enclosed if there is an obstacle this near on each side, within so far ahead."""
-UNSEEN_COST, AGREEMENT = 20.0, 2.0
-"""The mean and spread of what a full swerve into open space may cost. The operator's own turn that way backs a
-swerve of so many times its size."""
-WAITING = 0.35
-"""The share of the speed that is shed while a correction stands vetoed."""
-GIVE_BACK = 0.3
-"""Seconds in which a correction dies away."""
-
-# Room to turn
-STANDOFF = 0.08
-"""Metres beyond the margin at which early braking aims to end."""
-GENTLE_BRAKING, FINAL_APPROACH = 0.6, 0.1
-"""The share of `max_accel` at which it brakes, and the speed at which the standoff is then crossed."""
+STOP_CHECKS, COUNTER_CHECKS = 10, 3
+"""The checks that a veto fails: by a stop or `insist`, and by counter-steering, which is more often a slip."""
 
 # Vetoes
-OPPOSED, CANCELS, OPPOSED_FOR = 0.2, 0.5, 0.45
-"""A steadied turn of this size vetoes a correction that has cancelled this share of it for so many seconds."""
-YIELD = 0.5
-"""Seconds for which a veto outlasts that turn."""
+OPPOSED, VETO_AFTER = 0.2, 0.45
+"""A turn of this size vetoes a correction that has cancelled half of it for so many seconds."""
+
+# Room to turn
+STANDOFF = 0.12
+"""Metres beyond the margin at which early braking aims to end."""
+GENTLE_BRAKING, FINAL_APPROACH = 0.5, 0.1
+"""The share of `max_accel` at which it brakes, and the speed at which the standoff is then crossed."""

@@ -1,35 +1,32 @@
-"""The operator's veto by steering against a correction (promise 4)."""
+"""The operator's veto by steering against a correction (promises 4 and 7)."""
 
 import math
 
-from obedience_ros.teleop.steering.tuning import CANCELS, OPPOSED, OPPOSED_FOR, YIELD
+from obedience_ros.teleop.steering.tuning import OPPOSED, VETO_AFTER
 
 
 class CounterSteering:
-    """Turns are shares of the limit, and positive to the left."""
+    """Watches one kind of correction. Turns are shares of the limit, and positive to the left.
+
+    Attributes:
+        side: While a veto stands, the sign of the turn that the operator insists on. Otherwise 0.
+    """
 
     def __init__(self) -> None:
-        self._since, self._side, self._until = math.inf, 0.0, -math.inf
-        self._time = -math.inf
+        self.side, self._since = 0.0, math.inf
 
-    def follow(self, time: float, steadied_turn: float, correction: float) -> bool:
-        """Whether the operator has just vetoed. The veto lasts while they steer that way, and for `YIELD` more."""
-        if not 0 <= time - self._time < YIELD:
-            self._since, self._until = math.inf, -math.inf
-        self._time = time
-        if time < self._until:
-            if steadied_turn * self._side < -OPPOSED:
-                self._until = time + YIELD
-            if correction * self._side >= 0:
-                return False
-        side = math.copysign(1.0, correction)
-        opposed = steadied_turn * side < -OPPOSED and abs(correction) > CANCELS * abs(steadied_turn)
-        self._since = min(self._since, time) if opposed else math.inf
-        if time - self._since < OPPOSED_FOR:
+    def follow(self, time: float, readings: tuple[float, float], corrected: float) -> bool:
+        """Whether the operator has just vetoed. The veto then stands for as long as they steer that way.
+
+        Args:
+            time: Seconds on a steady clock.
+            readings: Two averages of their turn. It counts only as far as both agree, so a tremor's swing is no veto.
+            corrected: What the correction adds to that turn.
+        """
+        turn = sorted((0.0, *readings))[1]
+        if turn * self.side > OPPOSED:
             return False
-        self._since, self._side, self._until = math.inf, side, time + YIELD
-        return True
-
-    def forbids(self, time: float, correction: float) -> bool:
-        """Whether a correction to this side stands vetoed."""
-        return time < self._until and correction * self._side > 0
+        opposed = abs(turn) > OPPOSED and -2 * corrected / turn > 1
+        self._since = min(self._since, time) if opposed else math.inf
+        self.side = math.copysign(1.0, turn) if time - self._since >= VETO_AFTER else 0.0
+        return bool(self.side)

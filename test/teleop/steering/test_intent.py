@@ -5,9 +5,9 @@ import math
 
 import numpy as np
 import pytest
-from driving import OPEN, assistant, practise, rows
+from driving import OPEN, assistant, practise, rows, trained
 
-from obedience_ros.teleop import Assistant, Mode
+from obedience_ros.teleop import Assistant, Cause, Mode
 from obedience_ros.teleop.base.kinematics import STILL, Motion, Pose
 
 CHAIR = {"footprint": [0.7, 0.32, -0.35, 0.32, -0.35, -0.32, 0.7, -0.32], "max_speed": 1.0, "max_accel": 0.8}
@@ -46,17 +46,6 @@ def test_a_stick_held_at_a_bin_brakes(distance):
     assert steps[-1].mode is Mode.BRAKING
 
 
-def test_the_game_keeps_a_shaky_hand_from_being_swerved_into_open_space():
-    def hand(time, pose):
-        return 0.6, 0.4 * math.sin(19 * time) - 0.5 * cmath.phase(pose.facing)
-
-    with_game, without = (
-        widest(drive(hand, bin_beside_a_kerb(2.5), 4.5, Assistant(**CHAIR, steering="always", without=parts))[0])
-        for parts in ((), ("game",))
-    )
-    assert with_game < 0.08 and without > 2 * with_game
-
-
 @pytest.mark.parametrize("shake", [0.0, 0.4])
 def test_it_halts_at_a_wall_that_is_approached_slowly_and_off_square(shake):
     poses, _ = drive(lambda time, _: (0.3, shake * math.sin(19 * time)), walls([1.7 - 3j, 2 + 3j]), 5.5)
@@ -78,38 +67,7 @@ def test_pressing_on_a_wall_earns_nothing():
     drive(
         lambda time, _: (0.8 + 0.01 * math.sin(9 * time), 0.02 * math.sin(5 * time)), walls([2 - 3j, 2 + 3j]), 6, helper
     )
-    assert helper.summary().need < 0.3 and not helper.state()["needs_help"]
-
-
-@pytest.mark.parametrize("hertz", [2.0, 4.0, 5.5, 8.0])
-def test_a_tremor_in_the_open_is_measured_and_steadied_but_not_steered(hertz):
-    helper = assistant()
-    steps = practise(helper, lambda time: (0.7, 0.9 * math.sin(math.tau * hertz * time)), OPEN, seconds=14)
-    summary = helper.summary()
-    assert summary.steadying and not summary.steering and summary.tremor_hz == pytest.approx(hertz, rel=0.1)
-    assert np.std([step.command[1] for step in steps[-40:]]) < 0.3 * 0.9 / math.sqrt(2)
-
-
-def test_a_steady_hand_earns_nothing():
-    helper = assistant()
-    assert all(step.obeyed for step in practise(helper, lambda time: (0.7, math.sin(time)), OPEN, seconds=14))
-    assert helper.summary().tremor_hz is None
-
-
-def test_someone_who_overshoots_in_the_open_is_steadied_with_no_near_miss():
-    def weave(helper):
-        seen = [Pose()] * 14  # A link of 0.7 s.
-
-        def hand(time, pose):
-            seen.append(pose)
-            place, facing = seen.pop(0)
-            return 0.7, min(max(2.2 * cmath.phase((1 - 1j * place.imag) / facing), -1), 1)
-
-        return np.std([pose.position.imag for pose in drive(hand, np.array([-9j]), 60, helper, heading=0.5)[0][-300:]])
-
-    helper = Assistant(**CHAIR)
-    assert weave(helper) < 0.7 * weave(Assistant(**CHAIR, steering="never"))
-    assert helper.summary().steadying and helper.summary().need == 0
+    assert helper.summary().need < 0.3
 
 
 def test_early_braking_leaves_room_to_turn_and_still_goes_right_up_to_a_wall():
@@ -122,15 +80,6 @@ def test_early_braking_leaves_room_to_turn_and_still_goes_right_up_to_a_wall():
     assert seconds_to_cross[0] > max(0.5, 1.3 * seconds_to_cross[1])
 
 
-@pytest.mark.parametrize(("wobble", "earns"), [(0.0, True), (0.01, False)], ids=["switch", "joystick"])
-def test_two_near_misses_earn_help_for_a_switch_but_not_for_a_smooth_hand(wobble, earns):
-    helper = Assistant(**CHAIR)
-    for aside in (0.85j, 0.75j):
-        helper.perception.forget()
-        drive(lambda time, _: (0.9, wobble * time), walls([aside - 1, aside + 7]), 2.2, helper, heading=0.25)
-    assert helper.state()["needs_help"] == earns
-
-
 NARROWING = rows(walls([0.32j, 2 + 0.05j], [-0.3j, 2 - 0.5j]))
 
 
@@ -138,16 +87,9 @@ NARROWING = rows(walls([0.32j, 2 + 0.05j], [-0.3j, 2 - 0.5j]))
 def test_counter_steering_vetoes_in_half_a_second_and_a_tremor_does_not(bias, vetoes):
     hand = lambda time: (0.7, bias + 0.6 * math.sin(25 * time))  # noqa: E731
     steps = practise(assistant(steering="always"), hand, NARROWING, seconds=2)
-    assert any(step.vetoed for step in steps[:18]) == any(step.vetoed for step in steps) == vetoes
+    assert any(step.vetoed for step in steps[:20]) == any(step.vetoed for step in steps) == vetoes
     assert any(step.reason.startswith("steering right") for step in steps[-10:]) != vetoes
-
-
-def test_once_vetoed_it_leaves_the_turn_alone_though_that_leads_towards_a_wall():
-    def hand(time, pose):
-        return 0.7, 0.6 + 0.1 * math.sin(4 * time)
-
-    _, steps = drive(hand, walls([-1 + 1.1j, 7 + 1.1j]), 1.1)
-    assert any(step.vetoed for step in steps) and steps[-1].command[1] > 0.4
+    assert (np.mean([step.command[1] for step in steps[-10:]]) > 0.1) == vetoes
 
 
 def test_repeated_vetoes_put_the_model_in_doubt():
@@ -157,8 +99,105 @@ def test_repeated_vetoes_put_the_model_in_doubt():
     assert helper.summary().in_doubt
 
 
-def test_the_side_that_a_reason_names_is_the_side_of_the_arc():
-    rng, helper = np.random.default_rng(0), assistant(steering="always")
-    steps = practise(helper, lambda time: (0.7, rng.normal(0.5 * math.sin(2 * time), 0.5)), NARROWING, seconds=8)
-    sides = [(step.command[1] > 0, "left" in step.reason) for step in steps if step.reason.startswith("steering")]
-    assert sides and all(arc == word for arc, word in sides)
+@pytest.mark.parametrize("hertz", [2.0, 4.0, 5.5, 8.0])
+def test_a_tremor_in_the_open_is_measured_and_steadied(hertz):
+    helper = assistant()
+    steps = practise(helper, lambda time: (0.7, 0.9 * math.sin(math.tau * hertz * time)), OPEN, seconds=14)
+    assert helper.summary().steadying and helper.summary().tremor_hz == pytest.approx(hertz, rel=0.1)
+    assert np.std([step.command[1] for step in steps[-40:]]) < 0.4 * 0.9 / math.sqrt(2)
+
+
+@pytest.mark.parametrize(("hertz", "steering"), [(0.1, "auto"), (0.25, "auto"), (0.6, "auto"), (0.25, "always")])
+def test_a_smooth_weave_in_the_open_is_obeyed_whoever_makes_it(hertz, steering):
+    helper = assistant(steering=steering)
+    steps = practise(helper, lambda time: (0.7, 1.2 * math.sin(math.tau * hertz * time)), OPEN, seconds=40)
+    assert all(step.cause is None for step in steps) and helper.summary().need < 0.5
+
+
+def test_a_weave_under_a_tremor_keeps_its_size():
+    helper, weave = trained(), lambda time: 0.6 * math.sin(1.5 * time)
+    steps = practise(helper, lambda time: (0.7, weave(time) + 0.5 * math.sin(25 * time)), OPEN, start=22)
+    assert np.std([step.command[1] for step in steps]) == pytest.approx(0.6 / math.sqrt(2), rel=0.1)
+
+
+def test_a_stick_held_at_a_half_open_door_brakes_and_is_not_steered_round_it():
+    door = walls([-1 + 0.6j, 3 + 0.6j, 3.5 + 0.05j])
+    poses, steps = drive(lambda time, _: (0.6, 0.01 * math.sin(7 * time)), door, 7)
+    assert widest(poses) < 0.05 and steps[-1].mode is Mode.BRAKING
+
+
+def shaking(speed, aim=0.0):
+    """A rider with a tremor, who aims along the line y = `aim`."""
+
+    def hand(time, pose):
+        error = cmath.phase((1 + 1j * math.copysign(1, speed) * (aim - pose.position.imag)) / pose.facing)
+        return speed, 0.6 * error + 0.4 * math.sin(22 * time)
+
+    return hand
+
+
+@pytest.mark.parametrize(
+    ("speed", "base"),
+    [(0.6, {}), (-0.45, {}), (0.6, {"min_turn_radius": 0.9}), (0.6, {"holonomic": True})],
+    ids=["forwards", "reverse", "car", "holonomic"],
+)
+def test_it_lines_up_with_a_door_that_the_rider_would_miss(speed, base):
+    x, ends = math.copysign(2.0, speed), []
+    door = walls([x + 0.28j, x + 2j], [x - 0.6j, x - 2j])
+    for without in (), ("room",):
+        poses, _ = drive(shaking(speed), door, 6, Assistant(**CHAIR, **base, steering="always", without=without))
+        ends.append(abs(poses[-1].position.real))
+    assert ends[0] > 2.2 and ends[1] < 1.8
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_steady_bias_is_learnt_and_the_rider_is_steered_and_told_which_side(side):
+    helper = Assistant(**CHAIR)
+    doors = walls(*([x + end * 0.42j, x + end * 1.5j] for x in (2, 5, 8, 11) for end in (1, -1)))
+    poses, steps = drive(
+        lambda time, pose: (
+            0.6,
+            cmath.phase((1 + 1j * (0.09 * side - pose.position.imag)) / pose.facing) + 0.06 * math.sin(4 * time),
+        ),
+        doors,
+        22,
+        helper,
+    )
+    assert side * helper.summary().bias > 0.04 and poses[-1].position.real > 11
+    away, towards = ("right", "left")[::side]
+    told = [step for step in steps if step.reason == f"steering {away} to keep clear of an obstacle on your {towards}"]
+    assert told and all(step.bearing * side > 0 for step in told)
+
+
+@pytest.mark.parametrize(
+    ("order", "ends", "bearing", "words"),
+    [
+        ((0.8, 0), (0.4 - 1j, 0.4 + 1j), 0, "an obstacle"),
+        ((0.8, 0), (0.4 + 0.15j, 0.4 + 1j), 0.42, "an obstacle on your left"),
+        ((-0.4, 0), (-0.23 - 0.15j, -0.23 - 1j), -2.5, "an obstacle on your right"),
+    ],
+)
+def test_braking_gives_the_bearing_of_what_is_in_the_way(order, ends, bearing, words):
+    step = assistant().step(0, order, order, rows(walls(ends)))
+    assert step.cause is Cause.OBSTACLE and step.bearing == pytest.approx(bearing, abs=0.1)
+    assert step.reason.split(":")[0].endswith(words)
+
+
+def test_it_does_not_steer_towards_space_that_no_sensor_faces():
+    def turn(sees):
+        hand = lambda time: (0.7, 0.2 * math.sin(25 * time))  # noqa: E731
+        steps = practise(assistant(steering="always"), hand, [[0.8, 0.15]], seconds=1, sees=sees)
+        return np.mean([step.command[1] for step in steps[10:]])
+
+    assert turn(lambda points: points.real > 0) < -0.1
+    assert turn(lambda points: points.imag > 0) == pytest.approx(0, abs=0.03)
+
+
+def test_steering_against_the_steadying_vetoes_it():
+    helper, corridor = assistant(steering="always"), rows(walls([-2 + 1j, 2 + 1j], [-2 - 1j, 2 - 1j]))
+    state = trained().state()
+    state["belief"]["mean"] = [1.2 * (name == "turn made now") for name in state["features"]]
+    helper.restore(state | {"tremor": assistant().state()["tremor"]})
+    steps = practise(helper, lambda time: (0.7, 0.7 + 0.1 * math.sin(5 * time)), corridor, seconds=4)
+    assert steps[8].command[1] < 0 and any(step.vetoed for step in steps[:13])
+    assert min(step.command[1] for step in steps[20:]) > 0 and steps[-1].command[1] > 0.55

@@ -8,8 +8,7 @@ from driving import CORRIDOR, OPEN, assistant, practise, shaky, trained, wall
 
 from obedience_ros.errors import InputError
 from obedience_ros.teleop import Mode
-from obedience_ros.teleop.steering import features
-from obedience_ros.teleop.steering.features import ROOM, Feature
+from obedience_ros.teleop.steering.predictor import FEATURES
 
 
 def variances(helper):
@@ -34,30 +33,12 @@ def test_learning_does_not_depend_on_the_message_rate():
     assert variances(slow) == pytest.approx(variances(fast), rel=0.15)
 
 
-def test_a_rough_hand_gets_a_shorter_hindsight():
-    rough, smooth = trained(), assistant()
-    practise(smooth, lambda time: (0.7, math.sin(time)))
-    assert rough.state()["roughness"] > 20 * smooth.state()["roughness"]
-    assert rough.summary().rounds > smooth.summary().rounds
-
-
 def test_a_pause_clears_short_term_memory_but_not_what_was_learnt():
     paused, fresh = trained(), assistant()
     fresh.restore(paused.state())
     after = [[step.command for step in practise(one, start=21.5, seconds=0.5)] for one in (paused, fresh)]
     assert after[0] == after[1]
     assert paused.summary().steering
-
-
-def test_the_detector_trips_on_wishes_that_the_features_deny_and_recovers():
-    helper = trained()
-    # This operator wants to hit the post, and keeps steering for it.
-    post = wall(0.75 + 0.25j, 0.75 + 1.0j)
-    steps = practise(helper, lambda time: (0.8, 0.8 + 0.05 * math.sin(time)), post, start=20, seconds=30)
-    assert helper.summary().in_doubt
-    assert all(step.mode is not Mode.ASSISTING for step in steps[-20:])
-    practise(helper, start=50, seconds=30)
-    assert helper.summary().steering
 
 
 @pytest.mark.parametrize("by", ["stop", "insist"])
@@ -79,19 +60,16 @@ def test_a_stop_with_no_correction_before_it_is_no_evidence():
     assert helper.state() == before
 
 
-def test_a_version_1_profile_opens_whole():
-    state = json.loads((Path(__file__).parent / "version_1.json").read_text())
-    helper = assistant()
-    helper.restore(state)
-    opened = helper.state()
-    for part, stored in state.pop("belief").items():
-        assert np.array(opened["belief"][part]) == pytest.approx(np.array(stored))
-    assert {name: opened[name] for name in state} == state
-    assert helper.summary().steering
-
-
 @pytest.mark.parametrize(
-    "damage", [{"features": ["time"]}, {"need": 7.0}, {"rounds": "many"}, {"belief": {}}, {"detector": None}]
+    "damage",
+    [
+        {"features": ["time"]},
+        {"log_odds": [0.0]},
+        {"tremor": 3},
+        {"rounds": "many"},
+        {"belief": {}},
+        {"detector": None},
+    ],
 )
 def test_a_damaged_profile_changes_nothing(damage):
     helper = assistant()
@@ -101,20 +79,51 @@ def test_a_damaged_profile_changes_nothing(damage):
     assert helper.state() == before
 
 
-def test_a_feature_is_one_line_and_old_profiles_keep_their_weights(monkeypatch):
-    old = trained()
-    state, weights = old.state(), old.summary().weights
-    monkeypatch.setattr(
-        features, "ROOM", [Feature("room throughout", 0.3, 0.1, lambda crowding: -crowding.max(0)), *ROOM]
-    )
-    helper = assistant()
-    helper.restore(state)
-    assert helper.summary().weights == pytest.approx({**weights, "room throughout": 0.3})
-    practise(helper, start=20, seconds=3)
-    assert helper.summary().weights["room throughout"] != 0.3
-
-
 def test_taps_end_the_burn_in():
     helper = assistant()
     practise(helper, lambda time: (0.7 * (time % 0.5 < 0.35), 0), OPEN, seconds=25)
     assert helper.summary().burn_in == 1
+
+
+@pytest.mark.parametrize("wish", ["the wall", "nothing"])
+def test_the_detector_restores_obedience_when_the_model_stops_explaining_and_then_recovers(wish):
+    helper, random = trained(), np.random.default_rng(0).uniform(-1.5, 1.5, 200)
+    if wish == "the wall":
+        hand, points = lambda time: (0.8, 0.8 + 0.05 * math.sin(time)), wall(0.6 + 0.1j, 0.6 + 1.2j)
+    else:
+        hand, points = lambda time: (0.7, random[int(time)] + 0.01 * math.sin(time)), CORRIDOR
+    steps = practise(helper, hand, points, start=20, seconds=30)
+    assert helper.summary().in_doubt
+    assert all(step.mode is not Mode.ASSISTING for step in steps[-20:])
+    practise(helper, start=50, seconds=30)
+    assert helper.summary().steering
+
+
+def test_a_version_1_profile_keeps_its_weights_and_its_help():
+    state, helper = json.loads((Path(__file__).parent / "version_1.json").read_text()), assistant()
+    helper.restore(state)
+    opened, kept = helper.state(), [state["features"].index(name) for name in FEATURES]
+    assert opened["belief"]["mean"] == [state["belief"]["mean"][index] for index in kept]
+    assert np.allclose(opened["belief"]["covariance"], np.array(state["belief"]["covariance"])[np.ix_(kept, kept)])
+    assert (opened["detector"], opened["rounds"]) == (state["detector"], state["rounds"])
+    assert opened["tremor"]["roughness"] == state["roughness"] and helper.summary().steering
+
+
+@pytest.mark.parametrize("way", ["needs_help", "overshoots", "shaky", None])
+def test_whoever_had_earned_help_in_any_way_in_version_2_still_has_it(way):
+    state, helper = json.loads((Path(__file__).parent / "version_1.json").read_text()), assistant()
+    state |= {"needs_help": way == "needs_help", "overshoots": way == "overshoots", "preferences": {"max_speed": 0.4}}
+    helper.restore(state | {"tremor": {"seconds": 20.0, "rates": [0.0, 1.2, 0.0], "shaky": way == "shaky"}})
+    practise(helper, lambda time: (0.3, math.sin(time)), OPEN, seconds=10)
+    assert helper.summary().steering == bool(way) and helper.summary().speed_limit == 0.4
+
+
+def test_a_feature_is_one_line_and_old_profiles_keep_their_weights(monkeypatch):
+    old = trained()
+    state, weights = old.state(), old.summary().weights
+    monkeypatch.setitem(FEATURES, "straight on", (0.1, lambda past: -1j * past.order.turn))
+    helper = assistant()
+    helper.restore(state)
+    assert helper.summary().weights == pytest.approx({**weights, "straight on": 0.1})
+    practise(helper, start=20, seconds=3)
+    assert helper.summary().weights["straight on"] != 0.1
