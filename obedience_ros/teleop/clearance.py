@@ -100,7 +100,7 @@ class Sweep:
         passing = gap((points - positions[..., None]) * backs[..., None])
         if least(passing) >= widest:
             return True
-        if nearest < 0:  # At a corner, a gap is good only to a cell, so the end of the path is what counts.
+        if -NOISE <= nearest < 0:  # At a corner, a gap is good only to a cell, so the end of the path is what counts.
             passing[:, :-1] += margin / 2
         # A robot that has got within the margin must be able to slide out past the thing beside it.
         moved = np.abs(positions) + self._footprint.reach * np.abs(backs - 1)

@@ -5,6 +5,8 @@ over the gap since the last ground. Otherwise the level is held. It never change
 cannot climb a wall step by step. Each of these limits is widened by the sensor's noise at that distance.
 """
 
+import math
+
 import numpy as np
 
 from obedience_ros.teleop.sensing.geometry import DEGREES, least_by
@@ -54,7 +56,7 @@ class Ground:
             change, blur = np.minimum(np.maximum(level, lowest[ring]), highest[ring]) - level, noise.item(ring)
             allowed = np.maximum((rise * (ring + 1) - last) * flat[ring], rise) + blur
             size = np.abs(change)
-            taken = seen[ring] = size <= np.maximum(allowed, step + 2 * blur)
+            taken = seen[ring] = size <= np.maximum(allowed, math.hypot(step, 3 * blur))
             level = levels[ring] = level + np.copysign(np.minimum(size, allowed), change) * taken
             last[taken] = rise * (ring + 1)
         levels[rings.max(initial=0) :] = level

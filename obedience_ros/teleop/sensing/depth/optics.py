@@ -1,11 +1,12 @@
 """What is learnt about a depth sensor itself: which way it looks, its noise, and small errors of its tilt."""
 
+import math
 from collections import deque
 
 import numpy as np
 
 from obedience_ros.control.transforms import pose_from_angles
-from obedience_ros.teleop.sensing.depth.floor import MEDIAN, fit_floor
+from obedience_ros.teleop.sensing.depth.floor import MEDIAN, Floor, fit_floor
 from obedience_ros.teleop.sensing.reading import Unusable
 
 TO_OPTICAL = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]], np.float32)
@@ -23,14 +24,16 @@ LIDAR_NOISE = 0.008
 NOISE_RATE, HALF_RATE = 0.2, 40
 """One fit changes a band's noise by at most this share, or by half as much if the band has so many points."""
 
-FIT_EVERY, FIT_POINTS = 4, 1000
+FIT_EVERY, FIT_POINTS = 5, 800
 """The floor is fitted in every so-many-th frame, to about so many points."""
 SAME_HEIGHT = 0.03
 """Metres by which the fitted plane may miss the wheels, and still be the floor that they stand on."""
+SAME_TILT = 0.02
+"""Radians within which each half of the view must give the tilt that the whole gives."""
 SAMPLES, SPACING = 25, 0.4
 """The tilt is the median of so many fits, so many metres of driving apart. The ends of ramps are then outvoted."""
 AT_REST = 5
-"""The first so many fits count without any driving. They outvote the supposed pose only if all of them succeed."""
+"""The first so many fits count without any driving. Most of them must succeed to outvote the supposed pose."""
 MAX_TILT = 0.1
 """The most radians by which a pose is corrected."""
 FLOOR_SHARE = 0.15
@@ -52,7 +55,7 @@ class Optics:
         self.axis: int | None = None
         self.noisy, self._axes_are_right, self._frames = False, False, 0
         self._noise, self._widest = NOISE.astype(np.float32), 0.5
-        self._tilts, self._tilt, self._due = deque([np.zeros(3)] * (AT_REST - 1), SAMPLES), np.zeros(3), 0.0
+        self._tilts, self._tilt, self._due = deque([np.zeros(3)] * (AT_REST // 2), SAMPLES), np.zeros(3), 0.0
         self._correction = np.eye(3)
 
     def look(self, points: np.ndarray, lengths: np.ndarray, pose: np.ndarray, fused: bool) -> None:
@@ -95,8 +98,10 @@ class Optics:
         if self._frames % FIT_EVERY != 1:
             return
         some = slice(None, None, points.shape[1] // FIT_POINTS | 1)
-        turned = self.rotation @ points[:, some]
-        if not (floor := fit_floor(turned, elevation)) or abs(floor.height - elevation) > SAME_HEIGHT:
+        turned, side = self.rotation @ points[:, some], points[0 if self.axis else 1, some] > 0
+        floor, *halves = (fit_floor(turned[:, part], elevation) for part in (slice(None), side, ~side))
+        # One tilted plane can nearly fit both sides of a kerb, and would then hide it. The two halves would not agree.
+        if not (floor and all(_agree(half, floor, elevation) for half in halves)):
             return
         self.noisy = floor.noise > NOISELESS
         if self._frames < AT_REST * FIT_EVERY or travelled >= self._due:
@@ -122,3 +127,10 @@ class Optics:
                 "correct its frame_id or its pose"
             )
         self._axes_are_right = placed > max(3 * other, FLOOR_SHARE)
+
+
+def _agree(half: Floor | None, whole: Floor, elevation: float) -> bool:
+    """Whether half of the view shows the same plane as the whole, and that plane passes under the wheels."""
+    if half is None or abs(whole.height - elevation) > SAME_HEIGHT:
+        return False
+    return math.hypot(half.roll - whole.roll, half.pitch - whole.pitch) < SAME_TILT
