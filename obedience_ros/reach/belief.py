@@ -31,7 +31,7 @@ LOST, SHORT_MEMORY = 0.999, 0.3
 """Once an unlisted pose is this likely, orders are forgotten in these seconds, so that a detour can be outlived."""
 FITS = 2.0
 """A lift or a retreat counts as evidence only if some goal explains it, with a mean squared residual under this;
-or if it leaves the likeliest goal after arriving there."""
+or if it leaves the likeliest goal after arriving there, or follows a change of mind."""
 SURPRISE = 4.0
 """An order that leads away from the likeliest goal, and is this many spreads from the one expected, is a change of
 mind. All earlier evidence is dropped, since no one pose could explain both."""
@@ -84,6 +84,7 @@ class GoalBelief:
         """For each goal, the last order as a share of the one expected."""
         self._orders, self._releases = np.zeros((2, 4, 6, count))  # a, b, c, and the information about δ.
         self._pushes, self._choices = np.zeros((2, count)), np.zeros(count)
+        self._changed_mind = False
 
     def best(self) -> tuple[int, float]:
         """The likeliest grasp of the likeliest object, and the probability of that object."""
@@ -146,13 +147,14 @@ class GoalBelief:
         expected = gain * aims
         residuals = round.order[worked, None] - expected
         self.eagerness = round.order[worked] @ expected / (np.square(expected).sum(0) + 1e-9)
-        departed = self._pushes[0, best] >= PASSED
+        departed = self._changed_mind or self._pushes[0, best] >= PASSED
         self._count_pushes(round, seen, np.abs(round.order[worked, None] - gain * seen[worked]).max(0) > FIRM_PUSH)
         if round.withdraws and not departed and np.square(residuals).mean(0).min() > FITS * spread**2:
             return
         if self.unlisted < 0.5 and self.eagerness[best] <= 0 and np.abs(residuals[:, best]).max() > SURPRISE * spread:
             for evidence in self._orders, self._releases, self._choices:
                 evidence[:] = 0.0
+            self._changed_mind = True
         # A stick at its stop says nothing of how far the goal is, so the farthest axis informs only by its slope.
         informs, weights = (
             np.where(sizes < distances, gain, np.minimum(operator.slope(distances), gain)),
