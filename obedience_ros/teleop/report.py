@@ -81,7 +81,7 @@ _GUARDED: dict[Cause | None, tuple[str, str]] = {
 }
 """The guard's reasons: while the robot still moves, and once it is at rest. The braces take the side."""
 _THINGS: dict[Cause | None, str] = {Cause.OBSTACLE: "an obstacle", Cause.DROP: "a drop", Cause.PERSON: "someone"}
-_SIDES = {"left": " on your left", "right": " on your right", "behind": " behind you"}
+_SIDES = {"left": " on your left", "right": " on your right"}
 
 
 def explain(mode: Mode, cause: Cause | None, bearing: float | None, command: Motion, steered: float) -> str:
