@@ -67,9 +67,12 @@ class DecisionMessage(Measured):
 
     @property
     def halted(self) -> bool:
-        """Whether under a tenth is left of the order's speed or, if it is a spin, of its turn."""
+        """Whether under a tenth is left of the order's speed or, if it is a spin, of its turn.
+
+        A steadied command lags behind an order that has just begun, which is no halt.
+        """
         axis = 0 if self.order[0] else 1
-        return abs(self.command[axis]) < 0.1 * abs(self.order[axis])
+        return self.cause is not Cause.STEADYING and abs(self.command[axis]) < 0.1 * abs(self.order[axis])
 
     @property
     def side(self) -> str:

@@ -166,6 +166,8 @@ def test_a_halt_against_the_order_is_told_from_slowing_and_from_letting_go(order
     bench = Bench()
     decide(bench, order=order, command=command)
     assert bench.frame()["halted"] == halted
+    decide(bench, order=order, command=command, cause="steadying")
+    assert not bench.frame()["halted"]
 
 
 def test_the_surroundings_and_the_arcs_are_shown_only_while_fresh():
