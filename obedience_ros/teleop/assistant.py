@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from obedience_ros.control.controller import Controller
 from obedience_ros.control.modes import Cause, Mode
-from obedience_ros.errors import InputError, UnknownNameError
+from obedience_ros.errors import InputError, check_names
 from obedience_ros.settings import takes_settings
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint
@@ -51,9 +51,7 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
     still = STILL
 
     def __init__(self, *, without: Collection[str] = (), **settings: Any) -> None:
-        for part in without:
-            if part not in PARTS:
-                raise UnknownNameError("part", part, PARTS)
+        check_names("part", without, PARTS)
         limits = AssistantKeywords.parse(settings)
         self.footprint = Footprint(limits)
         self.kinematics = kinematics_for(limits)

@@ -21,6 +21,7 @@ from obedience_ros.schema import dumps
 from obedience_ros.teleop import Assistant, Mode
 from obedience_ros.teleop.base.braking import BrakingMonitor
 from obedience_ros.teleop.messages import DecisionMessage, Measured, SummaryMessage, SurroundingsMessage
+from obedience_ros.teleop.sensing.geometry import as_rows
 from obedience_ros.teleop.sensing.sensors import ODOM, TF_STATIC
 
 LONG_TIMEOUT = 2.0
@@ -30,6 +31,15 @@ MAX_POINTS = 360
 
 
 class Reports:
+    """Publishes the assistant's decisions, summary, surroundings, journal and markers.
+
+    Args:
+        node: The assistant's node.
+        assistant: What is reported on.
+        inputs: Holds the orders and their settings.
+        operator: Gives the present operator's name.
+    """
+
     def __init__(
         self, node: SharedControlNode, assistant: Assistant, inputs: OrderCache, operator: Callable[[], str]
     ) -> None:
@@ -72,7 +82,14 @@ class Reports:
             self._node.get_logger().warning(self._why_dropped(), throttle_duration_sec=30.0)
 
     def heard(self, now: float, topic: str, message: Any, clock: float) -> None:
-        """Report the arguments of a `Sensors.receive`."""
+        """Report a sensor's message.
+
+        Args:
+            now: When it arrived.
+            topic: The sensor's name.
+            message: What it sent.
+            clock: Its arrival on the clock that stamps should follow.
+        """
         if topic != TF_STATIC:
             self._journal.take(now, topic, message, clock)
         if topic == ODOM and (velocity := self._assistant.sensors.velocity(now)):
@@ -159,7 +176,7 @@ class Reports:
         people = [(one.position, one.velocity) for one in seen.people]
         return SurroundingsMessage(
             points=np.concatenate([_thin(part) for part in parts]).ravel().tolist(),
-            people=np.array(people, complex).reshape(-1, 2).view(float).round(3).tolist(),
+            people=as_rows(people).reshape(-1, 4).round(3).tolist(),
             drops=_thin(seen.drops).tolist(),
             distrusted={self._topics[name]: why for name, why in problems.items()},
             **vars(self._measure(now)),
@@ -177,4 +194,4 @@ class Reports:
 
 def _thin(points: np.ndarray) -> np.ndarray:
     """At most `MAX_POINTS` rows of x, y, to the millimetre."""
-    return np.array(points[:: 1 + len(points) // MAX_POINTS], complex).view(float).reshape(-1, 2).round(3)
+    return as_rows(points[:: 1 + len(points) // MAX_POINTS]).round(3)

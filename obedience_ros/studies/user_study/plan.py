@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import yaml
 
-from obedience_ros.errors import InputError, UnknownNameError
+from obedience_ros.errors import InputError, check_names
 from obedience_ros.policy.registry import policy_names
 from obedience_ros.schema import Chance, Length, Within, read
 from obedience_ros.studies.user_study.questions import RAW_TLX, TLX, StudyQuestion
@@ -83,9 +83,8 @@ class StudyPlan:
     costs: Annotated[dict[Name, float], Length(1, 10)] | None = None
 
     def __post_init__(self) -> None:
-        for condition in self.conditions.values():
-            if condition.help not in (choices := _HELP.get(self.kind) or policy_names()):
-                raise UnknownNameError(f"help for a plan of kind {self.kind}:", condition.help, choices)
+        helps = [condition.help for condition in self.conditions.values()]
+        check_names(f"help for a plan of kind {self.kind}:", helps, _HELP.get(self.kind) or policy_names())
         for part in (self, *self.conditions.values(), *self.practice.values(), *self.tasks.values()):
             for key, value in vars(part).items():
                 if self.kind not in _KEYS_OF_ONE_KIND.get(key, [self.kind]) and value != getattr(type(part), key):
