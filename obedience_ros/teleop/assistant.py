@@ -14,7 +14,7 @@ from obedience_ros.errors import InputError, check_names
 from obedience_ros.settings import takes_settings
 from obedience_ros.teleop.base.bases import kinematics_for
 from obedience_ros.teleop.base.footprint import Footprint
-from obedience_ros.teleop.base.kinematics import STILL, Motion
+from obedience_ros.teleop.base.kinematics import STILL, Motion, approach
 from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.guard import Guard, Verdict
 from obedience_ros.teleop.obstruction import find_obstruction
@@ -246,6 +246,10 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
         candidates = self._steering.steer(self._time, seconds, order, situation)
         if self._steering.corrected:
             self._corrected = self._time
+        # An order over a limit was scaled down, turn and all, but promise 2 counts from the turn that was asked for.
+        wanted, top = candidates.wanted, self.settings.max_turn
+        if (turn := approach(approach(0.0, asked.turn, top), wanted.turn, top)) != wanted.turn:
+            return candidates._replace(wanted=wanted._replace(turn=turn), slowest=STILL)
         return candidates
 
     def _mode(self, order: Motion, verdict: Verdict, insist: bool, blind: bool) -> Mode:

@@ -153,3 +153,9 @@ def test_malformed_arguments_are_named(arguments, cause):
 def test_a_misspelt_setting_is_named():
     with pytest.raises(SettingError, match="did you mean 'max_speed'"):
         assistant(max_sped=1)
+
+
+def test_a_turn_is_changed_by_at_most_the_limit_though_the_order_was_scaled_down():
+    helper = trained()
+    practise(helper, lambda time: (-0.4, -1.5 + 0.1 * math.sin(30 * time)), start=20, seconds=1)
+    assert helper.step(21, (-1.0, 1.5), (-0.4, -1.5), CORRIDOR).command[1] >= -1e-9
