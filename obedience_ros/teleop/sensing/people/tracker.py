@@ -52,7 +52,7 @@ class Tracker:
         still[legs] = False
         self._stop_at_walls(view.time)
         self._drop_lost(view.time, marks[-1])
-        self._clear_trails(marks[0], view.centres[legs][view.widths[legs] < STANCE + CHANGE])
+        self._clear_trails(marks[0], view.surfaces[legs][view.widths[legs] < STANCE + CHANGE])
         if view.flat:
             tracked = [one.position for one in self._tracks if one.is_person]
             self._bystanders.see(view, still, marks[-1], tracked)
