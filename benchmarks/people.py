@@ -1,6 +1,6 @@
 """Driving among simulated people, with help and without. Exits with 1 if a target is missed.
 
-python -m benchmarks.people [--quick] [--seed N]
+python -m benchmarks.people [--quick] [--seed N] [--robots NAME ...]
 
 Pursuit: the driver steers at full speed after each walker of `hall`, from 20 starting times, with a lidar and a camera.
 Crowd: a steady driver goes to and fro for 180 s through `clutter` with eight walkers, in four worlds, with a lidar.
@@ -83,12 +83,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="two starting times, and one world")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--robots", nargs="+", choices=ROBOTS, default=ROBOTS)
     given = parser.parse_args()
     starts, worlds = (range(2), range(1)) if given.quick else (range(20), range(4))
     chases = [(walker, start, given.seed) for walker in range(3) for start in starts]
     table = Table("Robot", f"Touches in {len(chases)} pursuits", "Arrivals", "Contacts", title="Unaided / helped")
     met = []
-    for name, robot in ROBOTS.items():
+    for name in given.robots:
+        robot = ROBOTS[name]
         touches = [sum(pursue(robot, helped, *chase) for chase in chases) for helped in (False, True)]
         totals = [sum((shuttle(robot, helped, given.seed + n) for n in worlds), Counter()) for helped in (False, True)]
         arrivals, contacts = ([total[figure] for total in totals] for figure in ("arrivals", "contacts"))
