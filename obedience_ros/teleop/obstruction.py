@@ -27,7 +27,7 @@ class Obstruction(NamedTuple):
 
 
 def find_obstruction(order: Motion, situation: Situation, cause: Cause | None = None) -> Obstruction | None:
-    """What the order's own arc meets first or, if it meets nothing, passes closest. None if there is nothing.
+    """What the order's own arc meets first or, if it meets nothing, passes closest. None if nothing is near.
 
     Args:
         order: The motion that is in question.
@@ -36,7 +36,7 @@ def find_obstruction(order: Motion, situation: Situation, cause: Cause | None = 
     """
     outline = situation.obstacles.outline
     pace = order.pace(outline.reach) or 1.0
-    distance = 2 * (outline.reach + pace)
+    distance = 2 * outline.reach + pace
     turned = _TRAVEL * (order.turn * distance / pace / 2)
     backs = np.exp(-1j * turned)
     positions = _TRAVEL * (complex(order.speed, order.sideways) * distance / pace) * np.sinc(turned / np.pi) / backs
@@ -48,8 +48,9 @@ def find_obstruction(order: Motion, situation: Situation, cause: Cause | None = 
         (Cause.PERSON, people, outline, BODY),
     ]
     found, best = None, math.inf
-    for kind, points, body, radius in kinds:
-        if len(points) and cause in (None, kind):
+    middle, span = positions[len(positions) // 2 - 1, 0], distance / 2 + outline.reach + BODY
+    for kind, seen, body, radius in kinds:
+        if len(seen) and cause in (None, kind) and len(points := seen[np.abs(seen - middle) < span]):
             gaps = np.maximum(body.gap((points - positions) * (backs * backs)) - radius, 0.0)
             scores = (gaps + _PER_METRE * distance * _TRAVEL).min(0)
             # On a tie the later kind wins, since a person's legs are obstacles too.
