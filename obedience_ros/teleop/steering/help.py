@@ -29,8 +29,6 @@ class Help:
 
     def __init__(self, model: OperatorModel, velocity: Motion, without: Collection[str]) -> None:
         self._model, self._without, self._smoothing = model, without, Smoothing(velocity)
-        # The first few rounds can throw the weights far out.
-        self._predictor = Predictor() if model.detector.burning_in or "learning" in without else model.predictor
         self.steered, self.refused, self.vetoed = 0.0, False, False
         self._renewal, self._correction, self._crowded_at = Period(ROUND / 2), 0.0, -math.inf
         self._share, self._brief_meant, self._against_steadying, self._against_steering = (
@@ -68,7 +66,12 @@ class Help:
             return order
         fading = side or (history.held and history.age > HELD)
         self._share = max(self._share - seconds / FADE, 0.0) if fading else 1.0
-        change, plain = complex(self._predictor.mean @ pulls(history)), history.brief.turn if shaky else order.turn
+        # The first few rounds can throw the weights far out.
+        unlearnt = self._model.detector.burning_in or "learning" in self._without
+        change, plain = (
+            complex((Predictor() if unlearnt else self._model.predictor).mean @ pulls(history)),
+            history.brief.turn if shaky else order.turn,
+        )
         # Under a veto the turn may still be eased while steadying fades, but it is never reversed.
         predicted = order.turn + change.imag if (order.turn + change.imag) * side >= 0 else 0.0
         turn = plain + (0.0 if in_the_open else self._share) * (predicted - plain)
