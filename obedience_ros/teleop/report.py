@@ -94,6 +94,8 @@ def explain(mode: Mode, cause: Cause | None, bearing: float | None, command: Mot
         command: What the order became.
         steered: What was added to the turn to keep clear. A turn is named only if the command goes that way.
     """
+    if cause is Cause.LIMIT and mode in (Mode.BURN_IN, Mode.OBEYING, Mode.IN_DOUBT):
+        return "obeying, up to the limits on speed and turn"
     side = "" if bearing is None else _SIDES.get(side_of(bearing), "")
     if mode is not Mode.ASSISTING:
         return _GUARDED[cause][not any(command)].format(side) if cause in _GUARDED else _REASONS[mode]

@@ -38,6 +38,12 @@ def test_it_guards_from_the_first_order():
     assert "insist" in step.reason
 
 
+def test_an_order_over_a_limit_is_explained_by_the_limit():
+    over, within = (assistant(max_reverse=0.3).step(0, (speed, 0), (0, 0), OPEN) for speed in (-0.6, -0.2))
+    assert (over.obeyed, "limit" in over.reason) == (False, True)
+    assert (within.obeyed, "limit" in within.reason) == (True, False)
+
+
 def test_it_steers_only_after_the_burn_in_and_says_why():
     steps = practise(assistant())
     first = next(number for number, step in enumerate(steps) if step.mode is Mode.ASSISTING)
