@@ -28,12 +28,14 @@ class ArmRoute:
 
     def error(self, tool: Array) -> Array:
         """The twist that the operator wants to make next, having seen the tool here."""
+        lineup = Lineup(twists_to(self._wanted[None], tool)[:, 0], self._approach)
+        if lineup.on_approach:  # However it got there, there is nothing left to get clear of.
+            self._escapes.clear()
         while self._escapes:
             axis, value, side = self._escapes[0]
             if (value - tool[axis]) * side > TOLERANCE[axis]:
                 return np.eye(6)[axis] * (value - tool[axis])
             del self._escapes[0]
-        lineup = Lineup(twists_to(self._wanted[None], tool)[:, 0], self._approach)
         way = lineup.way_to(STANDOFF)
         misses = np.abs(way) / TOLERANCE
         if np.delete(misses, 2).max() > ROUGHLY * 2:
