@@ -44,9 +44,9 @@ def test_all_six_axes_and_the_frame_are_kept_but_a_zero_is_in_the_base_frame(sta
     rig.drive()
     twist = Twist(linear=Vector3(x=0.1, y=0.2, z=0.3), angular=Vector3(x=0.4, y=0.5, z=0.6))
     rig.stick.message = TwistStamped(header=Header(frame_id="tool0"), twist=twist)
-    assert probe.wait(lambda: sent[-1].twist == twist and sent[-1]).header.frame_id == "base_link"
+    assert probe.wait(lambda: sent[-1].twist == twist and sent[-1]).header.frame_id == "tool0"
     rig.call("stop")
-    assert probe.wait(lambda: sent[-1].twist == Twist() and sent[-1]).header.frame_id == "tool0"
+    assert probe.wait(lambda: sent[-1].twist == Twist() and sent[-1]).header.frame_id == "base_link"
 
 
 def test_max_speed_limits_the_speed_and_not_each_axis(start, probe):
