@@ -3,6 +3,8 @@
 import math
 from collections.abc import Collection
 
+import numpy as np
+
 from obedience_ros.teleop.base.kinematics import TOLERANCE, Motion
 from obedience_ros.teleop.steering.operator_model import OperatorModel
 from obedience_ros.teleop.steering.order_history import OrderHistory, Period
@@ -70,7 +72,8 @@ class Help:
         unlearnt = self._model.detector.burning_in or "learning" in self._without
         change, plain = (
             complex((Predictor() if unlearnt else self._model.predictor).mean @ pulls(history)),
-            history.brief.turn if shaky else order.turn,
+            # A tremor is averaged over half of one swing, or over the shortest average if that is longer.
+            float(np.interp(1 / (2 * shaky), AVERAGES, history.turns)) if shaky else order.turn,
         )
         # Under a veto the turn may still be eased while steadying fades, but it is never reversed.
         predicted = order.turn + change.imag if (order.turn + change.imag) * side >= 0 else 0.0
@@ -95,7 +98,7 @@ class Help:
     def _heed_vetoes(self, seconds: float, history: OrderHistory, meant: float) -> None:
         self._brief_meant += (meant - self._brief_meant) * -math.expm1(-seconds / AVERAGES[0])
         if "veto" not in self._without:
-            time, (brief, settled, *_) = history.time, history.turns
-            self.refused = self._against_steering.follow(time, (self._brief_meant, settled), self._correction)
+            brief, settled, *_ = history.turns
+            self.refused = self._against_steering.follow(seconds, (self._brief_meant, settled), self._correction)
             eased = self._brief_meant - min(brief, settled, key=abs)
-            self.vetoed = self._against_steadying.follow(time, (brief, settled), eased) or self.refused
+            self.vetoed = self._against_steadying.follow(seconds, (brief, settled), eased) or self.refused

@@ -72,7 +72,7 @@ STOP_CHECKS, COUNTER_CHECKS = 10, 3
 """The checks that a veto fails: by a stop or `insist`, and by counter-steering, which is more often a slip."""
 
 # Vetoes
-OPPOSED, VETO_AFTER = 0.2, 0.45
+OPPOSED, VETO_AFTER = 0.2, 0.49
 """A turn of this size vetoes a correction that has cancelled half of it for so many seconds."""
 
 # Room to turn

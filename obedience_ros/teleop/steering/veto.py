@@ -13,20 +13,21 @@ class CounterSteering:
     """
 
     def __init__(self) -> None:
-        self.side, self._since = 0.0, math.inf
+        self.side, self._cancelled_for = 0.0, 0.0
 
-    def follow(self, time: float, readings: tuple[float, float], corrected: float) -> bool:
+    def follow(self, seconds: float, readings: tuple[float, float], corrected: float) -> bool:
         """Whether the operator has just vetoed. The veto then stands for as long as they steer that way.
 
         Args:
-            time: Seconds on a steady clock.
+            seconds: Since the order before.
             readings: Two averages of their turn. It counts only as far as both agree, so a tremor's swing is no veto.
             corrected: What the correction adds to that turn.
         """
         turn = sorted((0.0, *readings))[1]
         if turn * self.side > OPPOSED:
             return False
-        opposed = abs(turn) > OPPOSED and -2 * corrected / turn > 1
-        self._since = min(self._since, time) if opposed else math.inf
-        self.side = math.copysign(1.0, turn) if time - self._since >= VETO_AFTER else 0.0
+        cancelled = -corrected / turn if abs(turn) > OPPOSED else 0.0
+        # A correction that only weakens for a moment, as it does under a tremor, pauses the count and does not end it.
+        self._cancelled_for = self._cancelled_for + seconds * (2 * cancelled > 1) if cancelled > 0 else 0.0
+        self.side = math.copysign(1.0, turn) if self._cancelled_for > VETO_AFTER else 0.0
         return bool(self.side)

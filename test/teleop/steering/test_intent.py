@@ -87,9 +87,16 @@ NARROWING = rows(walls([0.32j, 2 + 0.05j], [-0.3j, 2 - 0.5j]))
 def test_counter_steering_vetoes_in_half_a_second_and_a_tremor_does_not(bias, vetoes):
     hand = lambda time: (0.7, bias + 0.6 * math.sin(25 * time))  # noqa: E731
     steps = practise(assistant(steering="always"), hand, NARROWING, seconds=2)
-    assert any(step.vetoed for step in steps[:20]) == any(step.vetoed for step in steps) == vetoes
+    assert any(step.vetoed for step in steps[:18]) == any(step.vetoed for step in steps) == vetoes
     assert any(step.reason.startswith("steering right") for step in steps[-10:]) != vetoes
     assert (np.mean([step.command[1] for step in steps[-10:]]) > 0.1) == vetoes
+
+
+def test_the_side_that_a_reason_names_is_the_side_of_the_arc():
+    rng, helper = np.random.default_rng(0), assistant(steering="always")
+    steps = practise(helper, lambda time: (0.7, rng.normal(0.5 * math.sin(2 * time), 0.5)), NARROWING, seconds=8)
+    steered = [step for step in steps if step.reason.startswith("steering")]
+    assert steered and all((step.command[1] > 0) == step.reason.startswith("steering left") for step in steered)
 
 
 def test_repeated_vetoes_put_the_model_in_doubt():
@@ -104,7 +111,7 @@ def test_a_tremor_in_the_open_is_measured_and_steadied(hertz):
     helper = assistant()
     steps = practise(helper, lambda time: (0.7, 0.9 * math.sin(math.tau * hertz * time)), OPEN, seconds=14)
     assert helper.summary().steadying and helper.summary().tremor_hz == pytest.approx(hertz, rel=0.1)
-    assert np.std([step.command[1] for step in steps[-40:]]) < 0.4 * 0.9 / math.sqrt(2)
+    assert np.std([step.command[1] for step in steps[-40:]]) < 0.3 * 0.9 / math.sqrt(2)
 
 
 @pytest.mark.parametrize(("hertz", "steering"), [(0.1, "auto"), (0.25, "auto"), (0.6, "auto"), (0.25, "always")])
