@@ -26,8 +26,7 @@ class CounterSteering:
         turn = sorted((0.0, *readings))[1]
         if turn * self.side > OPPOSED:
             return False
-        cancelled = -corrected / turn if abs(turn) > OPPOSED else 0.0
-        # A correction that only weakens for a moment, as it does under a tremor, pauses the count and does not end it.
-        self._cancelled_for = self._cancelled_for + seconds * (2 * cancelled > 1) if cancelled > 0 else 0.0
+        opposed = abs(turn) > OPPOSED and -2 * corrected / turn > 1
+        self._cancelled_for = self._cancelled_for + seconds if opposed else 0.0
         self.side = math.copysign(1.0, turn) if self._cancelled_for > VETO_AFTER else 0.0
         return bool(self.side)
