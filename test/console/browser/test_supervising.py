@@ -62,7 +62,9 @@ def test_the_page_is_about_orders_and_shows_the_outcome_of_each_answer(supervise
     del offer["order"]
     robot.probe.publish("offers", String(data=json.dumps(offer)))
     expect(page.locator("#offer-rows button").first).to_have_attribute("aria-disabled", "false")
-    assert_accessible(page)
+    # The check freezes a page, and a page that has fallen behind rightly ignores a press. So it runs on the other one.
+    expect(other.locator("#offer-rows button").first).to_have_attribute("aria-disabled", "false")
+    assert_accessible(other)
     page.keyboard.press("1")
     expect(page.locator("#question")).to_have_text(f"You ordered “{MARKUP}”. It proposes “the lift”.")
     page.click("#allow")
