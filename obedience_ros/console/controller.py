@@ -96,8 +96,8 @@ class ConsoleController:
                 self.lease.forget(page)
             case "stop":
                 self.switch.stop(page, now)
-            case "resume" if fresh:
-                self.switch.resume(request.clock, now)
+            case "resume":
+                self.switch.resume(request.clock, fresh, now)
             case "choose" if fresh and (order := self.state.orders.choose(request.offer, request.option)):
                 self._robot.tell_supervisor("orders", order)
             case "allow" | "veto":

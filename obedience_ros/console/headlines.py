@@ -88,8 +88,8 @@ def _halted(controller: ConsoleController, status: Status | None, page: Hashable
         and status.clock < status.last_stop + BRAKING_TIME
     ):
         return Headline("stopped", "Stopping", "The stop is not confirmed until the robot is at rest.")
-    if status.doubts():
-        return Headline("danger", "Stop not confirmed", sentence("use the hardware stop", *status.doubts()))
+    if status.doubts():  # They can be of any length, so the card that scrolls lists them, and the banner does not.
+        return Headline("danger", "Stop not confirmed", "Use the hardware stop. The robot may still move.")
     source, since = (status.stop.source, status.stop.time) if status.stop else ("an unknown source", 0.0)
     if source == "service":
         source = {None: "a call to off_switch/stop", page: "you"}.get(requests.stopper, "this console")

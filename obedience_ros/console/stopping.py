@@ -32,6 +32,7 @@ class SwitchRequests:
         self._resume: tuple[float, float] | None = None
 
     def stop(self, page: Hashable, now: float) -> None:
+        """Send a page's stop, and give up any resume that is on its way."""
         self._send_stop()
         status = self._state.status.get(now)
         if not (self.stopping or (status and status.engaged)):
@@ -39,12 +40,23 @@ class SwitchRequests:
         self._earlier_stop = status.last_stop if status else None
         self.stopping, self.stop_asked, self._stop_sent, self._resume = True, now, now, None
 
-    def resume(self, clock: float, now: float) -> None:
-        if not self.stopping:
+    def resume(self, clock: float, fresh: bool, now: float) -> None:
+        """Send a resume, or say why not.
+
+        Args:
+            clock: The switch's clock when the person began to resume.
+            fresh: Whether the request came in time.
+            now: Seconds on the steady clock.
+        """
+        if fresh and not self.stopping:
             self._resume, self.resume_failure = (clock, now + RESUME_TIME), ""
             self.repeat(now)
+        else:
+            why = "a stop was still on its way" if self.stopping else "it came too late"
+            self.resume_failure = f"the last resume was dropped, since {why}: press it again"
 
     def update(self, now: float) -> None:
+        """Take note of what the switch has reported since the last stop was asked for."""
         if (status := self._state.status.get(now, since=self.stop_asked or -math.inf)) is None:
             return
         if status.engaged and status.last_stop != self._earlier_stop:
@@ -55,6 +67,7 @@ class SwitchRequests:
             self._resume, self.resume_failure = None, f"the last resume was refused: {refusals[0]}"
 
     def repeat(self, now: float) -> None:
+        """Send again a stop or a resume that the switch has not yet answered. Call it often."""
         self.update(now)
         if self.stopping and now >= self._stop_sent + STOP_PERIOD:
             self._stop_sent = now

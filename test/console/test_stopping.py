@@ -54,8 +54,8 @@ def test_a_stop_names_its_source_and_what_blocks_a_resume():
 def test_a_stop_that_may_not_be_halting_the_robot_is_not_called_confirmed(doubt, words):
     bench = stopped(**doubt)
     assert bench.frame()["switch"] == "unconfirmed"
-    assert bench.banner().startswith("Stop not confirmed")
-    assert words in bench.banner()
+    assert bench.banner().startswith("Stop not confirmed: Use the hardware stop")
+    assert words in bench.frame()["blockers"]
 
 
 def test_braking_is_neither_confirmed_nor_at_first_alarming():
@@ -95,6 +95,7 @@ def test_a_fresh_resume_quotes_the_clock_that_was_seen_and_is_given_up_aloud():
     bench = stopped()
     bench.ask("resume", age=1, clock=99)
     assert bench.calls == []
+    assert "came too late" in bench.frame()["blockers"]
     bench.ask("resume", clock=99)
     bench.wait(2.1)
     assert set(bench.calls) == {("resume", 99)}
@@ -112,6 +113,7 @@ def test_a_stop_ends_a_resume_and_is_repeated_though_an_earlier_stop_is_reported
     bench.ask("resume", clock=99)
     bench.wait(0.6)
     assert bench.calls == [STOP] * 2
+    assert "a stop was still on its way" in bench.frame()["blockers"]
     bench.status = replace(ENGAGED, last_stop=bench.now)
     bench.wait(0.1)
     bench.ask("resume", clock=99)

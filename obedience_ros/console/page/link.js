@@ -11,6 +11,7 @@ const DRIFT_MS = 0.05; // For each frame: far more than two clocks drift apart.
 export class Link {
   frame = {};
   connecting = true;
+  connection = 0; // How many sockets have been opened.
   needsToken = false;
   wrongToken = false;
   #socket = null;
@@ -57,6 +58,7 @@ export class Link {
   #open(token) {
     const address = new URL("link", location.href).href.replace(/^http/, "ws");
     const socket = (this.#socket = new WebSocket(address, token ? ["obedience", token] : ["obedience"]));
+    this.connection++;
     let watched = performance.now();
     let offset = Infinity;
     const abandon = () => {

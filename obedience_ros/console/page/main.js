@@ -30,7 +30,8 @@ let drawing = false;
 
 const link = new Link(drawSoon);
 const send = (request) => link.send({ ...request, seen });
-const [pendingStop, resume, grant, tone] = [new PendingStop(send), new Resume(press), new Grant(press), new Tone()];
+const pendingStop = new PendingStop(link, send);
+const [resume, grant, tone] = [new Resume(press), new Grant(press), new Tone()];
 const [proposals, offers] = [new Proposals(press), new Offers(press)];
 const showStudy = wireStudy(press);
 const showArm = wireArm(press);

@@ -6,30 +6,35 @@ export const ENGAGED = ["stopped", "unmeasured", "unconfirmed"];
 
 export class PendingStop {
   pending = stored("localStorage", "stop") === "true";
-  #sentAfter = Infinity; // The time of the last frame before it was first sent.
+  #sentAfter = Infinity; // The time of the last frame before it was sent.
+  #sentOn = null; // The connection that it was sent on, if that was live.
 
-  constructor(send) {
-    this.send = send;
+  constructor(link, send) {
+    Object.assign(this, { link, send });
   }
 
   ask() {
-    this.send({ do: "stop" });
+    this.#sendStop();
     this.#keep(true);
   }
 
   // "Stopped" may be of an earlier stop, with a resume on its way, so wait until the console has had this one.
+  // A connection loses nothing, so it is sent once on each. On a slow link, a late copy would overtake a resume.
   follow(frame) {
     if (!this.pending) return;
-    if (!(frame.stop_asked >= this.#sentAfter) || frame.switch === "running") {
-      this.#sentAfter = frame.time;
-      this.send({ do: "stop" });
-    } else if (ENGAGED.includes(frame.switch)) {
-      this.#keep(false);
-    }
+    const received = frame.stop_asked >= this.#sentAfter;
+    if (this.#sentOn !== this.link.connection || (received && frame.switch === "running")) this.#sendStop();
+    else if (received && ENGAGED.includes(frame.switch)) this.#keep(false);
+  }
+
+  #sendStop() {
+    this.send({ do: "stop" });
+    this.#sentAfter = this.link.frame.time;
+    this.#sentOn = this.link.live ? this.link.connection : null;
   }
 
   #keep(pending) {
-    [this.pending, this.#sentAfter] = [pending, Infinity];
+    this.pending = pending;
     stored("localStorage", "stop", pending);
   }
 }

@@ -6,13 +6,28 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
-from console_rig import CONSOLE, EMPTY_ROOM, address, assert_accessible
+from console_rig import (
+    CONSOLE,
+    EMPTY_ROOM,
+    address,
+    assert_accessible,
+    assert_nothing_covers_the_robot_or_is_cut_off,
+    screens,
+)
 from geometry_msgs.msg import Twist
 from playwright.sync_api import expect
 from rclpy.duration import Duration
 from std_msgs.msg import Bool
 
 NODES = EMPTY_ROOM
+SLOW_LINK = """
+window.stops = 0;
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (text) {
+    stops += JSON.parse(text).do === "stop";
+    setTimeout(() => send.call(this, text), 300);
+};
+"""
 
 
 @contextmanager
@@ -44,6 +59,13 @@ def test_a_key_held_through_a_stop_and_a_resume_by_keyboard_must_be_let_go(visit
     expect(page.locator("#announcement")).to_contain_text("Let go first")
     robot.stays_still()
     robot.hold(page, "a")
+
+
+def test_a_slow_link_fills_with_no_copies_of_a_stop_that_would_overtake_the_resume(visit):
+    page = visit(script=SLOW_LINK)
+    page.keyboard.press("Space")
+    page.wait_for_function("() => localStorage.stop === 'false'")
+    assert page.evaluate("stops") == 1
 
 
 def test_neither_the_space_bar_nor_a_double_click_resumes_and_a_reload_blames_nobody_else(visit, robot):
@@ -83,6 +105,8 @@ def test_a_stop_is_not_called_confirmed_while_a_rival_can_drive_or_the_robot_mov
     expect(page.locator("#blockers")).to_contain_text("/probe")
     expect(page.locator("#blockers")).to_contain_text("still moving")
     expect(page.locator("#stop-detail")).to_have_text("not confirmed")
+    for screen in screens(page):
+        assert_nothing_covers_the_robot_or_is_cut_off(page, screen)
     rival.message = None
     probe.node.destroy_publisher(rival.publisher)
     expect(page.locator("#stop-detail")).to_have_text("confirmed")
