@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from obedience_ros.bringup.parameter_files import Robot, read_values
-from obedience_ros.cli.output import default_picture, picture_path
+from obedience_ros.cli.options import add_shared
+from obedience_ros.cli.output import default_picture, remark
 from obedience_ros.commissioning.calibration.calibration import calibrate
 from obedience_ros.commissioning.calibration.result import UNITS, Calibration
 from obedience_ros.commissioning.stopping import WALKING, narrowest_door, stopping_distance
@@ -21,36 +22,43 @@ USUAL_NOISE = 0.01
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("bag", type=Path, metavar="BAG", help="a drive, recorded as `obedience check` says")
-    parser.add_argument(
-        "--params", action="append", default=[], metavar="FILE", help="your parameter file or preset; may be repeated"
-    )
     parser.add_argument("--allow-higher", action="store_true", help="let the braking rise above that of --params")
-    parser.add_argument("--json", action="store_true", help="print one JSON object, and write only the files named")
     parser.add_argument("--output", type=Path, metavar="FILE", help="the parameter file (out/calibration.yaml)")
-    parser.add_argument("--plot", type=picture_path, metavar="FILE", help="the picture (out/calibration.png)")
     parser.add_argument("--commands", metavar="TOPIC", help="what the base was sent, if it is not found")
-    parser.add_argument("--odometry", metavar="TOPIC", help="the odometry, if it is not found")
+    add_shared(
+        parser,
+        odometry="the odometry, if it is not found",
+        params="your parameter file or preset; may be repeated",
+        json="print one JSON object, and write only the files named",
+        plot="the picture (out/calibration.png)",
+    )
 
 
 def run(arguments: Namespace) -> None:
     own = read_values(arguments.params)
     result = calibrate(arguments.bag, own, arguments.commands, arguments.odometry, arguments.allow_higher)
-    output, plot, rider = arguments.output, arguments.plot, _for_the_rider(result, own)
+    rider = _for_the_rider(result, own)
+    output, plot = arguments.output, arguments.plot
     if arguments.json:
-        sensors = {topic: placement._asdict() for topic, placement in result.sensors.items()}
-        content = {**dict.fromkeys(UNITS), **result.settings, **result.poses, **rider, "measured": result.measured}
-        print(json.dumps({**content, "sensors": sensors, "notes": result.notes}, indent=2))
+        content = {
+            **dict.fromkeys(UNITS),  # A setting that could not be measured is null.
+            **result.settings,
+            **result.poses,
+            **rider,
+            "measured": result.measured,
+            "sensors": {topic: placement._asdict() for topic, placement in result.sensors.items()},
+            "notes": result.notes,
+        }
+        print(json.dumps(content, indent=2))
     else:
         print(*_describe(result, rider), *result.notes, sep="\n")
         output, plot = output or default_picture("calibration.yaml"), plot or default_picture("calibration.png")
     if output and (result.settings or result.poses):
         _write(result, output.expanduser())
-        if not arguments.json:
-            print(f"Wrote {output}. Give it after your own file, or copy its lines there.")
+        remark(arguments, f"Wrote {output}. Give it after your own file, or copy its lines there.")
     if plot and result.motion:
         import_module("obedience_ros.commissioning.calibration.picture").draw(result, plot)
-        if not arguments.json:
-            print(f"Look at the fit in {plot}.")
+        remark(arguments, f"Look at the fit in {plot}.")
 
 
 def _for_the_rider(result: Calibration, own: dict[str, Any]) -> dict[str, float]:

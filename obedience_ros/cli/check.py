@@ -2,12 +2,14 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
 from obedience_ros.cli import stop
-from obedience_ros.cli.output import default_picture, picture_path
+from obedience_ros.cli.options import add_shared
+from obedience_ros.cli.output import default_picture
 
 LABELS = ("ok", "warning", "fault")
 """By diagnostic level."""
@@ -15,42 +17,48 @@ LABELS = ("ok", "warning", "fault")
 
 def configure(parser: ArgumentParser) -> None:
     stop.configure(parser)
-    parser.add_argument(
-        "--params", action="append", default=[], metavar="FILE", help="a file or preset, for nodes that are not running"
-    )
     parser.add_argument("--seconds", type=stop.seconds, default=3.0, help="how long to listen (default: 3)")
-    parser.add_argument("--json", action="store_true", help="print one JSON object, and write only the file named")
-    parser.add_argument("--plot", type=picture_path, metavar="FILE", help="the coverage's picture (out/coverage.png)")
+    add_shared(
+        parser,
+        params="a file or preset, for nodes that are not running",
+        json="print one JSON object, and write only the file named",
+        plot="the coverage's picture (out/coverage.png)",
+    )
 
 
 def run(arguments: Namespace) -> int:
     from obedience_ros.commissioning.check.inspection import inspect
 
     report = inspect(arguments.namespace, arguments.params, arguments.seconds, arguments.timeout)
-    lines = [(LABELS[one.level], one.message) for one in sorted(report.findings, key=lambda one: one.level)]
-    faults, warnings = (sum(label == wanted for label, _ in lines) for wanted in ("fault", "warning"))
-    sights, plot = list(report.coverage.sights()) if report.coverage else [], arguments.plot
+    findings = [(LABELS[one.level], one.message) for one in sorted(report.findings, key=lambda one: one.level)]
+    counts = Counter(label for label, _ in findings)
+    sights = list(report.coverage.sights()) if report.coverage else []
+    plot = arguments.plot
     if arguments.json:
-        listed = [{"level": label, "message": message} for label, message in lines]
-        coverage = [{**sight._asdict(), "verdict": sight.verdict} for sight in sights]
-        extras = {"parameters": report.parameters, "record": report.record, "coverage": coverage}
-        print(json.dumps({"passed": not faults, "findings": listed, **extras}, indent=2))
+        content = {
+            "passed": not counts["fault"],
+            "findings": [{"level": label, "message": message} for label, message in findings],
+            "parameters": report.parameters,
+            "record": report.record,
+            "coverage": [{**sight._asdict(), "verdict": sight.verdict} for sight in sights],
+        }
+        print(json.dumps(content, indent=2))
     else:
         if report.parameters:
             print(report.parameters)
-        for label, message in lines:
-            text = message if message.isprintable() else ascii(message)
-            print(f"{label.upper() if label == 'fault' else label:8}", text)
-        if report.coverage:
+        for label, message in findings:
+            print(f"{label.replace('fault', 'FAULT'):8}", message if message.isprintable() else ascii(message))
+        if sights:
             print("", *_table(sights), sep="\n")
         if report.coverage and report.coverage.views:
-            print(f"Look at the coverage in {(plot := plot or default_picture('coverage.png'))}.")
+            plot = plot or default_picture("coverage.png")
+            print(f"Look at the coverage in {plot}.")
         if report.record:
             print(f"\nBraking shows only on the move. Record a drive for obedience calibrate with:\n{report.record}")
-        print(f"\nFaults: {faults}. Warnings: {warnings}.")
+        print(f"\nFaults: {counts['fault']}. Warnings: {counts['warning']}.")
     if plot and report.coverage:
         import_module("obedience_ros.commissioning.check.picture").draw(report.coverage, plot)
-    return int(faults > 0)
+    return 1 if counts["fault"] else 0
 
 
 def _table(sights: Sequence[Any]) -> Iterator[str]:

@@ -8,14 +8,14 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from obedience_ros.cli.output import default_picture, picture_path, progress
+from obedience_ros.cli.options import add_shared
+from obedience_ros.cli.output import default_picture, plain_console, progress
 from obedience_ros.demos.results import Drives, Episode, StopTrace
-from obedience_ros.errors import ObedienceError, SettingError
+from obedience_ros.errors import ObedienceError
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, help="chooses the people's wishes and slips, and the world")
-    parser.add_argument("--plot", type=picture_path, metavar="FILE", help="default: out/demo.png")
+    add_shared(parser, seed="chooses the people's wishes and slips, and the world", plot="default: out/demo.png")
 
 
 def run(arguments: Namespace) -> None:
@@ -23,11 +23,9 @@ def run(arguments: Namespace) -> None:
     from obedience_ros.demos.orders import ROUNDS, give_orders
     from obedience_ros.demos.picture import draw_demo
 
-    if not 0 <= arguments.seed <= 2**31:
-        raise SettingError(f"seed must be from 0 to {2**31}, not {arguments.seed}")
     picture = arguments.plot or default_picture("demo.png")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    console = Console(markup=False, highlight=False, width=min(Console().width, 100))
+    console = plain_console(width=min(Console().width, 100))
     console.print("The real nodes, on a private ROS domain that no robot can hear. About a minute.")
 
     console.print(f"\n1. A simulated person gives {ROUNDS} noisy orders, each for one of ten routes.", style="bold")

@@ -12,6 +12,7 @@ from obedience_ros.bringup.graph import NodeSpec, simulation
 from obedience_ros.bringup.parameter_files import read_robot
 from obedience_ros.bringup.processes import Processes
 from obedience_ros.cli.browser import LINK_TIMEOUT, open_console, until_interrupted
+from obedience_ros.cli.options import add_shared
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.errors import SettingError
 from obedience_ros.settings import specs
@@ -27,29 +28,34 @@ def configure(parser: ArgumentParser) -> None:
     where.add_argument("--world", choices=LAYOUTS, default="hall", help="default: %(default)s")
     where.add_argument("--map", type=Path, metavar="FILE", help="your own map_server YAML file")
     where.add_argument("--arm", nargs="?", const="table", choices=TASKS, help="try an arm instead, at this task")
-    parser.add_argument("--seed", type=int, default=0, help="chooses the world and the start")
-    parser.add_argument("--params", action="append", metavar="FILE", help="a robot's parameter file, or a preset")
-    parser.add_argument("--port", type=int, help=f"default: {ConsoleSettings.port}, or any free port if that is taken")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    add_shared(
+        parser,
+        seed="chooses the world and the start",
+        params="a robot's parameter file, or a preset",
+        port=f"default: {ConsoleSettings.port}, or any free port if that is taken",
+        no_browser="only print the address",
+    )
 
 
 def run(arguments: Namespace) -> None:
     for module in ("rclpy", "aiohttp"):
         if find_spec(module) is None:
             raise ModuleNotFoundError(name=module)
+    if arguments.arm and arguments.params:
+        raise SettingError("--params is for driving, and cannot be used with --arm")
     port = _default_port() if arguments.port is None else arguments.port
     console = NodeSpec("console", asdict(ConsoleSettings(port=port, link_timeout=LINK_TIMEOUT, simulated=True)))
-    nodes = [*(_arm_graph(arguments) if arguments.arm else _graph(arguments)), console]
+    robot = arm_simulation(arguments.arm, arguments.seed) if arguments.arm else _base_simulation(arguments)
     keys = "the arrow keys. M changes the mode, and G works the gripper" if arguments.arm else "the arrow keys"
-    with until_interrupted(), Processes(*nodes) as processes:
+    with until_interrupted(), Processes(*robot, console) as processes:
         address = open_console(processes, lambda: _watch(processes), not arguments.no_browser)["address"]
         print(f"Drive at {address} with {keys}. The space bar stops. Ctrl+C here quits.", flush=True)
         while True:
             _watch(processes)
 
 
-def _graph(arguments: Namespace) -> list[NodeSpec]:
-    """No node is given the parameter file itself, which may name a real robot's latch and profiles."""
+def _base_simulation(arguments: Namespace) -> list[NodeSpec]:
+    """The nodes of a simulated base. None gets the parameter file itself, which may name a real robot's latch."""
     robot = asdict(read_robot(arguments.params).assistant if arguments.params else SimulatedBody())
     body = {name: robot[name] for name in specs(SimulatedBody)}
     world = SimulationSettings(world=arguments.world, map=arguments.map, seed=arguments.seed)
@@ -59,14 +65,6 @@ def _graph(arguments: Namespace) -> list[NodeSpec]:
     limits = {name: body[name] for name in ("max_speed", "max_turn")}
     sensors = full_rig(SimulatedBody(**body))
     return [assistant.having(**robot, **sensors), switch.having(**limits), simulator.having(**sensors)]
-
-
-def _arm_graph(arguments: Namespace) -> list[NodeSpec]:
-    if arguments.params:
-        raise SettingError("--params is for driving, and cannot be used with --arm")
-    if arguments.seed < 0:
-        raise SettingError(f"seed must be at least 0, not {arguments.seed}")
-    return arm_simulation(arguments.arm, arguments.seed)
 
 
 def _watch(processes: Processes) -> None:

@@ -1,6 +1,5 @@
 """`obedience evaluate`: blind obedience, two simple peers and the assistant, on simulated operators."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Collection
 from dataclasses import asdict
@@ -12,8 +11,9 @@ from typing import Any
 from rich.console import Console
 
 from obedience_ros.bringup.parameter_files import Robot, read_robot
-from obedience_ros.cli.output import default_picture, picture_path, progress
-from obedience_ros.cli.scores import CAVEAT, operator_groups, score_table
+from obedience_ros.cli import evaluate_arm
+from obedience_ros.cli.options import add_shared, picture_path
+from obedience_ros.cli.scores import CAVEAT, run_and_show, score_table, scores_as_json
 from obedience_ros.errors import SettingError
 from obedience_ros.sim.arm_operators import ARM_HANDS
 from obedience_ros.sim.layouts import LAYOUTS
@@ -31,15 +31,30 @@ from obedience_ros.studies.evaluation import (
     Score,
     Study,
     evaluate,
+    operator_groups,
 )
 from obedience_ros.studies.workers import cores
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
+_COLUMNS: dict[str, Callable[[Score], str]] = {
+    "Contacts": lambda score: score.contacts.text(2),
+    "Late (s)": lambda score: score.late.text(1),
+    "Falls": lambda score: f"{score.falls.mean:.2f}",
+    "People": lambda score: f"{score.people.mean:.2f}",
+    "Finish": lambda score: f"{score.finished.mean:.0%}",
+    "Obeyed": lambda score: f"{score.obeyed.mean:.0%}",
+    "Jerk": lambda score: f"{score.jerk.mean:.1f}",
+    "Stray": lambda score: f"{100 * score.stray.mean:.0f}",
+}
+
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--params", action="append", metavar="FILE", help="the assistant's parameter file, or a preset; may be repeated"
+    add_shared(
+        parser,
+        params="the assistant's parameter file, or a preset; may be repeated",
+        plot="where to draw the paths (default: out/evaluate.png)",
+        json="print one JSON object instead of a table",
     )
     place = parser.add_mutually_exclusive_group().add_argument
     place("--map", type=Path, metavar="YAML", help="drive between random places on this map_server map")
@@ -64,11 +79,9 @@ def configure(parser: ArgumentParser) -> None:
     add("--practice", type=float, default=Study.practice, metavar="S", help="seconds to learn first (default: 60)")
     add("--seed", type=int, default=0, help="chooses the courses and the slips")
     add("--jobs", type=int, default=cores(), metavar="N", help="processes (default: one for each core)")
-    add("--plot", type=picture_path, metavar="FILE", help="where to draw the paths (default: out/evaluate.png)")
     gif = partial(picture_path, suffixes=(".gif",))
     add("--animate", type=gif, metavar="GIF", help="also animate the first operator on the median course")
     add("--no-plot", action="store_true", help="draw nothing")
-    add("--json", action="store_true", help="print one JSON object instead of a table")
 
 
 def _add_names(add: Callable[..., object], option: str, names: Collection[str], meaning: str) -> None:
@@ -79,31 +92,18 @@ def run(arguments: Namespace) -> None:
     if not 1 <= arguments.jobs <= 1024:
         raise SettingError(f"jobs must be from 1 to 1024, not {arguments.jobs}")
     if arguments.arm:
-        from obedience_ros.cli import evaluate_arm
-
-        configure(parser := ArgumentParser())
-        for name, default in vars(parser.parse_args([])).items():
-            if name not in evaluate_arm.OPTIONS and getattr(arguments, name) != default:
-                raise SettingError(f"--{name.replace('_', '-')} is for driving, and cannot be used with --arm")
+        _refuse_driving_options(arguments)
         evaluate_arm.run(arguments)
-        return
-    study = _study(arguments)
-    if picture := None if arguments.no_plot else arguments.plot or default_picture("evaluate.png"):
-        from obedience_ros.studies.paths import draw_evaluation  # If Matplotlib is missing, say so before the work.
-    if arguments.animate:
-        from obedience_ros.studies.animation import animate
-    with progress("Driving") as show:
-        evaluation = evaluate(study, arguments.jobs, show)
-    if arguments.json:
-        print(json.dumps(_as_json(evaluation), indent=2))
     else:
-        console = Console(markup=False, highlight=False, width=max(Console().width, 100))
-        _report(evaluation, console, is_example=not arguments.params)
-    if picture:
-        draw_evaluation(evaluation, picture)
-        Console(stderr=arguments.json, markup=False, highlight=False).print(f"Paths: {picture}", soft_wrap=True)
-    if arguments.animate:
-        animate(evaluation, arguments.animate)
+        report = partial(_report, is_example=not arguments.params)
+        run_and_show(arguments, partial(evaluate, _study(arguments)), _as_json, report)
+
+
+def _refuse_driving_options(arguments: Namespace) -> None:
+    configure(parser := ArgumentParser())
+    for name, default in vars(parser.parse_args([])).items():
+        if name not in evaluate_arm.OPTIONS and getattr(arguments, name) != default:
+            raise SettingError(f"--{name.replace('_', '-')} is for driving, and cannot be used with --arm")
 
 
 def _study(arguments: Namespace) -> Study:
@@ -135,7 +135,7 @@ def _rivals(study: Study) -> list[str]:
 
 
 def _as_json(evaluation: Evaluation) -> dict[str, Any]:
-    study, groups = evaluation.study, operator_groups(evaluation.study.operators).items()
+    study = evaluation.study
     return {
         "worlds": study.worlds,
         "seed": study.seed,
@@ -145,48 +145,29 @@ def _as_json(evaluation: Evaluation) -> dict[str, Any]:
         "companion": study.companion,
         "robot": asdict(study.robot),
         "sensors": asdict(study.sensors) | asdict(study.quality),
-        "scores": {
-            name: {policy: asdict(evaluation.score(members, policy)) for policy in study.policies}
-            for name, members in groups
-        },
+        "scores": scores_as_json(evaluation),
         "seconds_saved": {
             name: {other: asdict(evaluation.seconds_saved(members, "assistant", other)) for other in _rivals(study)}
-            for name, members in groups
+            for name, members in operator_groups(study.operators).items()
         },
         "note": CAVEAT,
     }
 
 
 def _report(evaluation: Evaluation, console: Console, is_example: bool) -> None:
-    study, groups = evaluation.study, operator_groups(evaluation.study.operators)
+    study = evaluation.study
     runs = [run for runs in evaluation.runs.values() for run in runs]
-    harms = [harm for harm in ("falls", "people") if any(getattr(run, harm) for run in runs)]
-    cells = {
-        name: {policy: _cells(evaluation.score(members, policy), harms) for policy in study.policies}
-        for name, members in groups.items()
-    }
-    table = score_table(["Contacts", "Late (s)"], [*map(str.title, harms), "Finish", "Obeyed", "Jerk", "Stray"], cells)
+    absent = [heading for heading in ("Falls", "People") if not any(getattr(run, heading.lower()) for run in runs)]
+    table = score_table(evaluation, {heading: cell for heading, cell in _COLUMNS.items() if heading not in absent})
     if is_example:
         console.print("An example robot, 0.55 by 0.44 m at 1 m/s. Give yours with --params.")
     if (people := fmean(run.walkers.shape[1] for run in runs)) < study.walkers + study.bystanders + study.companion:
         console.print(f"These courses had room for only {people:.1f} people on average.")
     console.print(f"Means a run over {study.worlds} courses, with 95% intervals:", table)
-    name, members = list(groups.items())[-1]
+    name, members = operator_groups(study.operators).popitem()
     for other in _rivals(study):
         saved = evaluation.seconds_saved(members, "assistant", other)
         verdict = "" if saved.low > 0 else ", so it is slower" if saved.high < 0 else ", no clear difference"
         console.print(f"Against {other}, the assistant saves {saved.text(1)} s ({name}){verdict}.")
     console.print("Contacts include any falls and people. Late is against the steady operator unaided.")
     console.print(f"Jerk is in m/s³. Stray is the farthest from the route, in cm. {CAVEAT}")
-
-
-def _cells(score: Score, harms: list[str]) -> list[str]:
-    return [
-        score.contacts.text(2),
-        score.late.text(1),
-        *(f"{getattr(score, harm).mean:.2f}" for harm in harms),
-        f"{score.finished.mean:.0%}",
-        f"{score.obeyed.mean:.0%}",
-        f"{score.jerk.mean:.1f}",
-        f"{100 * score.stray.mean:.0f}",
-    ]

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from obedience_ros.cli.options import add_shared
 from obedience_ros.policy import PolicySettings
 from obedience_ros.settings import specs
 from obedience_ros.studies.logs.report import FitReport, study
@@ -17,8 +18,7 @@ _TRIPPED = "tripped, so features seem to be missing and the robot would stay obe
 def configure(parser: argparse.ArgumentParser) -> None:
     """Declare the arguments."""
     parser.add_argument("file", type=Path, metavar="FILE.csv", help="columns: round, action, ordered, then features")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, if it is in doubt")
+    add_shared(parser, json="print the result as JSON", decimal="the decimal mark, if it is in doubt")
     for name in _OPTIONS:
         spec = specs(PolicySettings)[name]
         shown = "" if spec.many else f" (default: {spec.default})"

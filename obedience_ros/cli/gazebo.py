@@ -6,10 +6,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from obedience_ros.cli import options
+
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0], metavar="N", help="one operator each (default: 0)")
-    parser.add_argument("--real-time", action="store_true", help="do not let the world wait for a busy computer")
+    parser.add_argument(
+        "--seeds", type=options.seed, nargs="+", default=[0], metavar="N", help="one operator each (default: 0)"
+    )
     parser.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="for gazebo.png (default: out)")
 
 
@@ -23,10 +26,10 @@ def run(arguments: Namespace) -> None:
     for seed in arguments.seeds:
         progress.print(f"Seed {seed}: driving unaided")
         with session(assisted=False) as gazebo:
-            unaided = gazebo.drive(course, seed, arguments.real_time)
+            unaided = gazebo.drive(course, seed)
         progress.print(f"Seed {seed}: driving with the assistant")
         with session() as gazebo:
-            assisted = gazebo.drive(course, seed, arguments.real_time)
+            assisted = gazebo.drive(course, seed)
             picture = gazebo.picture()
         progress.print(f"Seed {seed}: stopping the robot while orders go on")
         with session() as gazebo:

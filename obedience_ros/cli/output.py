@@ -1,29 +1,24 @@
 """What the long commands show: progress while they work, and a picture when they are done."""
 
-from argparse import ArgumentTypeError
+import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from os import W_OK, access
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress
 
-
-def picture_path(text: str, suffixes: tuple[str, ...] = (".png", ".svg", ".pdf")) -> Path:
-    """The `type` of an argument that names a picture. It refuses a bad path before the work begins, and not after."""
-    path = Path(text).expanduser()
-    if path.suffix.lower() not in suffixes:
-        raise ArgumentTypeError(f"must end in {' or '.join(suffixes)}, unlike {text}")
-    if path.is_dir() or not path.parent.is_dir() or not access(path if path.exists() else path.parent, W_OK):
-        raise ArgumentTypeError(f"cannot write {path.absolute()}: its folder must exist and be writable")
-    return path
+plain_console = partial(Console, markup=False, highlight=False, emoji=False)
+"""Prints text as it is, since the name of a file or an operator may look like markup."""
 
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[float], None]]:
     """Give a function that takes the share done. It moves a bar on a terminal, and elsewhere logs each quarter."""
-    terminal, quarters = Console(stderr=True, markup=False, highlight=False), 0
+    terminal = plain_console(stderr=True)
+    quarters = 0
 
     def log(share: float) -> None:
         nonlocal quarters
@@ -39,7 +34,12 @@ def progress(title: str) -> Iterator[Callable[[float], None]]:
         yield log
 
 
+def remark(arguments: Namespace, text: str) -> None:
+    """Print a line beside the result. With `--json` it goes to standard error, so that the output stays JSON."""
+    print(text, file=sys.stderr if arguments.json else sys.stdout)
+
+
 def default_picture(name: str) -> Path:
     """The path in `out/` of a file that the user gave no path for. The folder is made if need be."""
-    (folder := Path("out")).mkdir(exist_ok=True)
-    return folder / name
+    Path("out").mkdir(exist_ok=True)
+    return Path("out", name)

@@ -4,28 +4,31 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from pathlib import Path
 
-from obedience_ros.cli import replay_log
-from obedience_ros.cli.output import picture_path
+from obedience_ros.cli.options import add_shared
 from obedience_ros.records.replay import role
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("bag", type=Path, metavar="BAG", help="a bag's folder or file, an incident, or a study's log")
-    parser.add_argument(
-        "--params", action="append", metavar="FILE", help="the assistant's parameter file, or a preset; may be repeated"
+    add_shared(
+        parser,
+        params="the assistant's parameter file, or a preset; may be repeated",
+        json="print one JSON object instead of a report",
+        plot="draw the drive, as .png, .svg or .pdf",
+        decimal="a log's decimal mark, if it is in doubt",
+        odometry="the odometry, if it is not found",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object instead of a report")
-    parser.add_argument("--plot", type=picture_path, metavar="FILE", help="draw the drive, as .png, .svg or .pdf")
     parser.add_argument("--orders", metavar="TOPIC", help="the operator's orders, if they are not found")
     for kind in SensorSettings.kinds():
         option, meaning = f"--{role(kind.topics)}", f"instead of {kind.topics}; may be repeated"
         parser.add_argument(option, action="append", dest=kind.topics, metavar="TOPIC", help=meaning)
-    parser.add_argument("--odometry", metavar="TOPIC", help="the odometry, if it is not found")
     parser.add_argument("--profile", type=Path, metavar="FILE", help="a stored profile to start from")
-    replay_log.add_arguments(parser)
+    log = parser.add_argument_group("for a log of orders (.csv)")
+    log.add_argument("--policy", action="append", metavar="NAME", help="default: as logged; may be repeated")
+    log.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="change a policy's setting")
 
 
 def run(arguments: Namespace) -> None:
-    command = replay_log if replay_log.is_log(arguments.bag) else import_module("obedience_ros.cli.replay_bag")
-    command.run(arguments)
+    is_log = arguments.bag.suffix.lower() in (".csv", ".tsv", ".txt") and not arguments.bag.is_dir()
+    import_module("obedience_ros.cli.replay_log" if is_log else "obedience_ros.cli.replay_bag").run(arguments)

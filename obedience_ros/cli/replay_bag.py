@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from obedience_ros.bringup.parameter_files import read_values
-from obedience_ros.cli.output import progress
+from obedience_ros.cli.output import plain_console, progress
 from obedience_ros.records.bag import printable
 from obedience_ros.records.replay.playback import Replay, replay
 from obedience_ros.teleop.sensing.sensors import SensorSettings
@@ -20,7 +20,7 @@ SHOWN = 10
 
 def run(arguments: Namespace) -> None:
     named = {kind.topics: topics for kind in SensorSettings.kinds() if (topics := getattr(arguments, kind.topics))}
-    values = read_values(arguments.params or []) | named
+    values = read_values(arguments.params) | named
     # Imported first, so that a missing Matplotlib is reported before an hour's bag is played.
     picture = import_module("obedience_ros.records.replay.picture") if arguments.plot else None
     options = {"profile": arguments.profile, "orders": arguments.orders, "odometry": arguments.odometry}
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     else:
         with progress("Replaying") as show:
             result = replay(arguments.bag, values, **options, progress=show)
-        _report(result, Console(markup=False, highlight=False, emoji=False))
+        _report(result, plain_console())
     if picture:
         picture.draw(result, arguments.plot)
 

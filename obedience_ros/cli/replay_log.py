@@ -2,31 +2,16 @@
 
 import json
 import sys
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from argparse import Namespace
 
 from obedience_ros.errors import SettingError
+from obedience_ros.studies.logs.replay import read_rounds, replay_log
 
 _OUTCOMES = ("obeyed", "overridden", "allowed", "vetoed", "unanswered")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the arguments that only a log takes."""
-    group = parser.add_argument_group("for a log of orders (.csv)")
-    group.add_argument("--policy", action="append", metavar="NAME", help="default: as logged; may be repeated")
-    group.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="change a policy's setting")
-    group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, if it is in doubt")
-
-
-def is_log(path: Path) -> bool:
-    """Whether this is a table of orders, and not a bag."""
-    return path.suffix.lower() in (".csv", ".tsv", ".txt") and not path.is_dir()
-
-
 def run(arguments: Namespace) -> None:
     """Print each policy's outcomes, and how many of the logged actions it took too."""
-    from obedience_ros.studies.logs.replay import read_rounds, replay_log
-
     if malformed := [change for change in arguments.set if "=" not in change]:
         raise SettingError(f"--set takes a policy's setting as NAME=VALUE, not {malformed[0]!r:.60}")
     settings = dict(change.split("=", 1) for change in arguments.set)

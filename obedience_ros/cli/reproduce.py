@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from obedience_ros.cli.options import add_shared
 from obedience_ros.cli.output import progress
 from obedience_ros.errors import SettingError, check_names
 from obedience_ros.studies.figures import FIGURES, PAPERS
@@ -17,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     choices = f"any of {', '.join(FIGURES)} (default: the papers' seven)"
     parser.add_argument("figures", nargs="*", metavar="FIGURE", help=choices)
     parser.add_argument("--out", type=Path, default=Path("figures"), metavar="DIR", help="default: figures")
-    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    add_shared(parser, seed="default: 0")
     parser.add_argument("--episodes", type=int, help="for each point (default: as in the paper)")
 
 
@@ -25,8 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
     """Write NAME.png and NAME.csv for each figure."""
     names = dict.fromkeys(name.lower() for name in arguments.figures or PAPERS)
     check_names("figure", names, FIGURES)
-    if arguments.seed < 0 or (arguments.episodes is not None and arguments.episodes < 2):
-        raise SettingError("--seed must be at least 0, and --episodes at least 2")
+    if arguments.episodes is not None and arguments.episodes < 2:
+        raise SettingError("--episodes must be at least 2")
     import_module("matplotlib")  # If it is missing, say so before the work.
     arguments.out.mkdir(parents=True, exist_ok=True)
     for name in names:

@@ -7,7 +7,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from obedience_ros.cli.output import picture_path
+from obedience_ros.cli.options import add_shared
+from obedience_ros.cli.output import plain_console, remark
 from obedience_ros.console.settings import ConsoleSettings
 from obedience_ros.schema import dumps
 from obedience_ros.studies.user_study.analysis import StudyAnalysis, analyse
@@ -21,16 +22,18 @@ def configure(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("plan", nargs="?", metavar="PLAN", help=f"a YAML file, or a shipped plan: {', '.join(SHIPPED)}")
     what.add_argument("--analyse", "--analyze", type=Path, metavar="FOLDER", help="analyse a study's results")
-    add = parser.add_argument_group("a session").add_argument
+    add = parser.add_argument
     add("--participant", metavar="CODE", help="such as P01, and never a name; without it, the plan is only checked")
     add("--folder", type=Path, help="where the results go; default: the plan's name with _results")
     add("--sequence", type=int, default=0, metavar="N", help="the order of conditions; default: the least used")
     add("--robot", nargs="*", type=_launch_argument, metavar="NAME:=VALUE", help="a real robot's launch arguments")
-    add("--port", type=int, help=f"default: {ConsoleSettings.port}")
-    add("--no-browser", action="store_true", help="only print the address")
-    add = parser.add_argument_group("an analysis").add_argument
-    add("--plot", type=picture_path, metavar="FILE", help="default: analysis.png in the folder")
-    add("--json", action="store_true", help="print JSON, with each participant's scores")
+    add_shared(
+        parser,
+        port=f"the console's; default: {ConsoleSettings.port}",
+        no_browser="only print the console's address",
+        plot="the picture of an analysis; default: analysis.png in the folder",
+        json="print an analysis as JSON, with each participant's scores",
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -64,9 +67,9 @@ def _analyse(arguments: Namespace) -> None:
     if arguments.json:
         print(dumps(analysis))
     else:
-        _report(analysis, Console(markup=False, highlight=False, soft_wrap=True, width=1000))
+        _report(analysis, plain_console(soft_wrap=True, width=1000))
     draw_study(analysis, picture)
-    Console(stderr=arguments.json, markup=False, highlight=False).print(f"Picture: {picture}", soft_wrap=True)
+    remark(arguments, f"Picture: {picture}")
 
 
 def _report(analysis: StudyAnalysis, console: Console) -> None:

@@ -115,24 +115,12 @@ class Session:
         self.probe.client("off_switch/stop")
         return self.halt(speed, lambda _: self.probe.call("off_switch/stop"))
 
-    def drive(self, course: Course, seed: int, real_time: bool = False) -> Drive:
-        """Let a simulated, shaky operator drive until they arrive, touch something, or run out of time.
-
-        Args:
-            course: The route to follow.
-            seed: Chooses the tremor.
-            real_time: If false, the world waits for each command.
-        """
+    def drive(self, course: Course, seed: int) -> Drive:
+        """Let a simulated, shaky operator drive until they arrive, touch something, or run out of time."""
         operator, first = Operator(SHAKY, course.body, course.route, seed), len(self.truth) - 1
-        if real_time:
-            self.run_freely()
-        while not (operator.arrived or self.bumps or self.truth[-1].time - self.truth[first].time > course.time_limit):
-            order = operator.order(self.truth[-1].time - self.truth[first].time, self.truth[-1].pose)
-            if real_time:
-                self.probe.publish("cmd_vel_teleop", twist(*order[:2]))
-                time.sleep(PERIOD)
-            else:
-                self.step(order)
+        deadline = self.truth[first].time + course.time_limit
+        while not (operator.arrived or self.bumps) and self.truth[-1].time <= deadline:
+            self.step(operator.order(self.truth[-1].time - self.truth[first].time, self.truth[-1].pose))
         return Drive(self.truth[first:], operator.arrived, bool(self.bumps))
 
     def picture(self) -> Picture.Image:

@@ -1,6 +1,6 @@
 """Compare ways of helping. Every operator drives every course under every policy, with the same slips."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import count, product
@@ -91,6 +91,13 @@ FAULTS: dict[str, dict[str, float]] = {
     "patchy": {"dropout": 0.3},
 }
 """Fields of `ScanSettings`."""
+IMPERFECT = "imperfect"
+
+
+def operator_groups(operators: Collection[str]) -> dict[str, list[str]]:
+    """Each operator alone, and last, together, all whose hand is imperfect and who have no purpose of their own."""
+    imperfect = [name for name in operators if name != "steady" and name not in PURPOSES]
+    return {name: [name] for name in operators} | ({IMPERFECT: imperfect} if len(imperfect) > 1 else {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,6 +165,7 @@ class Study:
         return drive(course, hand, helper, self.seed_for(number), self.sensors, self.quality)
 
     def seed_for(self, number: int) -> int:
+        """The seed of a course. No two studies with different seeds share one, even in practice."""
         return (2 * self.seed + 1) * MAX_WORLDS + number
 
 
@@ -232,18 +240,14 @@ def evaluate(study: Study, jobs: int = 1, progress: Callable[[float], None] = la
     Raises:
         InputError: If a place has no course that the robot can drive.
     """
-    pairs = list(product(study.operators, study.policies))
-    runs: dict[tuple[str, str], list[DriveResult]] = {pair: [] for pair in pairs}
+    runs: dict[tuple[str, str], list[DriveResult]] = {pair: [] for pair in product(study.operators, study.policies)}
     with workers(jobs, study) as spread:
-        learnt = {}
-        for operator, states in zip(study.operators, spread(_practise, study.operators), strict=True):
-            learnt[operator] = states
-            progress(len(learnt) / len(study.operators) / (study.worlds + 1))
+        learnt = dict(zip(study.operators, spread(_practise, study.operators), strict=True))
         trials = [(number, name, learnt[name]) for number, name in product(range(study.worlds), study.operators)]
-        for done, ((_, operator, _), results) in enumerate(zip(trials, spread(_run_trial, trials), strict=True), 1):
-            for policy, run in results.items():
-                runs[operator, policy].append(run)
-            progress((done / len(study.operators) + 1) / (study.worlds + 1))
+        for done, results in enumerate(spread(_run_trial, trials), 1):
+            for pair, run in results.items():
+                runs[pair].append(run)
+            progress(done / len(trials))
     return Evaluation(study, runs)
 
 
@@ -261,11 +265,12 @@ def _practise(study: Study, operator: str) -> dict[str, Any]:
     return states
 
 
-def _run_trial(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[str, DriveResult]:
+def _run_trial(study: Study, trial: tuple[int, str, dict[str, Any]]) -> dict[tuple[str, str], DriveResult]:
+    """One operator's runs on one course, by operator and policy. The trial has what each policy learnt in practice."""
     number, operator, states = trial
     course = study.course(number, operator)
     return {
-        name: study.drive(course, number, operator, _restored(policy(study.robot), states.get(name)))
+        (operator, name): study.drive(course, number, operator, _restored(policy(study.robot), states.get(name)))
         for name, policy in study.policies.items()
     }
 

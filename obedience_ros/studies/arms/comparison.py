@@ -7,7 +7,6 @@ from itertools import cycle, islice, product
 import numpy as np
 
 from obedience_ros.errors import SettingError
-from obedience_ros.irl.checks import Array
 from obedience_ros.sim.arm_operators import ARM_HANDS
 from obedience_ros.sim.arm_runs import TIME_LIMIT, ArmRun, simulate_task
 from obedience_ros.sim.arm_tasks import TASKS, ArmTask
@@ -63,36 +62,48 @@ class ArmScore:
 
 @dataclass(frozen=True)
 class ArmComparison:
+    """The result of an `ArmStudy`."""
+
     study: ArmStudy
     runs: dict[tuple[str, str], list[ArmRun]]
     """By operator and policy, in the order of the study's `kinds`."""
 
     def score(self, operators: Sequence[str], policy: str) -> ArmScore:
-        """Of these operators together."""
-        table: Array = np.mean([[run[:5] for run in self.runs[name, policy]] for name in operators], axis=0)
-        seconds, kinds = table[:, 0], np.array(self.study.kinds)
-        by_task = {kind: float(seconds[kinds == kind].mean()) for kind in dict.fromkeys(self.study.kinds)}
-        switches, touches, spills, finished = table[:, 1:].mean(0).tolist()
-        return ArmScore(interval(seconds, 0, TIME_LIMIT), switches, touches, spills, finished, by_task)
+        """The means over these operators together. They share their tasks, so each task counts as one sample."""
+        runs = [self.runs[name, policy] for name in operators]
+        seconds, switches, touches, spills, finished = (
+            np.mean([[getattr(run, figure) for run in own] for own in runs], axis=0)
+            for figure in ("seconds", "switches", "touches", "spills", "finished")
+        )
+        kinds = np.array(self.study.kinds)
+        return ArmScore(
+            seconds=interval(seconds, 0, TIME_LIMIT),
+            switches=float(switches.mean()),
+            touches=float(touches.mean()),
+            spills=float(spills.mean()),
+            finished=float(finished.mean()),
+            seconds_by_task={kind: float(seconds[kinds == kind].mean()) for kind in dict.fromkeys(self.study.kinds)},
+        )
 
 
-def compare(study: ArmStudy, jobs: int = 1, show: Callable[[float], None] = lambda share: None) -> ArmComparison:
+def compare(study: ArmStudy, jobs: int = 1, progress: Callable[[float], None] = lambda share: None) -> ArmComparison:
     """Run a study.
 
     Args:
         study: The tasks, the operators and the policies.
         jobs: The number of processes.
-        show: Is told the share done.
+        progress: Is told the share done.
     """
     pairs, runs = list(product(study.operators, study.policies)), {}
     with workers(jobs, study) as spread:
         for pair, session in zip(pairs, spread(_session, pairs), strict=True):
             runs[pair] = session
-            show(len(runs) / len(pairs))
+            progress(len(runs) / len(pairs))
     return ArmComparison(study, runs)
 
 
 def _session(study: ArmStudy, pair: tuple[str, str]) -> list[ArmRun]:
+    """The scored runs of one operator with one policy, which keeps what it learns from task to task."""
     hand, policy = ARM_HANDS[pair[0]], ARM_POLICIES[pair[1]]()
     return [
         simulate_task(policy, hand, task, seed=MAX_TASKS * study.seed + index, began=2 * TIME_LIMIT * index)
