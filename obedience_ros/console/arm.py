@@ -1,17 +1,16 @@
 """What a page shows of an arm: the reacher's belief by object and, in the simulator, each run and what to do next."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from obedience_ros.console.runs import RunLog
 from obedience_ros.console.state import RobotState
 from obedience_ros.reach.objects import name_object
 from obedience_ros.reach.poses import twists_to
 from obedience_ros.sim.arm_tasks import TASKS
 from obedience_ros.sim.arm_world import WITHIN_GRASP, ArmRunState
 
-MAX_RUNS = 6
 _WAYS = (
     ("back", "forwards"),
     ("right", "left"),
@@ -21,38 +20,6 @@ _WAYS = (
     ("turn right", "turn left"),
 )
 """Less and more on each axis, in words."""
-
-
-@dataclass(frozen=True)
-class FinishedArmRun:
-    task: str
-    help: str
-    """"on", "off", or "mixed" if it changed on the way."""
-    seconds: float
-    switches: int
-    touches: int
-    spills: int
-
-
-class ArmRunLog:
-    """The last finished runs, newest first."""
-
-    def __init__(self) -> None:
-        self.results: tuple[FinishedArmRun, ...] = ()
-        self._last: ArmRunState | None = None
-        self._help: set[str] = set()
-
-    def follow(self, run: ArmRunState, helped: bool) -> None:
-        """Take the simulator's newest state, and whether Help is on."""
-        last, self._last = self._last, run
-        if last is None or run.run != last.run:
-            self._help = set()
-        elif run.seconds and not last.finished:
-            self._help.add("on" if helped else "off")
-            if run.finished:
-                help = "mixed" if len(self._help) > 1 else min(self._help)
-                result = FinishedArmRun(run.task, help, run.seconds, run.switches, run.touches, run.spills)
-                self.results = (result, *self.results[: MAX_RUNS - 1])
 
 
 def reach_part(state: RobotState, now: float) -> dict[str, Any] | None:
@@ -75,7 +42,7 @@ def reach_part(state: RobotState, now: float) -> dict[str, Any] | None:
     }
 
 
-def arm_parts(state: RobotState, runs: ArmRunLog, now: float) -> dict[str, Any]:
+def arm_parts(state: RobotState, runs: RunLog, now: float) -> dict[str, Any]:
     """The simulator's parts of a frame. `arm` says nothing of the help, so that a study may show it.
 
     Args:
@@ -89,12 +56,13 @@ def arm_parts(state: RobotState, runs: ArmRunLog, now: float) -> dict[str, Any]:
     note = "It watches two reaches before it helps. To skip that, choose Always." if learning else ""
     return {
         "arm": run and {**vars(run), "mode": reacher.joy_mode if reacher else "", "advice": _advice(run)},
-        "arm_guide": {"note": note, "tasks": list(TASKS), "results": runs.results},
+        "arm_guide": {"note": note, "tasks": list(TASKS), "results": runs.recent},
         "simulator": {"help": helped},
     }
 
 
 def _advice(run: ArmRunState) -> str:
+    """What to do next, such as "Go to the green outline: forwards, down"."""
     if run.finished:
         return "Done."
     if run.closed and not run.holding:

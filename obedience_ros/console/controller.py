@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Protocol
 
-from obedience_ros.console.arm import ArmRunLog
+from obedience_ros.console.contacts import ContactWatch
 from obedience_ros.console.lease import DriverLease
 from obedience_ros.console.requests import PageRequest
 from obedience_ros.console.runs import RunLog, Sliders
@@ -58,7 +58,7 @@ class ConsoleController:
         self.settings, self.state, self._robot = settings, state, robot
         self.lease = DriverLease(settings.link_timeout)
         self.switch = SwitchRequests(state, lambda: robot.trigger("off_switch/stop"), robot.resume)
-        self.runs, self.arm_runs = RunLog(), ArmRunLog()
+        self.runs, self.contacts = RunLog(), ContactWatch()
         self.pages: set[Hashable] = set()
         self.lagging: set[Hashable] = set()
         """The pages whose last order came late."""
@@ -66,15 +66,19 @@ class ConsoleController:
         """Each page's last answer: the proposal's key, and whether it allowed."""
         self._hand: tuple[Hashable, Hand] | None = None
         self._zeros = 0
+        """How many zeros are still to be sent."""
         self._run = 0
+        """The number of the simulator's present run."""
 
     def leave(self, page: Hashable, now: float) -> None:
+        """Forget a page that has closed, and end its order."""
         self.pages.discard(page)
         self.lagging.discard(page)
         self.answers.pop(page, None)
         self.handle(page, PageRequest(do="leave"), now)
 
     def close(self, now: float) -> None:
+        """End every page's order, since the console is quitting."""
         for page in list(self.pages):
             self.leave(page, now)
 
@@ -135,12 +139,13 @@ class ConsoleController:
         if state.supervisor.get(now) is None and not state.is_awaited(state.supervisor, now):
             state.orders.abandon()
         if (run := state.run.get(now)) and (summary := state.summary.get(now)):
-            self.runs.follow(run, not summary.shadow, now)
+            self.runs.follow(run, not summary.shadow)
+            self.contacts.follow(run, now)
             if run.run != self._run:  # The robot has been put back, away from all that the assistant remembers.
                 self._run, state.put_back = run.run, now
                 self._robot.trigger("assistant/forget_surroundings")
         if (arm_run := state.arm_run.get(now)) and (reacher := state.reacher.get(now)):
-            self.arm_runs.follow(arm_run, not reacher.shadow)
+            self.runs.follow(arm_run, not reacher.shadow)
 
     @property
     def _drives_arm(self) -> bool:
@@ -152,6 +157,7 @@ class ConsoleController:
         return "reacher" if self._drives_arm else "assistant"
 
     def _advance(self, now: float) -> None:
+        """End the order if its time is up, if the robot is stopped, or if a node that it must pass is silent."""
         status = self.state.status.get(now)
         summary = self.state.reacher.get(now) if self._drives_arm else self.state.summary.get(now)
         self.switch.update(now)
@@ -174,9 +180,10 @@ class ConsoleController:
         if everything:
             self._robot.trigger(f"{self._helper}/forget")
             self._robot.set_parameter(self._helper, "steering", "auto")
-            self.state.chart, self.runs, self.arm_runs = ObedienceChart(), RunLog(), ArmRunLog()
+            self.state.chart, self.runs = ObedienceChart(), RunLog()
 
     def _drive(self, request: PageRequest, now: float) -> None:
+        """Send the driver's order. In a simulator, it first passes through the sliders' tremor and delay."""
         ahead, left = request.ahead, request.left
         if self.settings.simulated:
             self._hand = self._hand or (self.lease.driver, Hand(HandSettings(), 1.0, 1.0))

@@ -6,7 +6,7 @@ from typing import Any
 from obedience_ros.console.arm import arm_parts, reach_part
 from obedience_ros.console.controller import ConsoleController
 from obedience_ros.console.headlines import headline
-from obedience_ros.console.orders import OpenProposal, OutcomeRow, quote
+from obedience_ros.console.orders import OpenProposal, quote
 from obedience_ros.console.state import RobotState
 from obedience_ros.console.words import describe_authority, describe_learning, describe_obstruction, sentence
 from obedience_ros.teleop.messages import SummaryMessage
@@ -112,16 +112,21 @@ def _simulator(controller: ConsoleController, now: float) -> dict[str, Any]:
     if not controller.settings.simulated:
         return {}
     if controller.state.simulates_arm:
-        return arm_parts(controller.state, controller.arm_runs, now)
+        return arm_parts(controller.state, controller.runs, now)
     run, summary, runs = controller.state.run.get(now), controller.state.summary.get(now), controller.runs
     helped = bool(summary and not summary.shadow)
     guide = {
         "help": helped,
-        "contact": runs.contact(run, now),
+        "contact": controller.contacts.describe(run, now),
         "advice": runs.advice(run, helped) if run else "",
         "warning": runs.warning(),
     }
-    return {"simulator": guide, "scene": controller.state.scene.get(now), "run": run, "results": runs.results}
+    return {
+        "simulator": guide,
+        "scene": controller.state.scene.get(now),
+        "run": run,
+        "results": list(runs.compared.values()),
+    }
 
 
 def _orders(state: RobotState, answer: tuple[int, bool] | None, now: float) -> dict[str, Any]:
@@ -144,7 +149,7 @@ def _orders(state: RobotState, answer: tuple[int, bool] | None, now: float) -> d
         and {"key": offer.key, "chosen": state.orders.chosen.get(offer.key), **offer.table},
         "proposal": proposal and _proposal(proposal, now),
         "outcomes": [
-            _outcome(row, answer) for row in state.orders.rows if not supervisor or row.operator == supervisor.operator
+            row.shown(answer) for row in state.orders.rows if not supervisor or row.operator == supervisor.operator
         ],
     }
 
@@ -158,12 +163,6 @@ def _proposal(proposal: OpenProposal, now: float) -> dict[str, Any]:
         "timeout": message.timeout,
         "left": round(proposal.deadline - now, 1),
     }
-
-
-def _outcome(row: OutcomeRow, answer: tuple[int, bool] | None) -> dict[str, Any]:
-    note = row.note(answer)  # A row that gains a note gets a new key, and so is drawn and spoken again.
-    text, reason = f"{note} {row.text}".lstrip(), sentence(row.reason)
-    return {"key": row.key + bool(note), "tone": row.tone, "title": row.title, "text": text, "reason": reason}
 
 
 def _named(operator: str) -> str:

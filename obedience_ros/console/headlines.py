@@ -82,11 +82,8 @@ def _halted(controller: ConsoleController, status: Status | None, page: Hashable
         return _absent("off switch", state.is_awaited(state.status, now), "this page cannot drive or stop the robot")
     if not status.engaged:
         return Headline("danger", "Stop asked for", _UNREPORTED)
-    if (
-        (status.motion == "moving" or status.goals)
-        and not status.rivals
-        and status.clock < status.last_stop + BRAKING_TIME
-    ):
+    is_recent = status.clock < status.last_stop + BRAKING_TIME
+    if is_recent and (status.motion == "moving" or status.goals) and not status.rivals:
         return Headline("stopped", "Stopping", "The stop is not confirmed until the robot is at rest.")
     if status.doubts():  # They can be of any length, so the card that scrolls lists them, and the banner does not.
         return Headline("danger", "Stop not confirmed", "Use the hardware stop. The robot may still move.")
@@ -104,7 +101,7 @@ def _driving(controller: ConsoleController, page: Hashable, now: float) -> Headl
     ended = lease.is_refused(page) and lease.driver is None and not summary.holds_orders
     if ended or (decision and decision.ordered and decision.blocked):
         return LET_GO
-    if contact := controller.runs.contact(run, now):
+    if contact := controller.contacts.describe(run, now):
         return Headline("danger", "Contact", contact)
     if summary.shadow:
         return replace(_HELP_OFF, detail="Orders pass unchanged and unguarded. It still learns from them.")

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from obedience_ros.console.offers import Offer
+from obedience_ros.console.words import sentence
 from obedience_ros.supervisor.replies import Action, Proposal, Refusal, Reply
 
 MAX_OUTCOMES = 30
-_OUTCOMES = {
-    "obeyed": ("calm", "Obeyed", "{order}."),
-    "allowed": ("active", "Allowed", "{action} instead of {order}."),
-    "overridden": ("active", "Overridden", "{action} instead of {order}, unasked."),
-    "vetoed": ("calm", "Vetoed", "{order} stands, not {proposed}."),
-    "timed_out": ("calm", "Timed out", "{order} stands, not {proposed}."),
-    "unanswered": ("calm", "Unanswered", "{order} stands, not {proposed}."),
-    "withdrawn": ("stopped", "Withdrawn", "{earlier} is called off."),
-    "refused": ("unknown", "Refused", "An order was not carried out."),
-    "lost": ("unknown", "Lost", "{earlier} has had no action."),
+_TEXTS = {
+    "obeyed": "{order}.",
+    "allowed": "{action} instead of {order}.",
+    "overridden": "{action} instead of {order}, unasked.",
+    **dict.fromkeys(("vetoed", "timed_out", "unanswered"), "{order} stands, not {proposed}."),
+    "withdrawn": "{earlier} is called off.",
+    "refused": "An order was not carried out.",
+    "lost": "{earlier} has had no action.",
 }
+_TONES = {"allowed": "active", "overridden": "active", "withdrawn": "stopped", "refused": "unknown", "lost": "unknown"}
+"""Any other outcome is calm."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class OpenProposal:
 
 @dataclass(frozen=True)
 class OutcomeRow:
+    """What became of one order."""
+
     key: int
     id: object
     operator: str
@@ -46,16 +49,20 @@ class OutcomeRow:
     """The option that was carried out or ordered, in quotes."""
     proposal_key: int | None
     outcome: str
-    tone: str
-    title: str
     text: str
     reason: str
 
-    def note(self, answer: tuple[int, bool] | None) -> str:
-        """What to tell a page whose last answer, a key and whether it allowed, was not the one that counted."""
-        if answer is None or answer[0] != self.proposal_key or self.outcome == ("allowed" if answer[1] else "vetoed"):
-            return ""
-        return f"Your {'allow' if answer[1] else 'veto'} came too late."
+    def shown(self, answer: tuple[int, bool] | None) -> dict[str, Any]:
+        """The row for a page whose last answer was this: a proposal's key, and whether it allowed."""
+        key, allowed = answer or (-1, False)
+        too_late = key == self.proposal_key and self.outcome != ("allowed" if allowed else "vetoed")
+        return {
+            "key": self.key + too_late,  # With a new key, the row is drawn and spoken again.
+            "tone": _TONES.get(self.outcome, "calm"),
+            "title": self.outcome.replace("_", " ").capitalize(),
+            "text": f"Your {'allow' if allowed else 'veto'} came too late. {self.text}" if too_late else self.text,
+            "reason": sentence(self.reason),
+        }
 
 
 class OrderLog:
@@ -116,6 +123,7 @@ class OrderLog:
         self.rows = tuple(row for row in self.rows if row.operator == operator)
 
     def _add(self, action: Reply, outcome: str, reason: str) -> None:
+        """Add the row of an order that has ended, and close its proposal and its offer."""
         earlier, key = next((row.name for row in reversed(self.rows) if row.id == action.id), "An order"), None
         if (proposal := self.open) and proposal.message.id == action.id:
             self.open, earlier, key = None, quote(proposal.message, proposal.message.order), proposal.key
@@ -124,9 +132,9 @@ class OrderLog:
             if isinstance(action, Action):
                 self.offer, self._finished, self.settled = None, offer.message, action
         names = {part: quote(action, getattr(action, part, "")) for part in ("order", "action", "proposed")}
-        tone, title, text = _OUTCOMES[outcome]
-        name, text = names["action"] if isinstance(action, Action) else earlier, text.format(earlier=earlier, **names)
-        row = OutcomeRow(_new_key(), action.id, action.operator, name, key, outcome, tone, title, text, reason)
+        name = names["action"] if isinstance(action, Action) else earlier
+        text = _TEXTS[outcome].format(earlier=earlier, **names)
+        row = OutcomeRow(_new_key(), action.id, action.operator, name, key, outcome, text, reason)
         self.rows = (*self.rows[1 - MAX_OUTCOMES :], row)
 
 

@@ -1,12 +1,12 @@
-"""Runs in the simulator: the last result with help and without, contacts, and what to try next."""
+"""Finished runs in either simulator, whether they can be compared, and what to try next."""
 
-import math
 from dataclasses import dataclass
+from typing import Any
 
+from obedience_ros.sim.arm_world import ArmRunState
 from obedience_ros.sim.messages import RunMessage
 
-CONTACT_TIME = 2.0  # s for which a contact is shown after it ends.
-_CONTACTS = {"person": "You drove into a person", "drop": "You drove over the drop"}
+MAX_RUNS = 6
 
 
 @dataclass(frozen=True)
@@ -18,66 +18,40 @@ class Sliders:
     delay: float = 0.0
 
 
-@dataclass(frozen=True)
-class FinishedRun:
-    seconds: float
-    contacts: int
-    falls: int
-    sliders: Sliders
-
-
 class RunLog:
+    """A result is the simulator's state at the end of a run, with the `sliders` and the `help` that it was driven with.
+
+    Attributes:
+        recent: The last results, newest first. Their `help` is "on", "off", or "mixed" if it changed on the way.
+        compared: The last result with help "on" and the last with it "off", of those in which nothing changed.
+    """
+
     def __init__(self) -> None:
-        self.results: tuple[FinishedRun | None, FinishedRun | None] = (None, None)
-        """With help, and without."""
-        self._last: RunMessage | None = None
-        self._help: set[bool] = set()
-        """Whether help was on, at any time of this run."""
+        self.recent: tuple[dict[str, Any], ...] = ()
+        self.compared: dict[str, dict[str, Any] | None] = {"on": None, "off": None}
+        self._last: RunMessage | ArmRunState | None = None
+        # Each way in which Help and the sliders have been set during the present run.
+        self._help: set[str] = set()
         self._sliders: set[Sliders] = set()
-        """Each way in which they were set while this run was driven."""
-        self._touched = -math.inf
-        self._reversing = self._hit_reversing = False
-        """Whether the robot last moved backwards, and whether it did so into its last contact."""
 
     def use(self, sliders: Sliders) -> None:
         """Note the sliders of an order to move."""
-        if not (self._last and self._last.arrived):
+        if not (self._last and self._last.finished):
             self._sliders.add(sliders)
 
-    def follow(self, run: RunMessage, helped: bool, now: float) -> None:
-        """Note contacts, and keep the result of a run that has just arrived.
-
-        Args:
-            run: The simulator's latest state.
-            helped: Whether help is on.
-            now: Seconds on the steady clock.
-        """
+    def follow(self, run: RunMessage | ArmRunState, helped: bool) -> None:
+        """Take the simulator's newest state and whether Help is on, and keep the result of a run that has finished."""
         last, self._last = self._last, run
         if last is None or run.run != last.run or run.seconds < last.seconds:
-            self._help, self._sliders, self._touched = set(), set(), -math.inf
-            return
-        (x, y, yaw), (last_x, last_y, _) = run.pose, last.pose
-        if advance := (x - last_x) * math.cos(yaw) + (y - last_y) * math.sin(yaw):
-            self._reversing = advance < 0
-        if is_new := run.contacts + run.falls > last.contacts + last.falls:
-            self._hit_reversing = self._reversing
-        if run.touching or is_new:
-            self._touched = now
-        if run.seconds and not last.arrived:
-            self._help.add(helped)
-            if run.arrived and not self._changed():
-                result = FinishedRun(run.seconds, run.contacts, run.falls, next(iter(self._sliders), Sliders()))
-                self.results = (result, self.results[1]) if helped else (self.results[0], result)
-
-    def contact(self, run: RunMessage | None, now: float) -> str:
-        """What the robot is touching or has just touched, and how to get away from it."""
-        if not (run and run.last_contact and now < self._touched + CONTACT_TIME):
-            return ""
-        what = _CONTACTS.get(run.last_contact.kind, "You hit an obstacle")
-        return f"{what}. To get away, {'drive forwards' if self._hit_reversing else 'back off'} before you turn."
+            self._help, self._sliders = set(), set()
+        elif run.seconds and not last.finished:
+            self._help.add("on" if helped else "off")
+            if run.finished:
+                self._keep(run, "mixed" if len(self._help) > 1 else min(self._help))
 
     def advice(self, run: RunMessage, helped: bool) -> str:
-        aided, unaided = self.results
+        """What someone who drives the simulated base should do next."""
+        aided, unaided = self.compared.values()
         if not run.arrived:
             if not helped:
                 return "Drive to the green goal. Nothing will brake for you."
@@ -92,10 +66,17 @@ class RunLog:
         """Why this run does not count, or why the two results cannot be compared."""
         if changed := self._changed():
             return f"{changed} changed on the way, so this run does not count."
-        differed = _differences({result.sliders for result in self.results if result})
+        differed = _differences({result["sliders"] for result in self.compared.values() if result})
         return f"{' and '.join(differed)} differed, so these runs cannot be compared." if differed else ""
 
+    def _keep(self, run: RunMessage | ArmRunState, help: str) -> None:
+        result = {**vars(run), "help": help, "sliders": next(iter(self._sliders), Sliders())}
+        self.recent = (result, *self.recent[: MAX_RUNS - 1])
+        if not self._changed():
+            self.compared[help] = result
+
     def _changed(self) -> str:
+        """The names of the settings that were changed during the present run."""
         return " and ".join((["Help"] if len(self._help) > 1 else []) + _differences(self._sliders))
 
 

@@ -59,6 +59,8 @@ class ArmRunState:
 
 
 class ArmWorld:
+    """One task in progress. Set `command` and call `advance`; `ArmRunState` says what the other attributes mean."""
+
     def __init__(self, task: ArmTask) -> None:
         self.task, self.tool, self.command, self.velocity = task, task.start, np.zeros(6), np.zeros(6)
         self.closed = self.holding = self.finished = self.touching = self._spilling = False
@@ -66,6 +68,7 @@ class ArmWorld:
         self._up = np.zeros(3)
         """The cup's axis in the tool's frame, while it is held."""
         self._depths: dict[bool, Array] = {}
+        """Along each of the camera's rays, to what stands still: before the cup has been picked up, and after."""
 
     @property
     def target(self) -> Array:
@@ -74,6 +77,7 @@ class ArmWorld:
 
     @property
     def arrived(self) -> bool:
+        """Whether the tool is near enough to `target` to close or to open."""
         return bool((np.abs(twists_to(self.target[None], self.tool)[:, 0]) < WITHIN_GRASP).all())
 
     @property
@@ -127,10 +131,24 @@ class ArmWorld:
             name: The task's name.
             seed: The seed from which the task was drawn.
         """
-        counts = round(self.seconds, 2), self.switches, self.touches, self.spills
-        flags = self.finished, self.holding, self.closed, self.touching, self.arrived
-        shapes = (shape.round(4).tolist() for shape in (self.tool, self.target, self.cup, self.task.solids))
-        return ArmRunState(run, name, seed, *counts, *flags, *shapes)
+        return ArmRunState(
+            run=run,
+            task=name,
+            seed=seed,
+            seconds=round(self.seconds, 2),
+            switches=self.switches,
+            touches=self.touches,
+            spills=self.spills,
+            finished=self.finished,
+            holding=self.holding,
+            closed=self.closed,
+            touching=self.touching,
+            arrived=self.arrived,
+            tool=self.tool.round(4).tolist(),
+            target=self.target.round(4).tolist(),
+            cup=self.cup.round(4).tolist(),
+            solids=self.task.solids.round(4).tolist(),
+        )
 
     def _solids(self) -> Array:
         return self.task.solids if self.holding else np.vstack([self.task.solids, self.cup])

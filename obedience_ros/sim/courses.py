@@ -16,12 +16,14 @@ from obedience_ros.teleop.base.kinematics import Pose
 
 PERIOD = 0.05
 """Seconds between orders."""
-_TRIES, _RUNS = 60, 4000
+_TRIES, _STRAIGHT_LINES = 60, 4000
 _MAX_PAR = 900.0
 
 
 @dataclass(frozen=True, eq=False)
 class Course:
+    """Where a robot is to drive, and the people whom it meets on the way."""
+
     world: World
     body: Body
     route: Route
@@ -30,6 +32,7 @@ class Course:
 
     @property
     def start(self) -> Pose:
+        """At the route's first point, facing along it."""
         first, ahead = self.route.points[: int(self.body.size / SPACING) + 2][[0, -1]]
         return Pose(complex(first), complex((ahead - first) / abs(ahead - first)))
 
@@ -52,7 +55,7 @@ class Course:
     def way_back(self) -> Route:
         """The route from the goal to the start."""
         start, goal = self.route.points[[0, -1]]
-        return Planner(self.world.grid.around(goal, _range(self.body)), self.body, start).route(goal)
+        return Planner(self.world.grid.around(goal, _longest_route(self.body)), self.body, start).route(goal)
 
 
 def make_course(
@@ -74,11 +77,11 @@ def make_course(
     if isinstance(where, str) and where not in LAYOUTS:
         raise UnknownNameError("world", where, LAYOUTS)
     random = np.random.default_rng(seed)
-    for ease in np.arange(_TRIES) / _TRIES:
+    for ease in np.arange(_TRIES) / _TRIES:  # As it grows from 0 to 1, gaps get wider and routes shorter.
         if isinstance(where, str):
-            course = _across(where, body, random, ease)
+            course = _in_layout(where, body, random, ease)
         else:
-            course = _within(where, body, random, ease) if ease < 0.9 else _straight(where, body, random, ease)
+            course = _in_world(where, body, random, ease) if ease < 0.9 else _straight(where, body, random, ease)
         if course and course.par:
             lanes = random_lanes(course.world.grid, course.route.points, 2 * body.reach, walkers, random)
             lanes += random_bystanders(course.world.grid, course.route.points, body.width, bystanders, random)
@@ -89,38 +92,38 @@ def make_course(
     )
 
 
-def _range(body: Body) -> float:
+def _longest_route(body: Body) -> float:
     return (LENGTH + 4) * body.size
 
 
-def _across(layout: str, body: Body, random: np.random.Generator, ease: float) -> Course | None:
+def _in_layout(layout: str, body: Body, random: np.random.Generator, ease: float) -> Course | None:
     plan = LAYOUTS[layout](body, random, body.width + ease * body.size)
     world = World.of(plan.shapes, body.size / 12)
     planner = Planner(world.grid, body, plan.goal)
     return Course(world, body, planner.route(plan.start), plan.lanes) if planner.reaches(plan.start) else None
 
 
-def _within(world: World, body: Body, random: np.random.Generator, ease: float) -> Course | None:
+def _in_world(world: World, body: Body, random: np.random.Generator, ease: float) -> Course | None:
     """Plan only near a random spot, so that a large map costs no more than a small one."""
     spot = world.grid.random_free(random)
     room_to_turn = (1 - ease) * (body.reach + 0.1 * body.size)
-    planner = Planner(world.grid.around(spot, _range(body)), body, spot, room_to_turn)
+    planner = Planner(world.grid.around(spot, _longest_route(body)), body, spot, room_to_turn)
     roomy = np.isfinite(planner.cost) & planner.roomy
     if not roomy.any():
         return None
-    error = np.where(roomy, np.abs(planner.cost - (1 - ease) * _range(body)), np.inf)
+    error = np.where(roomy, np.abs(planner.cost - (1 - ease) * _longest_route(body)), np.inf)
     route = planner.route(random.choice(planner.places[error < error.min() + 2 * body.size]))
     return Course(world, body, route) if route.length > (5 - 3.5 * ease) * body.size else None
 
 
 def _straight(world: World, body: Body, random: np.random.Generator, ease: float) -> Course | None:
     """The longest of many random straight runs with room on every side, for a robot that has no room to turn."""
-    grid = world.grid.around(world.grid.random_free(random), _range(body))
-    starts = grid.centres(random.choice(np.flatnonzero(~grid.solid), _RUNS))
-    headings = np.exp(2j * np.pi * random.integers(0, 72, _RUNS) / 72) * grid.step / grid.resolution
+    grid = world.grid.around(world.grid.random_free(random), _longest_route(body))
+    starts = grid.centres(random.choice(np.flatnonzero(~grid.solid), _STRAIGHT_LINES))
+    headings = np.exp(2j * np.pi * random.integers(0, 72, _STRAIGHT_LINES) / 72) * grid.step / grid.resolution
     outline = np.linspace(body.sides[:, 0], body.sides[:, 1], 2 + 96 // len(body.sides)).ravel()
     outline += 2 * (1 - ease) * body.width * (np.sign(outline.real) + 1j * np.sign(outline.imag))
-    lengths, clear, stride = np.zeros(_RUNS), np.arange(_RUNS), body.width / 8
+    lengths, clear, stride = np.zeros(_STRAIGHT_LINES), np.arange(_STRAIGHT_LINES), body.width / 8
     while len(clear):
         places = starts[clear, None] + headings[clear, None] * (lengths[clear, None] + outline)
         clear = clear[~grid.is_solid(places).any(axis=1)]

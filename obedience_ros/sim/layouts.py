@@ -19,6 +19,8 @@ _TRIES = 150
 
 @dataclass(frozen=True)
 class FloorPlan:
+    """What a layout draws: its shapes, where the robot starts and is to go, and its own walkers."""
+
     shapes: list[Shape]
     start: complex
     goal: complex

@@ -63,3 +63,8 @@ class RunMessage:
     touching: bool
     last_contact: ContactMessage | None
     walkers: tuple[Point, ...]
+
+    @property
+    def finished(self) -> bool:
+        """A base's task is to arrive."""
+        return self.arrived

@@ -74,14 +74,12 @@ class Measurement:
     pose: Pose
     ranges: np.ndarray
 
-    def message(self, stamp: float, make: Make = stand_in) -> Any:
-        return self.sensor.message(self.ranges, header(stamp, self.frame, make), make)
-
     def messages(self, stamp: float, make: Make = stand_in) -> list[tuple[str, Any]]:
         """The topics and messages that it sends: a depth image has its `CameraInfo` before it."""
-        sent = [(self.topic, self.message(stamp, make))]
+        head = header(stamp, self.frame, make)
+        sent = [(self.topic, self.sensor.message(self.ranges, head, make))]
         if isinstance(self.sensor, SimulatedImageCamera):
-            sent.insert(0, (info_topic(self.topic), self.sensor.info(sent[0][1].header, make)))
+            sent.insert(0, (info_topic(self.topic), self.sensor.info(head, make)))
         return sent
 
 
@@ -138,6 +136,7 @@ def header(stamp: float, frame: str, make: Make = stand_in) -> Any:
 
 
 def pose_message(pose: Pose, make: Make = stand_in) -> Any:
+    """A `Pose` message. The square root halves the heading, as a quaternion needs."""
     place, half = complex(pose.position), cmath.sqrt(pose.facing / abs(pose.facing))
     position = make("Point", x=place.real, y=place.imag, z=0.0)
     return make("Pose", position=position, orientation=make("Quaternion", x=0.0, y=0.0, z=half.imag, w=half.real))

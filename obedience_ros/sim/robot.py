@@ -121,13 +121,19 @@ class SimulatedRobot:
             edges(one.corners for one in world.all("table") if (one.bottom > knees) == is_high)
             for is_high in (False, True)
         )
-        solid, self._overhangs, self.dip = np.concatenate([world.walls, low]), NearbyWalls(high, body.reach), 0.0
+        self._solid = NearbyWalls(np.concatenate([world.walls, low]), body.reach)
+        self._overhangs = NearbyWalls(high, body.reach)
+        """The table tops that only the upper body can hit."""
         inset = 2 * _OVERHANG * body.width
         pits = (replace(pit, length=pit.length - inset, width=pit.width - inset) for pit in world.all("drop"))
-        self._solid, self._pits = NearbyWalls(solid, body.reach), NearbyWalls(edges(pit.corners for pit in pits), 10)
+        self._pits = NearbyWalls(edges(pit.corners for pit in pits), 10)
         self._ramps = world.all("ramp")
         self._delay, self._sent = command_delay, deque([(-math.inf, STILL)])
+        """Each command, with the time at which it reaches the wheels. The first is the one in force."""
         self._since_contact = math.inf
+        """The metres that it has moved since its last contact."""
+        self.dip = 0.0
+        """The radians by which braking has pitched it forwards."""
 
     @property
     def touching(self) -> bool:
@@ -175,22 +181,23 @@ class SimulatedRobot:
         if not (any(self.velocity) or any(before)):
             return
         pose = self.pose.after(before.midway_to(self.velocity), seconds)
-        if contact := self._contact(pose):
+        if kind := self._obstacle(pose):
             if self._since_contact > 0.2 * self.body.size:
-                self.contacts.append(contact)
+                self.contacts.append(Contact(kind, self.pose.position, self.time))
             self.velocity, self._since_contact = STILL, 0.0
         else:
             self.pose = pose
             self._since_contact += self.velocity.pace(self.body.reach) * seconds
 
-    def _contact(self, pose: Pose) -> Contact | None:
+    def _obstacle(self, pose: Pose) -> Literal["obstacle", "person", "drop"] | None:
+        """What a move to this pose would run into."""
         if self.body.touches(self._solid.seen_from(pose)) or self.body.upper.touches(self._overhangs.seen_from(pose)):
-            return Contact("obstacle", self.pose.position, self.time)
+            return "obstacle"
         if self.body.touches(self._pits.seen_from(pose)):
-            return Contact("drop", self.pose.position, self.time)
+            return "drop"
         for walker in self.walkers:
             if (gap := self._gap(pose, walker.position)) < RADIUS and gap < self._gap(self.pose, walker.position):
-                return Contact("person", self.pose.position, self.time)
+                return "person"
         return None
 
     def _gap(self, pose: Pose, position: complex) -> float:

@@ -27,6 +27,7 @@ from obedience_ros.teleop.sensing.geometry import as_rows
 from obedience_ros.teleop.sensing.sensors import SensorSettings
 
 _MAX_STALL = 0.25
+"""The most seconds by which the world moves on at once."""
 _MAX_SCENE_WALLS = 20_000
 _SCENE_CELLS = 700
 """A map is sent with at most twice this many cells along each side."""
@@ -146,6 +147,7 @@ class Simulation:
 
 
 def _xy(points: Any) -> Any:
+    """Complex points as lists of x and y, to the millimetre."""
     return as_rows(points).round(3).tolist()
 
 

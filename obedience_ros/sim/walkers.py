@@ -17,10 +17,13 @@ from obedience_ros.teleop.base.kinematics import Pose, approach
 RADIUS = 0.22
 """Of the body above the legs, in metres."""
 HIPS, HEAD = 0.8, 1.7
+"""Metres above the floor."""
 MAX_WALKERS = 100
 _ACCEL, _STRIDE, _PAUSE = 1.5, 1.3, 0.6
+"""A walker's m/s², the metres of two steps, and the seconds for which they stand before they turn back."""
 _LEG, _TORSO = (edges([Shape(0j, size, size, round=True).corners]) for size in (0.12, 2 * RADIUS))
 _SAMPLES = np.arange(0, 5, 0.05)
+"""The metres from the route at which a lane is tested for room."""
 _TRIES = 50
 _ELBOW_ROOM = 0.25
 """Metres that a companion leaves between their body and the robot's side."""
@@ -29,6 +32,7 @@ _BYSTANDER_ROOM = (0.1, 0.4)
 ANTICIPATION = 0.4
 """A companion heads for where their place will be in so many seconds."""
 _SWERVES = np.exp(1j * np.radians([0, 45, -45, 85, -85]))
+"""The turns that a companion tries, in this order, to get round what is in their way."""
 
 
 @dataclass(frozen=True)

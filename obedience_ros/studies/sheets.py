@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -70,6 +71,17 @@ class Sheet:
             cause = "whose mark could be a decimal point or for thousands: pass --decimal . or --decimal ,"
             raise self.fault(text.count(_END, 0, doubtful.start()), index, cause)
         return "." if "." in text else ","
+
+
+@contextmanager
+def open_sheet(path: Path, required: Sequence[str]) -> Iterator[Sheet]:
+    """Give what `read_sheet` does. Any `InputError`, here or in the block, gains the file's name."""
+    try:
+        yield read_sheet(path, required)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text: save it as CSV UTF-8") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> Sheet:

@@ -21,7 +21,7 @@ EXACT = ScanSettings(range_noise=0)
 def messages(shape, sensors=FULL, lanes=()):
     world = World.of([shape], 0.1)
     robot = SimulatedRobot(world, BODY, Pose(), lanes=lanes)
-    return {one.topic: one.message(1.0) for one in Rig(world, BODY, sensors, EXACT).poll(robot)}
+    return dict(sent for one in Rig(world, BODY, sensors, EXACT).poll(robot) for sent in one.messages(1.0))
 
 
 def cloud(heard, pose=FULL.cloud_pose):

@@ -17,7 +17,7 @@ from obedience_ros.control.transforms import pose_from_angles
 
 DELAYS = np.arange(-0.3, 1.0, 0.01)
 MIN_PAIRS, MAX_PAIRS = 20, 1000
-ENOUGH = 1.0
+MIN_TRAVEL = 1.0
 """The metres, and the radians, that the robot must cover for the gains to count."""
 
 
@@ -51,7 +51,7 @@ class Alignment(NamedTuple):
         A frame at the place p on the robot, turned by θ, moves by (distance + i·angle·p)·exp(-iθ). It turns against
         the robot if it is upside down.
         """
-        if self.covered.min() < ENOUGH or abs(self.gains[2, 1]) < 0.2:
+        if self.covered.min() < MIN_TRAVEL or abs(self.gains[2, 1]) < 0.2:
             return None
         upright = self.gains[2, 1] > 0
         ahead, swing = self.gains[0] + 1j * self.gains[1] * (1 if upright else -1)

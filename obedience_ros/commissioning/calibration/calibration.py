@@ -74,6 +74,7 @@ def calibrate(
 def _measure_drive(
     result: Calibration, bag: Bag, topics: tuple[str, str | None], lidars: list[Mount], ceilings: Mapping[str, float]
 ) -> None:
+    """Add the braking, the delays and the lidars' poses. `topics` are those of the commands and of any odometry."""
     commands, odometry = topics
     clock = Clock(*(Clock.read(bag, odometry, ODOMETRY) if odometry else Clock.read(bag, lidars[0].topic, SCANS)))
     if clock.pace != 1:

@@ -19,9 +19,10 @@ FRAMES = 60
 """So many frames are fitted, evenly spread over the bag."""
 ON_PLANE = 0.03
 """The floor is the plane that has the most points within so many metres."""
-MAX_TURN, AGREE = math.radians(15), math.radians(1.5)
-"""A plane that is farther than the first from the expected floor is something else. Most frames must agree to the
-second."""
+MAX_TURN = math.radians(15)
+"""A plane that is tilted farther than this from the expected floor is something else."""
+AGREE = math.radians(1.5)
+"""Most frames must give the same tilt to within this."""
 NOISE_AT = 2.0
 """The range, in metres, at which the noise is given."""
 

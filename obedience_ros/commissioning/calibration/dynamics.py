@@ -22,9 +22,9 @@ MAX_BRAKING_ERROR, MAX_TIME_ERROR, MAX_MISFIT = 0.25, 0.06, 0.5
 """A fit that is worse than these gives no setting."""
 PRECISE = 0.04
 """The scans' braking is used if its error is under this share, even if the odometry's is smaller."""
-SAME = 0.1
+TOLERANCE = 0.1
 """The share by which two measures of one thing may differ, besides their errors."""
-AT_ONCE = 0.04
+INSTANT = 0.04
 """No motor answers within so many seconds."""
 
 Fits = dict[str, Response]
@@ -59,7 +59,7 @@ def measure_dynamics(result: Calibration, tracks: Mapping[str, ScanTrack], ceili
     for word, fit in by_scans.items():
         if word not in by_odometry:
             result.add(f"{word}_gain", fit.gain, fit.gain)
-        if abs(fit.gain - 1) > SAME:
+        if abs(fit.gain - 1) > TOLERANCE:
             result.notes.append(f"The base's {word} is {fit.gain:.2f} times its command: correct its driver's scale.")
     _set_reaction_time(result, (by_odometry if result.latencies else {}) or by_scans or by_odometry)
     _set_scan_latency(result, tracks)
@@ -78,7 +78,7 @@ def _fit_odometry(result: Calibration, tracks: Mapping[str, ScanTrack], by_scans
     measures = False
     for word, told, done in zip(AXES, result.motion["commands"], odometry, strict=True):
         # A simulated base may really answer at once, and then the scans show that too.
-        instant = word in by_scans and by_scans[word].reaction_time < AT_ONCE
+        instant = word in by_scans and by_scans[word].reaction_time < INSTANT
         if _echoes(told, done, None if instant else fits.get(word)):
             result.notes.append(f"The odometry's {word} only repeats the commands, so it was not used.")
             result.odometry_misleads = True
@@ -88,12 +88,12 @@ def _fit_odometry(result: Calibration, tracks: Mapping[str, ScanTrack], by_scans
     for word in [word for word in fits if word in by_scans]:
         wheels, scans = fits[word], by_scans[word]
         scale, error = wheels.gain / scans.gain, math.hypot(wheels.braking_error, scans.braking_error)
-        if math.log(ratio := wheels.braking / scale / scans.braking) > SAME + 2 * error:
+        if math.log(ratio := wheels.braking / scale / scans.braking) > TOLERANCE + 2 * error:
             why = f"whose {word} falls {ratio:.1f} times as fast: it is open-loop, or the wheels skid"
             result.notes.append(f"The scans disagree with the odometry, {why}. It was not used.")
             result.odometry_misleads = True
             return {}
-        if abs(scale - 1) > SAME:
+        if abs(scale - 1) > TOLERANCE:
             result.notes.append(f"The odometry's {word} is {scale:.2f} times the scans': correct its driver's scale.")
         fits[word] = wheels.divided_by(scale)
     alignments = {topic: align(track, *odometry) for topic, track in tracks.items() if measures}
@@ -111,7 +111,7 @@ def _echoes(commands: Series, measured: Series, fit: Response | None) -> bool:
         return False
     smooth = np.median(np.abs(np.diff(moving, 2))) < 1e-4 * np.abs(moving).max()
     copied = np.isin(measured.values.round(5), commands.values.round(5)).mean() > 0.995
-    return bool(copied or (smooth and fit and fit.reaction_time < AT_ONCE))
+    return bool(copied or (smooth and fit and fit.reaction_time < INSTANT))
 
 
 def _set_braking(result: Calibration, word: str, ceiling: float) -> None:

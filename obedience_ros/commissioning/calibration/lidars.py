@@ -35,7 +35,7 @@ def measure_lidars(result: Calibration, bag: Bag, mounts: Sequence[Mount], clock
         if not tracks:
             correction = _against_commands(result, mount, track)
             result.sensors[mount.topic] = mount.found_at(pose, track.noise)
-        elif (correction := _against(next(iter(tracks.values())), track)) is None:
+        elif (correction := _against_first(next(iter(tracks.values())), track)) is None:
             result.notes.append(f"No pose for {mount.topic}: drive straight, and turn on the spot, for longer")
         else:
             result.sensors[mount.topic] = mount.found_at(correction @ pose, track.noise)
@@ -55,7 +55,7 @@ def _against_commands(result: Calibration, mount: Mount, track: ScanTrack) -> np
     return correction
 
 
-def _against(first: ScanTrack, other: ScanTrack) -> np.ndarray | None:
+def _against_first(first: ScanTrack, other: ScanTrack) -> np.ndarray | None:
     """The correction that makes another lidar's track agree with the first's, sideways drift and all."""
     own, theirs = (align(track, *first.velocity()).correction() for track in (first, other))
     return None if own is None or theirs is None else np.linalg.inv(own) @ theirs

@@ -12,7 +12,7 @@ from obedience_ros.records.replay.topics import ODOMETRY, ORDERS
 from obedience_ros.teleop.base.kinematics import read_twist
 from obedience_ros.teleop.sensing.stamps import LATEST
 
-ABSURD = 100.0
+MAX_VELOCITY = 100.0
 """No command or odometry that works has this speed or turn rate."""
 
 
@@ -108,7 +108,7 @@ def read_odometry(bag: Bag, topic: str, clock: Clock, notes: list[str]) -> tuple
 def _columns(rows: Sequence[tuple[float, ...]], topic: str) -> np.ndarray:
     """The columns of the rows that are finite, with a believable speed and turn."""
     table = np.array(rows, float).reshape(len(rows), -1 if rows else 3)
-    table = table[np.isfinite(table).all(axis=1) & (np.abs(table[:, 1:3]) < ABSURD).all(axis=1)]
+    table = table[np.isfinite(table).all(axis=1) & (np.abs(table[:, 1:3]) < MAX_VELOCITY).all(axis=1)]
     if len(table) < 2:
         raise InputError(f"{topic} has too few usable messages")
     return table.T
@@ -123,5 +123,6 @@ def _pace(arrivals: np.ndarray, stamps: np.ndarray) -> float:
 
 
 def _contradicts(by_pose: np.ndarray, twist: np.ndarray) -> bool:
+    """Whether the twist is near zero, or has the wrong sign, while the pose moves."""
     moving = np.abs(by_pose) > max(0.5 * np.percentile(np.abs(by_pose), 90), 0.05)
     return bool(moving.sum() > 10 and np.median(twist[moving] / by_pose[moving]) < 0.3)

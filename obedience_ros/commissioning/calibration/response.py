@@ -13,6 +13,7 @@ from scipy.optimize import least_squares
 from obedience_ros.commissioning.calibration.windows import Series, Windows
 
 MAX_DELAY, NUDGE = 1.5, 0.01
+"""The longest delay or lag, in seconds; and the step of a finite difference, as a share of each number's scale."""
 EARLY = 0.15
 """The delay may seem negative by so many seconds, as with early stamps. A bound at zero would inflate the braking."""
 STARTS = ((False, 0.15), (False, 0.02), (True, 0.1))
@@ -87,7 +88,10 @@ def fit_response(commands: Series, measured: Series, span: float = 0.0) -> Respo
 
 
 def _fit(windows: Windows, lag: float) -> tuple[float, Response]:
-    """From one start: the cost, and the fit."""
+    """The cost and the fit, by robust least squares from one starting lag.
+
+    Neighbouring errors are correlated, so their variance is inflated by (1 + ρ) / (1 − ρ) for the standard errors.
+    """
     top = max(float(np.percentile(np.abs(windows.values), 98)), 1e-3)
     scale = max(1.5 * float(np.median(np.abs(np.diff(windows.values, 2)))) / math.sqrt(6), 0.02 * top)
     bounds = ([-EARLY, 1e-3, -6, -6, 0.2, 0, 0], [MAX_DELAY, MAX_DELAY, 8, 8, 5, 9 * top, 9 * top])
@@ -121,6 +125,7 @@ def _fit(windows: Windows, lag: float) -> tuple[float, Response]:
 
 
 def _best_guess(windows: Windows, top: float, lag: float) -> np.ndarray:
+    """The best of a coarse grid of delays and rates, for a base whose top speed is `top`."""
     rates = np.log(top / np.array([0.15, 0.4, 1.0, 2.5]))
     models = [(delay, lag, rate, rate, 1, 1.1 * top, 1.1 * top) for delay in (0.02, 0.15, 0.3, 0.6) for rate in rates]
     return np.array(models[np.abs(windows.errors(np.array(models))).sum(axis=1).argmin()])

@@ -14,17 +14,17 @@ from obedience_ros.records.bag import Bag
 from obedience_ros.records.replay.topics import SCANS
 from obedience_ros.teleop.sensing.geometry import as_rows
 
-SHORTEST, LONGEST = 0.08, 0.6
+MIN_INTERVAL, MAX_INTERVAL = 0.08, 0.6
 """The seconds that may lie between the two scans of a pair."""
 CELL, MIN_POINTS, MAX_POINTS = 0.05, 30, 400
 """A scan is thinned to one point in each cell of so many metres, so that its normals rest on more than its noise."""
-FLOOR = 0.002
+LEAST_ERROR = 0.002
 """The least standard error of a match, in metres and radians."""
 LEAST_SHARE = 0.015
 """The share of the surfaces that must face each way. A bare corridor has less, and looks the same all along."""
 SPIKE = 0.3
 """A match is false if its speed is so many m/s from the median of its neighbours'."""
-OWN = 1.2
+OWN_RANGE = 1.2
 """A beam that always ends at the same range, under so many metres, has hit the robot or its rider."""
 
 
@@ -70,9 +70,9 @@ def track_scans(bag: Bag, topic: str, pose: np.ndarray, clock: Clock) -> ScanTra
     times, age = clock.date(*clock.read(bag, topic, SCANS))
     rows, before, then, guess = [], np.empty(0, complex), -np.inf, np.zeros(3)
     for time, points in zip(times, _scan_points(bag, topic, pose, len(times)), strict=True):
-        if time - then < SHORTEST:
+        if time - then < MIN_INTERVAL:
             continue
-        if time - then < LONGEST and min(len(before), len(points)) >= MIN_POINTS:
+        if time - then < MAX_INTERVAL and min(len(before), len(points)) >= MIN_POINTS:
             found = match(before, points, guess) or match(before, points, _best_turn(before, points))
             guess = found.pose if found else np.zeros(3)
             if found:
@@ -120,7 +120,7 @@ def match(old: np.ndarray, new: np.ndarray, guess: np.ndarray) -> Match | None:
     if weights.mean() < 0.25 or np.linalg.eigvalsh(information[:2, :2])[0] < LEAST_SHARE * weights.sum():
         return None
     variance = np.average(errors**2, weights=weights)
-    return Match(pose, np.sqrt(np.linalg.inv(information).diagonal() * variance + FLOOR**2), variance**0.5)
+    return Match(pose, np.sqrt(np.linalg.inv(information).diagonal() * variance + LEAST_ERROR**2), variance**0.5)
 
 
 def _best_turn(old: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -133,9 +133,9 @@ def _best_turn(old: np.ndarray, new: np.ndarray) -> np.ndarray:
 def _scan_points(bag: Bag, topic: str, pose: np.ndarray, count: int) -> Iterator[np.ndarray]:
     """Each scan's returns from the world, as complex points in the base frame."""
     some = [scan.ranges for _, _, scan in islice(bag.messages([topic], SCANS), 0, None, 1 + count // 100)]
-    usual = [np.nan_to_num(ranges).clip(0, 2 * OWN) for ranges in some if len(ranges) == len(some[0])]
+    usual = [np.nan_to_num(ranges).clip(0, 2 * OWN_RANGE) for ranges in some if len(ranges) == len(some[0])]
     nearest, farthest = np.percentile(usual or [[]], (10, 90), axis=0)
-    own = np.flatnonzero((farthest < OWN) & (farthest - nearest < CELL))
+    own = np.flatnonzero((farthest < OWN_RANGE) & (farthest - nearest < CELL))
     for _, _, scan in bag.messages([topic], SCANS):
         ranges = np.asarray(scan.ranges, float)
         beams = np.setdiff1d(np.flatnonzero((ranges > max(scan.range_min, CELL)) & (ranges < scan.range_max)), own)

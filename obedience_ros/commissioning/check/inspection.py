@@ -87,6 +87,8 @@ def inspect(namespace: str, sources: Sequence[str], seconds: float, timeout: flo
 
 
 class _Inspector:
+    """Hears our running nodes, and keeps the assistant's `snapshot` of its settings and the switch's `status`."""
+
     def __init__(self, node: Node, timeout: float) -> None:
         self._node, self._loop, self._timeout, self._started = node, Loop(node), timeout, time.monotonic()
         self.snapshot: dict[str, Any] | None = None
@@ -136,21 +138,24 @@ class _Inspector:
 
     def check(self, setup: Setup, seconds: float) -> Inspection:
         """Listen for so many seconds. An arm has no sensors of ours to listen to."""
-        report, offset = Inspection([]), None
         if self._count("reacher") and not self._count("assistant"):
             self._spin(lambda: self._health, self._timeout)
-        else:
-            listener = SensorListener(self._node, setup, self._transforms)
-            found, survey = listener.listen(self._spin, self._timeout, seconds), listener.survey
-            file = None if setup.has_size else first_file(self._node, setup, survey.unplaced())
-            report, offset = (
-                Inspection(found, file, listener.record_command(), survey.coverage),
-                survey.odometry_offset(),
-            )
-        found = report.findings + switch_findings(self._node, setup, self.status, offset)
-        found += [*self._assistant_findings(setup), *self._own_words(" ".join(one.message for one in found))]
+            return Inspection(self._with_nodes([], setup, None))
+        listener = SensorListener(self._node, setup, self._transforms)
+        found = listener.listen(self._spin, self._timeout, seconds)
+        return Inspection(
+            findings=self._with_nodes(found, setup, listener.survey.odometry_offset()),
+            parameters=None if setup.has_size else first_file(self._node, setup, listener.survey.unplaced()),
+            record=listener.record_command(),
+            coverage=listener.survey.coverage,
+        )
+
+    def _with_nodes(self, found: list[Health], setup: Setup, offset: float | None) -> list[Health]:
+        """These findings, and then those about our own nodes, each once. `offset` is as for `switch_findings`."""
+        found = found + switch_findings(self._node, setup, self.status, offset)
+        found += [*self._assistant_findings(setup), *self._diagnostics(" ".join(one.message for one in found))]
         found += [Health(ERROR, f"{name} is in the graph, but is silent") for name in self._silent()]
-        return report._replace(findings=list({one.message: one for one in found}.values()))
+        return list({one.message: one for one in found}.values())
 
     def _assistant_findings(self, setup: Setup) -> list[Health]:
         if not self.snapshot:
@@ -162,8 +167,8 @@ class _Inspector:
             found.append(Health(ERROR, "two assistants run, with one profile and one output: end one of them"))
         return found
 
-    def _own_words(self, said: str) -> Iterator[Health]:
-        """What the assistant or the reacher says of itself, and has not been `said`. A reacher in doubt just obeys."""
+    def _diagnostics(self, said: str) -> Iterator[Health]:
+        """The assistant's or the reacher's own complaints, other than those that have already been `said`."""
         for name, health in self._health.items():
             for part in health.message.split("; ") if health.level != bytes([OK]) else ():
                 if part not in said:

@@ -49,14 +49,17 @@ class SensorListener:
         """
         listener, node = Listener(self._node, self._hear), self._node
 
-        def all_heard() -> bool:
+        def poll() -> None:
             listener.look(*self._names, *offered(node, SCAN))
             self._place()
             self.survey.sample(self._now())
-            return all(self.survey.counts[name] or not node.count_publishers(one) for one, name in self._names.items())
+
+        def all_heard() -> bool:
+            poll()
+            return all(self.survey.frames[name] or not node.count_publishers(one) for one, name in self._names.items())
 
         spin(all_heard, timeout)
-        spin(lambda: all_heard() and False, seconds)
+        spin(poll, seconds)
         listener.close()
         found = [*self.survey.findings(self._now()), *self._unused()]
         for name, kind in self.survey.sensors.topics.items():
@@ -83,6 +86,7 @@ class SensorListener:
         self.survey.hear(self._now(), name, kind, message, clock)
 
     def _place(self) -> None:
+        """Give the sensors the transforms that have come since the last call."""
         with suppress(InputError):  # A sensor that a bad transform leaves unplaced is named.
             if self._placed < len(self._static):
                 self._placed = len(self._static)
@@ -91,14 +95,16 @@ class SensorListener:
                 self.survey.sensors.place(message.transforms, static=False)
 
     def _unused(self) -> Iterator[Health]:
-        """An unused topic is often another form of a used one. A lidar in another frame that sees things is not."""
+        """Name each sensor topic that the settings do not list.
+
+        It is no warning if a topic of its kind is listed, since it is then often the same sensor's, unfiltered. A
+        lidar in a frame of its own that sees the world is another sensor, and so is always a warning.
+        """
         used_frames = {frame for frames in self.survey.frames.values() for frame in frames}
         cameras = any(self._setup.robot.sensors.cloud_topics + self._setup.robot.sensors.depth_topics)
         for message in dict.fromkeys(kind.message for kind in SensorSettings.kinds()):
-            kinds, topics = (
-                [kind for kind in SensorSettings.kinds() if kind.message == message],
-                offered(self._node, message),
-            )
+            kinds = [kind for kind in SensorSettings.kinds() if kind.message == message]
+            topics = offered(self._node, message)
             covered = bool({*topics} & self._names.keys()) or (cameras and kinds[0].name in CAMERAS)
             for topic in [topic for topic in topics if topic not in self._names]:
                 scan = self._unused_scans.get(topic)

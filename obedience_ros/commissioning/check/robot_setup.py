@@ -22,6 +22,8 @@ NO_SIZE = 0.01
 
 @dataclass(frozen=True)
 class Setup:
+    """The assistant's and the switch's settings, and where their topics are."""
+
     robot: Robot
     switch: SwitchSettings
     topics: Mapping[str, str]
@@ -32,6 +34,7 @@ class Setup:
         return self.robot.assistant.radius != NO_SIZE
 
     def topic(self, node: Node, name: str) -> str:
+        """The full name of one of our topics, such as `cmd_vel`."""
         return str(node.resolve_topic_name(self.topics.get(name, name)))
 
 
@@ -93,10 +96,15 @@ def first_file(node: Node, setup: Setup, unplaced: Sequence[str]) -> str:
         unplaced: The sensors that TF does not place.
     """
     sensors, defaults = setup.robot.sensors, setup.robot.assistant
-    lines = ["# A first parameter file. Measure the robot, with its rider, and give one of the first two lines."]
-    lines += ["/**/assistant:", "  ros__parameters:", "    # radius: 0.3"]
-    lines += ['    # footprint: "[[0.35, 0.25], [-0.25, 0.25], [-0.25, -0.25], [0.35, -0.25]]"']
-    lines += [f"    {name}: {getattr(defaults, name)}" for name in ("max_speed", "max_turn")]
+    limits = [f"    {name}: {getattr(defaults, name)}" for name in ("max_speed", "max_turn")]
+    lines = [
+        "# A first parameter file. Measure the robot, with its rider, and give one of the first two lines.",
+        "/**/assistant:",
+        "  ros__parameters:",
+        "    # radius: 0.3",
+        '    # footprint: "[[0.35, 0.25], [-0.25, 0.25], [-0.25, -0.25], [0.35, -0.25]]"',
+        *limits,
+    ]
     if offered(node, CLOUD) or offered(node, IMAGE):
         lines.append(f"    height: {defaults.height}  # The top of the robot and its rider, for a camera.")
     for kind in SensorSettings.kinds():
@@ -107,8 +115,7 @@ def first_file(node: Node, setup: Setup, unplaced: Sequence[str]) -> str:
             lines.append(f"    # {kind.topics}: {topics}")
         if {*listed} & {*unplaced}:
             lines.append(f"    # {kind.poses}: {[0.0] * 6 * len(listed)}  # x, y, z, roll, pitch, yaw: TF does not say")
-    lines += ["", "/**/off_switch:", "  ros__parameters:"]
-    lines += [f"    {name}: {getattr(defaults, name)}" for name in ("max_speed", "max_turn")]
+    lines += ["", "/**/off_switch:", "  ros__parameters:", *limits]
     if setup.topics:
         lines += ["", "/**/robot_launch:", "  ros__parameters:"]
         lines += [f"    {name}_topic: {topic}" for name, topic in setup.topics.items()]

@@ -38,6 +38,7 @@ class SensorSurvey:
 
     Attributes:
         topics: The full name of each of those.
+        frames: Each `frame_id` that has been heard on each of those.
         coverage: Set by `findings`, if the robot's size is known.
     """
 
@@ -45,7 +46,7 @@ class SensorSurvey:
         self.sensors = Assistant(**asdict(setup.robot.assistant), **asdict(setup.robot.sensors)).sensors
         self._setup, self.topics = setup, {name: resolve(name) for name in self.sensors.topics}
         self.coverage: Coverage | None = None
-        self.counts, self.frames = Counter[str](), defaultdict[str, set[str]](set)
+        self.frames = defaultdict[str, set[str]](set)
         self._kept = defaultdict[str, deque[tuple[float, Any]]](lambda: deque(maxlen=KEPT))
         self._arrivals = defaultdict[tuple[str, str], list[tuple[float, float]]](list)
         self._problems: deque[dict[str, str]] = deque(maxlen=5)
@@ -61,7 +62,6 @@ class SensorSurvey:
             clock: Its arrival on the ROS clock.
         """
         if kind == self.sensors.topics[name]:
-            self.counts[name] += 1
             self.frames[name].add(frame := frame_name(message.header.frame_id))
             for sensor in {(name, frame), (name, "")}:
                 self._arrivals[sensor].append((time, clock - stamp_of(message) / 1e9))
@@ -76,6 +76,7 @@ class SensorSurvey:
         self._problems.append(self.sensors.problems(time))
 
     def findings(self, time: float) -> Iterator[Health]:
+        """What is right and wrong with each sensor, and then with their view as a whole."""
         rows = [self._timed(row) for row in self.sensors.status(time)]
         counted = Counter(name for one in self._problems for name in one)
         problems = {
@@ -116,10 +117,8 @@ class SensorSurvey:
         for row in rows:
             if not (mounting := self.sensors.mounting(row.topic, row.frame)):
                 continue
-            floor, late = (
-                mounting.floor or 0.0,
-                1 / (row.rate or 1) + max(row.delay or 0, self.sensors.settings.scan_latency or 0),
-            )
+            floor = mounting.floor or 0.0
+            late = 1 / (row.rate or 1) + max(row.delay or 0, self.sensors.settings.scan_latency or 0)
             if row.kind in CAMERAS:
                 views.append(View.of(self._kept[row.topic][-1][1], mounting))
             elif lookout := self.sensors.perception.sources[row.topic, row.frame].reading.lookout:
@@ -173,6 +172,7 @@ class SensorSurvey:
         yield from beam_findings(scans, row, self.sensors, self._setup.has_size)
 
     def _view(self, rows: list[SensorStatus]) -> Iterator[str]:
+        """Warn of bearings that no sensor sees, and of returns so near that they may be the robot's own."""
         bearings, seen = np.radians(np.arange(-179.5, 180)), np.zeros(360, bool)
         for row in rows:
             low, high = np.reshape(row.blind_sectors, (-1, 2)).T[..., None]

@@ -16,12 +16,22 @@ _QUANTITY = re.compile(r'(?!")\W*\d|[-+]?inf(inity)?$|#', re.IGNORECASE)  # Such
 
 
 class OrderSheet:
-    """A sheet whose rows have been grouped: those listed in `by_round` form rounds of `sizes`, from `starts`."""
+    """A sheet whose rows, which may be in any order, have been grouped into rounds.
+
+    Attributes:
+        by_round: The sheet's rows, sorted by round.
+        sizes: The number of rows in each round.
+        starts: Where each round starts in `by_round`.
+        firsts: The sheet's first row of each round.
+        orders: The place of each round's order among its rows.
+        features: The name of each feature, by its column's index.
+    """
 
     def __init__(self, sheet: Sheet, decimal: str | None) -> None:
         self.sheet, self._decimal, rounds = sheet, decimal, _rounds(sheet)
         self.by_round, self.sizes = np.argsort(rounds, kind="stable"), np.bincount(rounds)
         self.starts = np.cumsum(self.sizes) - self.sizes
+        self.firsts = self.by_round[self.starts]
         self.orders = np.flatnonzero(_ordered(sheet, rounds)[self.by_round]) - self.starts
         _refuse_repeats(sheet, rounds)
         self.by_node = "round.version" in sheet.names
@@ -30,6 +40,11 @@ class OrderSheet:
             raise InputError(f"its round.version is above {VERSION}, the latest that this release reads")
         known = {*KEYS, *(f"round.{fact}" for fact in FACTS)}
         self.features = {index: read_cell(name) for index, name in enumerate(sheet.names) if name and name not in known}
+
+    def texts(self, name: str, rows: Array) -> list[str]:
+        """The text of some rows, in the column of this name."""
+        cells = self.sheet.cells(self.sheet.names.index(name))
+        return [read_cell(cells[row].strip()) for row in rows]
 
     def varies(self, values: Array) -> bool:
         """Whether any round has two of these values, which are in the order of `by_round`."""

@@ -12,11 +12,12 @@ import numpy as np
 from obedience_ros.errors import StorageError
 from obedience_ros.policy import PolicySettings
 from obedience_ros.profiles import read_profile
-from obedience_ros.studies.logs.table import open_log
+from obedience_ros.studies.logs.order_sheet import OrderSheet
+from obedience_ros.studies.sheets import open_sheet
 from obedience_ros.supervisor.messages import Order
 from obedience_ros.supervisor.operator_policy import MIGRATIONS, OperatorPolicy
 from obedience_ros.supervisor.prior import read_prior
-from obedience_ros.supervisor.study_log import FACTS, read_cell, starts_folder
+from obedience_ros.supervisor.study_log import FACTS, KEYS, starts_folder
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
@@ -47,15 +48,10 @@ class LogReplay:
 
 def read_rounds(path: Path, decimal: str | None = None) -> Iterator[LoggedRound]:
     """Each round as the supervisor would have read it. Raises InputError with the cause and the line."""
-    with open_log(path, decimal) as log:
-
-        def texts(name: str, rows: Any) -> list[str]:
-            cells = log.sheet.cells(log.sheet.names.index(name))
-            return [read_cell(cells[row].strip()) for row in rows]
-
-        firsts = log.by_round[log.starts]
-        labels, options = texts("round", firsts), texts("action", log.by_round)
-        facts = {fact: texts(f"round.{fact}", firsts) for fact in FACTS if f"round.{fact}" in log.sheet.names}
+    with open_sheet(path, KEYS) as sheet:
+        log = OrderSheet(sheet, decimal)
+        labels, options = log.texts("round", log.firsts), log.texts("action", log.by_round)
+        facts = {fact: log.texts(f"round.{fact}", log.firsts) for fact in FACTS if f"round.{fact}" in sheet.names}
         wanted = {name: index for index, name in log.features.items() if log.by_node or log.differs(index)}
         features = {name: log.column(wanted[name]) for name in sorted(wanted)}
     for number, (start, size, order) in enumerate(zip(log.starts, log.sizes, log.orders.tolist(), strict=True)):
@@ -100,6 +96,7 @@ def replay_log(rounds: Sequence[LoggedRound], policy: str | None = None, /, **se
 
 
 def _begin(start: Path | None, policy: str, changes: Mapping[str, Any]) -> OperatorPolicy:
+    """A policy with the profile and the settings in the file `start`, if there is one, and then these changes."""
     began, changes = (read_profile(start, MIGRATIONS) if start else None) or {}, dict(changes)
     prior = read_prior(changes.pop("prior_file")) if "prior_file" in changes else began.get("prior_weights")
     learner = OperatorPolicy(policy, PolicySettings.parse({**began.get("settings", {}), **changes}), prior)

@@ -1,7 +1,6 @@
 """A log of orders: a row for each option, with the columns round, action and ordered, and then features."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,9 +9,9 @@ import numpy as np
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
 from obedience_ros.studies.logs.order_sheet import OrderSheet
-from obedience_ros.studies.sheets import MAX_COLUMNS, MAX_LABEL, read_sheet
+from obedience_ros.studies.sheets import MAX_COLUMNS, MAX_LABEL, open_sheet
 from obedience_ros.supervisor.features import MAX_CATEGORIES, category_name, fill_gaps
-from obedience_ros.supervisor.study_log import KEYS, read_cell
+from obedience_ros.supervisor.study_log import KEYS
 
 OPERATOR_COLUMNS = ("round.operator", "operator", "participant")
 
@@ -45,21 +44,11 @@ class Log:
         return replace(self, rows=rows, sizes=self.sizes[theirs], orders=self.orders[theirs], operators=())
 
 
-@contextmanager
-def open_log(path: Path | str, decimal: str | None = None) -> Iterator[OrderSheet]:
-    """Read a CSV file whose rows may be in any order. An InputError, here or in the block, gains the file's name."""
-    try:
-        yield OrderSheet(read_sheet(Path(path), KEYS), decimal)
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: the file is not UTF-8 text: save it as CSV UTF-8") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
 def read_log(path: Path | str, decimal: str | None = None) -> Log:
     """The features that can be learnt from, with gaps filled. Raises InputError with the cause and the line."""
-    with open_log(path, decimal) as log:
-        sheet, missing = log.sheet, dict[str, int]()
+    with open_sheet(Path(path), KEYS) as sheet:
+        log = OrderSheet(sheet, decimal)
+        missing: dict[str, int] = {}
         features: dict[str, Array] = {}
         nameless = [index for index, name in enumerate(sheet.names) if not name and "".join(sheet.cells(index)).strip()]
         left_out = {f"column {index + 1}": "has no name" for index in nameless}
@@ -78,10 +67,9 @@ def read_log(path: Path | str, decimal: str | None = None) -> Log:
 
 def _operators(log: OrderSheet) -> tuple[str, ...]:
     """Each round's operator, from the first of `OPERATOR_COLUMNS` that the log has and that is no feature."""
-    for index in (log.sheet.names.index(name) for name in OPERATOR_COLUMNS if name in log.sheet.names):
-        if not log.differs(index):
-            cells = log.sheet.cells(index)
-            return tuple(read_cell(cells[row].strip()) for row in log.by_round[log.starts])
+    for name in OPERATOR_COLUMNS:
+        if name in log.sheet.names and not log.differs(log.sheet.names.index(name)):
+            return tuple(log.texts(name, log.firsts))
     return ()
 
 

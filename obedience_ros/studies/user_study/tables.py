@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from obedience_ros import storage
-from obedience_ros.errors import InputError
-from obedience_ros.studies.sheets import Sheet, read_sheet
+from obedience_ros.studies.sheets import Sheet, open_sheet, read_sheet
 from obedience_ros.supervisor.study_log import read_cell, write_cell
 
 VERSION = 1
@@ -41,11 +40,8 @@ class TidyTable:
         """The rows, with NaN for an empty number, and each row's file and line under "place". Raises `InputError`."""
         if not (path := folder / self.name).exists():
             return []
-        try:
-            sheet = read_sheet(path, self.columns)
+        with open_sheet(path, self.columns) as sheet:
             columns = [self._column(sheet, name) for name in self.columns]
-        except (InputError, UnicodeError) as error:
-            raise InputError(f"{path}: {error}") from None
         places = (f"{path}: line {line}" for line in sheet.lines)
         return [dict(zip(("place", *self.columns), row, strict=True)) for row in zip(places, *columns, strict=True)]
 
