@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from hashlib import sha256
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -49,7 +49,8 @@ def file_stem(operator: str) -> str:
 
 def spare_path(path: Path) -> Path:
     """An unused name under which to set a file aside: its suffix is replaced by `.aside-1`, `.aside-2` and so on."""
-    return next(spare for number in count(1) if not os.path.lexists(spare := path.with_suffix(f".aside-{number}")))
+    spares = (path.with_suffix(f".aside-{number}") for number in count(1))
+    return next(filterfalse(os.path.lexists, spares))
 
 
 def read_profile(path: Path, migrations: Sequence[Migration] = ()) -> dict[str, Any] | None:

@@ -21,7 +21,7 @@ import math
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from enum import Enum
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -144,8 +144,10 @@ def _reader(kind: Any, closed: bool) -> Reader:
         return _choice_reader({member.value: member for member in kind})
     if is_dataclass(kind):
         return _object_reader(kind, closed)
+    if kind is float:
+        return _number
     if origin not in (Union, UnionType, dict, list, tuple):
-        return _number if kind is float else lambda value: _expect(kind, value) if kind in _NOUNS else value
+        return partial(_expect, kind) if kind in _NOUNS else lambda value: value
     parts = [_reader(part, closed) for part in arguments if part is not ...]
     if origin is dict:
         return lambda value: {parts[0](key): _at(key, parts[1], item) for key, item in _expect(dict, value).items()}

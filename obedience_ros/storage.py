@@ -79,7 +79,8 @@ def load(path: Path, kind: str, version: int, migrations: Sequence[Migration] = 
 def stamp(path: Path) -> tuple[int, ...] | None:
     """The file's inode, time and size, which change whenever it is replaced; None if there is no such file."""
     with suppress(OSError):
-        return (status := path.stat()).st_ino, status.st_mtime_ns, status.st_size
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
     return None
 
 

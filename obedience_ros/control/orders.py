@@ -27,6 +27,21 @@ class InputSettings(Settings):
     insist_latch: float = setting(0.0, "How long a press of `insist` lasts, for one switch.", unit="s", low=0, high=10)
     shadow: bool = setting(False, "Learn and report, but pass orders on unchanged. Can be set while running.")
 
+    @property
+    def max_delay(self) -> float:
+        """The seconds for which an order may be held up on its way, and still count."""
+        return min(self.order_timeout, 1.0)
+
+    @property
+    def lapse_reason(self) -> str:
+        """What the log says when a moving order was not renewed in time."""
+        if self.order_heartbeat:
+            return f"neither an order nor a beat on {self.order_heartbeat} (order_heartbeat) came in time"
+        return (
+            f"no order came within order_timeout ({self.order_timeout:g} s). "
+            "For a pad that publishes only on change, set order_heartbeat"
+        )
+
 
 @dataclass(frozen=True)
 class Request(Generic[Order]):

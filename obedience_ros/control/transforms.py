@@ -91,7 +91,9 @@ def _insert(samples: list[Link], link: Link) -> None:
     if samples and (link.parent != samples[-1].parent or link.stamp < samples[-1].stamp - HISTORY):
         samples.clear()
     index = bisect_left(samples, link.stamp, key=attrgetter("stamp"))
-    samples[index : index + (index < len(samples) and samples[index].stamp == link.stamp)] = [link]
+    if index < len(samples) and samples[index].stamp == link.stamp:
+        del samples[index]
+    samples.insert(index, link)
     if len(samples) > MAX_SAMPLES or (len(samples) > 2 and samples[1].stamp < samples[-1].stamp - HISTORY):
         del samples[0]
 

@@ -62,7 +62,7 @@ def approach(blocks: Sequence[Rounds], prior: Quadratic | None, tolerance: float
 
 
 def _from_sample(blocks: Sequence[Rounds], prior: Quadratic | None) -> tuple[Array, Array] | None:
-    """Weights and their covariance, as judged from a sample of a long history, if that determines them all."""
+    """Weights and their covariance, from a sample of a long history. None if it leaves a weight undetermined."""
     if len(blocks) <= _STRIDE // 2:
         return None
     sample = blocks[::_STRIDE]
@@ -71,8 +71,8 @@ def _from_sample(blocks: Sequence[Rounds], prior: Quadratic | None) -> tuple[Arr
         return None
     mode = find_mode(sample, approach(sample, prior, size / 10)[None], prior, size)
     covariance, variances = covariance_of(mode.curvature[0]), _at_zero(sample)[2] / rounds
-    blur = covariance.diagonal() * variances
-    if not ((blur > 0) & (blur < 1)).all():
+    uncertainty = covariance.diagonal() * variances
+    if not ((uncertainty > 0) & (uncertainty < 1)).all():
         return None
     return mode.weights[0], covariance * (rounds / count_rounds(blocks))
 

@@ -27,6 +27,15 @@ Numbers = Annotated[Any, lambda values: as_numbers(values, "the values")]
 """A field that `schema.read` turns into an array of finite floats."""
 
 
+def _not_negative(values: Array) -> Array:
+    if (values < 0).any():
+        raise ValueError("must not be negative")
+    return values
+
+
+Magnitudes = Annotated[Numbers, _not_negative]
+
+
 def as_round(table: Any, order: Any, n_features: int | None = None) -> tuple[Array, int]:
     """A checked table and order. Raises `InputError` if they do not fit.
 

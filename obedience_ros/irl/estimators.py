@@ -46,6 +46,11 @@ def fit(
 ) -> Estimate:
     """Estimate θ from orders given by Eq. 1.
 
+    If some θ explains every order perfectly, the likelihood has no maximum. The MLE then stops where all the other
+    options together have a chance of about exp(−25). It can also stop short if one feature's values span over nine
+    powers of ten. For a nearly rational person, "mean" runs Markov chains, which take seconds. It warns if they do not
+    mix, as happens from about 40 features.
+
     Args:
         features: An array of (rounds, options, features), or a list of tables of differing lengths, in any units.
         orders: The index of the ordered row in each round.

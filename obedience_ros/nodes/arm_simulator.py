@@ -22,12 +22,24 @@ from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.services import serve_trigger
 from obedience_ros.ros.twists import TwistInput, Velocity
+from obedience_ros.ros.wiring import refuse_other_robot
 from obedience_ros.schema import dumps
 from obedience_ros.settings import Settings, setting
 from obedience_ros.sim.arm_tasks import TASKS
 from obedience_ros.sim.arm_world import CAMERA, CLOUD_PERIOD, ArmWorld
 
 PERIOD = 0.05  # s
+OUTPUTS: dict[str, tuple[Any, Any]] = {
+    "tool_pose": (PoseStamped, 1),
+    "joint_states": (JointState, 1),
+    "points": (PointCloud2, 1),
+    "close_gripper": (Bool, 1),
+    "~/state": (String, 1),
+    "goals": (PoseArray, LATCHED),
+    "places": (PoseArray, LATCHED),
+    "holding": (Bool, LATCHED),
+}
+"""The type and the quality of service of each topic that it publishes."""
 _FIELDS = [PointField(name=name, offset=4 * at, datatype=PointField.FLOAT32, count=1) for at, name in enumerate("xyz")]
 
 
@@ -45,13 +57,7 @@ class ArmSimulator(Node):
         super().__init__("arm_simulator")
         live = {name: partial(self._choose, name) for name in ("task", "seed")}
         (self._chosen,) = declare(self, *SETTINGS, live=live)
-        topics = {"tool_pose": PoseStamped, "joint_states": JointState, "points": PointCloud2, "~/state": String}
-        topics["close_gripper"] = Bool
-        latched = {"goals": PoseArray, "places": PoseArray, "holding": Bool}
-        self._out = {
-            topic: self.create_publisher(kind, topic, LATCHED if topic in latched else 1)
-            for topic, kind in (topics | latched).items()
-        }
+        self._out = {topic: self.create_publisher(kind, topic, qos) for topic, (kind, qos) in OUTPUTS.items()}
         self._run, self._mode, self._time, self._rng = -1, "", time.monotonic(), np.random.default_rng(0)
         self._travel = np.zeros(6)
         self._reset()
@@ -95,8 +101,7 @@ class ArmSimulator(Node):
         self._mode = mode.data
 
     def _tick(self) -> None:
-        if self.count_publishers(topic := self._out["joint_states"].topic_name) > 1:
-            raise SystemExit(f"error: another robot publishes {topic}, and would be driven too: change ROS_DOMAIN_ID")
+        refuse_other_robot(self, self._out["joint_states"].topic_name)
         self._advance()
         world, header = self._world, self._header()
         self._out["tool_pose"].publish(PoseStamped(header=header, pose=pose_message(world.tool)))

@@ -171,10 +171,12 @@ class ConsoleNode(Node):
         return controller, blinded_frame
 
     def _subscribe(self, topics: dict[str, Any]) -> list[Any]:
-        def receiver(topic: str) -> Callable[[String], None]:
-            return lambda message: self._state.receive(topic, message.data, time.monotonic())
+        return [
+            self.create_subscription(String, topic, partial(self._hear, topic), qos) for topic, qos in topics.items()
+        ]
 
-        return [self.create_subscription(String, topic, receiver(topic), qos) for topic, qos in topics.items()]
+    def _hear(self, topic: str, message: String) -> None:
+        self._state.receive(topic, message.data, time.monotonic())
 
     def _follow_pages(self) -> None:
         if self._controller.pages and not self._watched:
@@ -194,8 +196,9 @@ class ConsoleNode(Node):
 
 
 def _address(host: str, port: int) -> str:
-    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}/"
+    if host in ("", "0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
 def main() -> int:

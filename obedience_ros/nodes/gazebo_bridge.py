@@ -103,8 +103,7 @@ class GazeboBridge(Node):
         super().__init__("gazebo_bridge")
         (settings,) = declare(self, *SETTINGS)
         for name in RANGERS:
-            publish = partial(self._to_ros, self.create_publisher(Range, name, 10), _range)
-            self.create_subscription(LaserScan, f"{name}/scan", publish, 1)
+            self.create_subscription(LaserScan, f"{name}/scan", self._to_ros(name, Range, _range), 1)
         self._outputs: dict[str, Any] = {}
         if settings.relay:
             self._start_relay()
@@ -120,9 +119,7 @@ class GazeboBridge(Node):
                 self._outputs[topic.name] = (self._gazebo.advertise(topic.name, kind), kind, fill)
                 self.create_subscription(ros_kind, topic.name, partial(self._to_gazebo, topic.name), 1)
             else:
-                ros_kind, convert = _TO_ROS[topic.gazebo_type]
-                publisher: Any = self.create_publisher(ros_kind, topic.name, 10)
-                self._gazebo.subscribe(kind, topic.name, partial(self._to_ros, publisher, convert))
+                self._gazebo.subscribe(kind, topic.name, self._to_ros(topic.name, *_TO_ROS[topic.gazebo_type]))
         Diagnostics(self, self._health)
 
     def _to_gazebo(self, name: str, message: Any) -> None:
@@ -130,9 +127,10 @@ class GazeboBridge(Node):
         fill(message, target := kind())
         publisher.publish(target)
 
-    @staticmethod
-    def _to_ros(publisher: Any, convert: Callable[[Any], Any], message: Any) -> None:
-        publisher.publish(convert(message))
+    def _to_ros(self, name: str, kind: Any, convert: Callable[[Any], Any]) -> Callable[[Any], None]:
+        """A callback that converts a message, and publishes it on a ROS topic."""
+        publisher = self.create_publisher(kind, name, 10)
+        return lambda message: publisher.publish(convert(message))
 
     def _health(self) -> Health:
         if self._outputs["cmd_vel"][0].has_connections():

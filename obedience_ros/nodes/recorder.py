@@ -16,7 +16,7 @@ from obedience_ros.records.folder import RecordFolder
 from obedience_ros.records.incident import REBUILT, TEXT, TWIST, RawMessage, thinned, twists_of
 from obedience_ros.records.recording import RecorderSettings, Recording
 from obedience_ros.ros.allocator import keep_freed_memory
-from obedience_ros.ros.clock import onward_clock
+from obedience_ros.ros.clock import onward_clock, ros_time
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.listening import QUEUE, Listener, hear_static_transforms
 from obedience_ros.ros.loop import every
@@ -92,7 +92,7 @@ class RecorderNode(Node):
 
     def _on_surroundings(self, text: str) -> None:
         view = loads(SurroundingsMessage, text, "the surroundings")
-        self._recording.scene.see(self.get_clock().now().nanoseconds / 1e9, view)
+        self._recording.scene.see(ros_time(self), view)
 
     def _on_summary(self, text: str) -> None:
         self._recording.scene.footprint = loads(SummaryMessage, text, "the summary").footprint

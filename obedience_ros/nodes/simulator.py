@@ -16,6 +16,7 @@ from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry, Path
 from rclpy.node import Node
 from std_msgs.msg import String, UInt32
 
+from obedience_ros.ros.clock import ros_time
 from obedience_ros.ros.diagnostics import Diagnostics, Health, worst
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.parameters import declare
@@ -23,6 +24,7 @@ from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.services import serve_trigger
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
+from obedience_ros.ros.wiring import refuse_other_robot
 from obedience_ros.schema import dumps
 from obedience_ros.sim.lidar import ScanSettings
 from obedience_ros.sim.rig import WORLD_FRAME, header, odometry, pose_message
@@ -81,12 +83,12 @@ class Simulator(Node):
         return "at rest at the start"
 
     def _tick(self) -> None:
-        if self.count_publishers(topic := self._odometry.topic_name) > 1:
-            raise SystemExit(f"error: another robot publishes {topic}, and would be driven too: change ROS_DOMAIN_ID")
+        refuse_other_robot(self, self._odometry.topic_name)
         self._advance()
         self._publish_sensors()
         if self._orders:
-            self._orders.publish(*(self._time > self._drive_from and self._simulation.order()) or STILL)
+            order = self._simulation.order() if self._time > self._drive_from else None
+            self._orders.publish(*order or STILL)
         self._state.publish(String(data=dumps(self._simulation.state())))
         for name, count in self._counts().items() - self._counted.items():
             self._counters[name].publish(UInt32(data=count))
@@ -98,18 +100,15 @@ class Simulator(Node):
     def _health(self) -> Health:
         return worst([self._commands.problem], "simulating", self._counts())
 
-    def _now(self) -> float:
-        return self.get_clock().now().nanoseconds * 1e-9
-
     def _publish_sensors(self) -> None:
-        simulation, robot, now = self._simulation, self._simulation.robot, self._now()
+        simulation, robot, now = self._simulation, self._simulation.robot, ros_time(self)
         self._odometry.publish(odometry(robot.pose, robot.velocity, now, simulation.sensors.base_frame, _make))
         for one in simulation.rig.poll(robot):
             for topic, message in one.messages(max(now - (robot.time - one.time), 0), _make):
                 self._sensors[topic].publish(message)
 
     def _publish_course(self) -> None:
-        course, frame = self._simulation.course, header(self._now(), WORLD_FRAME, _make)
+        course, frame = self._simulation.course, header(ros_time(self), WORLD_FRAME, _make)
         grid = course.world.grid
         height, width = grid.solid.shape
         origin = pose_message(Pose(grid.origin, grid.step), _make)

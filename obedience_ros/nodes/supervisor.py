@@ -16,7 +16,7 @@ from obedience_ros.policy.registry import find_policy
 from obedience_ros.ros.allocator import share_one_arena
 from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
 from obedience_ros.ros.loop import WithInfo, every
-from obedience_ros.ros.operators import OperatorSettings, keep_profiles, parameter_mirror, profile_health
+from obedience_ros.ros.operators import OperatorSettings, keep_profiles, profile_health
 from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.qos import LATCHED, latched
 from obedience_ros.ros.runtime import run
@@ -45,7 +45,9 @@ class SupervisorNode(Node):
     def __init__(self) -> None:
         super().__init__("supervisor")
         live: dict[str, Any] = {"operator": self._change_operator, "may_act_unasked": self._grant}
-        settings, policy, operator = declare(self, *SETTINGS, live=live)
+        settings, policy, operator = declare(
+            self, *SETTINGS, live=live, in_force=lambda: {"may_act_unasked": self._profiles.learner.may_act_unasked}
+        )
         if policy.seed is None:  # So that a log can be replayed.
             policy = replace(policy, seed=secrets.randbits(32))
         prior = read_prior(settings.prior_file) if settings.prior_file else None
@@ -55,7 +57,6 @@ class SupervisorNode(Node):
         Laplace([0.0], 1.0)
         make = partial(OperatorPolicy, settings.policy, policy, prior)
         self._profiles = profiles = keep_profiles(self, operator, make, migrations=MIGRATIONS)
-        self._mirroring = parameter_mirror(self, "may_act_unasked", lambda: profiles.learner.may_act_unasked)
         self._rules = rules = Supervisor(settings, profiles, self._send, lambda it: self.get_logger().warning(it), log)
         self._asks = find_policy(settings.policy).asks
         self._actions = self.create_publisher(String, "actions", QUEUE)
@@ -89,10 +90,9 @@ class SupervisorNode(Node):
         self._announce()
 
     def _grant(self, granted: bool) -> None:
-        if not self._mirroring():
-            self._profiles.learner.grant(granted)
-            self._profiles.flush()  # A crash must not bring back a grant that was taken away.
-            self._announce()
+        self._profiles.learner.grant(granted)
+        self._profiles.flush()  # A crash must not bring back a grant that was taken away.
+        self._announce()
 
     def _send(self, reply: Reply) -> None:
         publisher = self._proposals if isinstance(reply, Proposal) else self._actions

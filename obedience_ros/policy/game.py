@@ -86,7 +86,8 @@ def incentive_terms(mean: ArrayLike, std: ArrayLike, beta: ArrayLike = 0.0) -> t
         std: Its standard deviation σ.
         beta: The person's noise, in units of utility. 0 is a rational person.
     """
-    return (found := gaussian_payoffs(mean, std, beta)).information, found.correction
+    found = gaussian_payoffs(mean, std, beta)
+    return found.information, found.correction
 
 
 def best_move(mean: float, std: float, beta: float = 0.0, cost: float = 0.0) -> Move:

@@ -16,7 +16,10 @@ class PolicySettings(Settings):
     may_act_unasked: bool = setting(False, "Lets `consent` override unasked, once earned. Kept for each operator.")
     beta: float = setting(1.0, "The noise in orders, which scales weights; 0 is a rational person.", low=0, high=_MOST)
     prior_mean: tuple[float, ...] = setting(
-        (0.0,), "The weights' prior mean: one, or one a feature.", low=-_MOST, high=_MOST
+        (0.0,),
+        "The weights' prior mean: one for all features, or one for each, sorted by name.",
+        low=-_MOST,
+        high=_MOST,
     )
     prior_std: tuple[float, ...] | None = setting(
         None, "Its spread. Unset: 1, or fitted by `consent`.", low=1e-9, high=_MOST

@@ -19,6 +19,8 @@ from obedience_ros.reach.space import FRESH
 from obedience_ros.settings import Settings, setting
 
 ORIGIN = np.array([[0.0, 0, 0, 0, 0, 0, 1]])
+MAX_POSES = 2000
+"""The tool's poses that are kept. Even at 1 kHz, they go back to the stamp of the oldest usable cloud."""
 WORLD_FRAMES = ("world", "map", "odom")
 """No camera sits at the origin of these frames, or of the base's."""
 
@@ -70,7 +72,7 @@ class ArmScene:
         self.holding: bool | None = None
         self.problems: dict[str, InputError] = {}
         self._transforms, self._published = Transforms(), -math.inf
-        self._tools: deque[tuple[float, Array]] = deque(maxlen=200)
+        self._tools: deque[tuple[float, Array]] = deque(maxlen=MAX_POSES)
         self._unplaced: dict[str, tuple[Array, str, float]] = {}
 
     def tool(self, time: float) -> Array | None:

@@ -86,7 +86,7 @@ class HeardDecision:
 
 
 class HardBrakeDetector:
-    """A hard brake takes away a third of the top speed, against the order, at over half of the rated braking."""
+    """In a hard brake, the guard takes a third of `max_speed`, against the order, at over half of `max_accel`."""
 
     def __init__(self, max_speed: float, max_accel: float) -> None:
         self._drop = max_speed / 3

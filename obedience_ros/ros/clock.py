@@ -9,6 +9,11 @@ STALL = 0.2
 """Seconds for which simulated time may stand still before real time takes over."""
 
 
+def ros_time(node: Node) -> float:
+    """The seconds on the clock that stamps messages."""
+    return node.get_clock().now().nanoseconds / 1e9
+
+
 def onward_clock(node: Node) -> Callable[[], float]:
     """A function that gives seconds which never go back.
 

@@ -1,6 +1,6 @@
 """Subscriptions that take whatever type is published, for tools that must never change what the robot hears."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -21,7 +21,8 @@ TYPES = (
 QUEUE = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Hears every publisher, and never makes one wait."""
 LARGE = ("sensor_msgs/msg/PointCloud2", "sensor_msgs/msg/Image")
-LARGE_QUEUE = QoSProfile(depth=3)
+LARGE_DEPTH = 3
+"""The most clouds or images that wait in a reliable queue."""
 TF_MESSAGE = "tf2_msgs/msg/TFMessage"
 TF_QUEUE = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 
@@ -71,38 +72,64 @@ class MovingTransforms:
 
 
 class Listener:
-    """Subscribes to topics in whichever of `TYPES` is published. Call `look` a few times a second.
+    """Subscribes to topics in the type and with the reliability that is published. Call `look` a few times a second.
 
     Args:
         node: The one that subscribes.
         callback: Takes the topic, the type's full name and the message.
         raw: Whether to pass messages as serialised bytes.
+        types: The full names of the types to take.
+        depth: The most messages that may wait on each topic.
     """
 
-    def __init__(self, node: Node, callback: Callable[[str, str, Any], None], raw: bool = False) -> None:
-        self._node, self._callback, self._raw = node, callback, raw
-        self._subscriptions: dict[str, tuple[Any, Any]] = {}
+    def __init__(
+        self,
+        node: Node,
+        callback: Callable[[str, str, Any], None],
+        raw: bool = False,
+        types: Collection[str] = TYPES,
+        depth: int = QUEUE.depth,
+    ) -> None:
+        self._node, self._callback, self._raw, self._types = node, callback, raw, types
+        self._best_effort = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._reliable = QoSProfile(depth=min(depth, LARGE_DEPTH))
+        self._subscriptions: dict[str, Any] = {}
+        self._forms: dict[str, tuple[str, bool]] = {}
+        """The type of each subscription, and whether it is reliable."""
 
     def look(self, *topics: str) -> None:
-        """Subscribe to those of these topics that now have a publisher of one of `TYPES`."""
+        """Subscribe to those of these topics that now have a publisher of one of the `types`."""
         for topic in topics:
-            publishers = [one for one in self._node.get_publishers_info_by_topic(topic) if one.topic_type in TYPES]
-            offered = {(one.topic_type, needs_reliable(one.topic_type, publishers)) for one in publishers}
-            taken, subscription = self._subscriptions.get(topic, (None, None))
-            if offered and taken not in offered:
-                self._node.destroy_subscription(subscription)
-                kind, reliable = taken = min(offered)
-                receive, qos = partial(self._callback, topic, kind), LARGE_QUEUE if reliable else QUEUE
-                subscription = self._node.create_subscription(message_class(kind), topic, receive, qos, raw=self._raw)
-                self._subscriptions[topic] = taken, subscription
+            publishers = [
+                one for one in self._node.get_publishers_info_by_topic(topic) if one.topic_type in self._types
+            ]
+            offered = {(one.topic_type, _needs_reliable(one.topic_type, publishers)) for one in publishers}
+            if offered and self._forms.get(topic) not in offered:
+                self.subscribe(topic, *min(offered))
+
+    def subscribe(self, topic: str, kind: str, reliable: bool = False) -> None:
+        """Replace the subscription to a topic.
+
+        Args:
+            topic: As the node would subscribe to it.
+            kind: The full name of its type.
+            reliable: Whether to have lost messages sent again.
+        """
+        if topic in self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions[topic])
+        receive, qos = partial(self._callback, topic, kind), self._reliable if reliable else self._best_effort
+        self._subscriptions[topic] = self._node.create_subscription(
+            message_class(kind), topic, receive, qos, raw=self._raw
+        )
+        self._forms[topic] = kind, reliable
 
     def close(self) -> None:
         """End every subscription."""
-        while self._subscriptions:
-            self._node.destroy_subscription(self._subscriptions.popitem()[1][1])
+        for subscription in self._subscriptions.values():
+            self._node.destroy_subscription(subscription)
 
 
-def needs_reliable(kind: str, publishers: list[Any]) -> bool:
+def _needs_reliable(kind: str, publishers: list[Any]) -> bool:
     """Best effort loses a fragment of nearly every large message, but it alone hears a best-effort publisher."""
     offered = {one.qos_profile.reliability for one in publishers}
     return kind in LARGE and offered == {ReliabilityPolicy.RELIABLE}

@@ -1,12 +1,12 @@
 """A lean, single-threaded executor.
 
-It uses rclpy's private wait set, which buys two promises that the stock executors cannot keep: a stop is served before
-the orders that wait beside it, and a callback learns when its request or message was sent, on Humble too. It also
-halves the nodes' use of the processor (`benchmarks.latency --stock`).
+It uses rclpy's private wait set, for two things that the stock executors cannot do: a stop is served before the orders
+that wait beside it, and a callback learns when its request or message was sent, on Humble too. It also halves the
+nodes' use of the processor (`benchmarks.latency --stock`).
 
-rclpy's own builds a wait set, a task and a coroutine for every message, and so slows with every topic that a node has.
-This one keeps its wait set and calls callbacks directly, in a fixed order: subscriptions as they were created, then
-services, clients, guard conditions and timers. So a node that subscribes to its stops first hears them first.
+rclpy's own executor builds a wait set, a task and a coroutine for every message, so each topic slows it down. This one
+keeps its wait set and calls callbacks directly, in a fixed order: subscriptions as they were created, then services,
+clients, guard conditions and timers. So a node that subscribes to its stops first hears them first.
 Callbacks are plain functions. Actions are not served.
 """
 
@@ -26,29 +26,28 @@ from obedience_ros.errors import ObedienceError
 from obedience_ros.ros.qos import NEWEST
 
 TURN = 0.003  # s that one subscription may spend on its queue before the others are served.
+_WaitSet: Any = _rclpy.WaitSet
 
 
-class WithInfo:
-    """Wraps a subscription's or service's callback that also takes the middleware's facts, such as the time sent."""
+class _LoopCallback:
+    """A callback that `Loop` calls in a way of its own. It is callable only because rclpy requires that."""
 
-    def __init__(self, callback: Callable[..., Any]) -> None:
+    def __init__(self, callback: Callable[..., Any] = lambda: None) -> None:
         self.callback = callback
 
     def __call__(self, message: Any, response: Any = None) -> Any:
         raise TypeError("this callback must be served by a Loop")
 
 
-class SelfServed:
+class WithInfo(_LoopCallback):
+    """Wraps a subscription's or service's callback that also takes the message's info, such as the time it was sent."""
+
+
+class SelfServed(_LoopCallback):
     """Wraps a subscription's callback that takes the messages itself. It is called with no arguments while any wait."""
 
-    def __init__(self, callback: Callable[[], Any] = lambda: None) -> None:
-        self.callback = callback
 
-    def __call__(self, message: Any) -> None:
-        raise TypeError("this callback must be served by a Loop")
-
-
-class Polled:
+class Polled(_LoopCallback):
     """A subscription that never wakes the loop, for a fast topic that is seldom needed.
 
     Args:
@@ -60,9 +59,6 @@ class Polled:
 
     def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile = NEWEST) -> None:
         self._subscription: Any = node.create_subscription(kind, topic, self, qos)
-
-    def __call__(self, message: Any) -> None:
-        raise TypeError("this subscription must be polled")
 
     def take(self) -> Any:
         """The next message in the queue, which by default holds only the newest; None if it is empty."""
@@ -132,7 +128,7 @@ class Loop:
             "timer": (list(node.timers), _fire_timer),
         }
         sizes = [len(groups[kind][0]) for kind in ("subscription", "guard_condition", "timer", "client", "service")]
-        self._wait_set = _wait_set(node, *sizes, 0)
+        self._wait_set = _WaitSet(*sizes, 0, node.context.handle)
         self._kinds = [(kind, serve) for kind, (group, serve) in groups.items() if group]
         self._owners = {one.handle.pointer: one for group, _ in groups.values() for one in group}
         self._handles = [
@@ -144,7 +140,7 @@ class Loop:
         events = [event for one in self._node.subscriptions for event in one.event_handlers]
         if not events:
             return
-        wait_set = _wait_set(self._node, 0, 0, 0, 0, 0, len(events))
+        wait_set = _WaitSet(0, 0, 0, 0, 0, len(events), self._node.context.handle)
         for event in events:
             event.add_to_wait_set(wait_set)
         wait_set.wait(0)
@@ -158,11 +154,6 @@ class Loop:
             place = traceback.extract_tb(error.__traceback__)[-1]
             line = f"{error!r:.300} at {place.filename}:{place.lineno}"
         self._node.get_logger().error(line, throttle_duration_sec=1.0)
-
-
-def _wait_set(node: Any, *sizes: int) -> Any:
-    make: Any = _rclpy.WaitSet
-    return make(*sizes, node.context.handle)
 
 
 def _receive(subscription: Any) -> None:

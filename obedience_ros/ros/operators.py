@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rclpy.node import Node
-from rclpy.parameter import Parameter
 
 from obedience_ros.profiles import L, Profiles
 from obedience_ros.ros.diagnostics import WARN, Health
@@ -59,27 +58,3 @@ def keep_profiles(
 def profile_health(profiles: Profiles[L]) -> Health | None:
     """A warning if the profile was set aside, or cannot be saved."""
     return Health(WARN, profiles.problem) if profiles.problem else None
-
-
-def parameter_mirror(node: Node, name: str, read: Callable[[], object]) -> Callable[[], bool]:
-    """Keep a parameter equal to a value that is stored for each operator, and so changes with the operator.
-
-    The returned function says whether the mirror is setting the parameter at this moment. The parameter's hook must
-    then not store the value as the operator's own choice.
-
-    Args:
-        node: Has the parameter.
-        name: The parameter's name.
-        read: Gives the value in force.
-    """
-    mirroring = False
-
-    def mirror() -> None:
-        nonlocal mirroring
-        if node.get_parameter(name).value != read():
-            mirroring = True
-            node.set_parameters([Parameter(name, value=read())])
-            mirroring = False
-
-    every(node, 0.5, mirror)
-    return lambda: mirroring

@@ -12,14 +12,27 @@ from rclpy.parameter import Parameter
 from rclpy.validate_topic_name import validate_topic_name
 
 from obedience_ros.errors import ObedienceError, UnknownNameError
+from obedience_ros.ros.loop import every
 from obedience_ros.settings import Spec, specs
 
+MIRROR_PERIOD = 0.5  # s
 
-def declare(node: Node, *classes: Any, live: Mapping[str, Callable[[Any], Any]] | None = None) -> tuple[Any, ...]:
+
+def declare(
+    node: Node,
+    *classes: Any,
+    live: Mapping[str, Callable[[Any], Any]] | None = None,
+    in_force: Callable[[], Mapping[str, Any]] | None = None,
+) -> tuple[Any, ...]:
     """Declare the fields of `Settings` classes as parameters, and return one checked instance of each.
 
-    Parameters are read-only, except those in `live`. Its functions are called with each new, checked value, and refuse
-    it by raising an `ObedienceError`.
+    Args:
+        node: Gets the parameters.
+        classes: The `Settings` dataclasses.
+        live: For each parameter that may be set at run time, a function that takes its new, checked value. The
+            function refuses a value by raising an `ObedienceError`. All other parameters are read-only.
+        in_force: Gives the present values of the live parameters that are stored for each operator. These change with
+            the operator, and the parameters are kept equal to them.
     """
     hooks = live or {}
     known = {name: spec for settings in classes for name, spec in specs(settings).items()}
@@ -44,7 +57,17 @@ def declare(node: Node, *classes: Any, live: Mapping[str, Callable[[Any], Any]] 
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
+    def mirror(values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            if node.get_parameter(name).value != value:
+                # The hook is taken away meanwhile, or it would store the value as the operator's own choice.
+                node.remove_on_set_parameters_callback(change)
+                node.set_parameters([Parameter(name, value=value)])
+                node.add_on_set_parameters_callback(change)
+
     node.add_on_set_parameters_callback(change)
+    if in_force:
+        every(node, MIRROR_PERIOD, lambda: mirror(in_force()))
     return instances
 
 

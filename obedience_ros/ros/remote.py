@@ -48,7 +48,7 @@ class RemoteSwitch:
         while self._spin(client.service_is_ready, deadline):
             calls.append(client.call_async(Trigger.Request()))
             self._spin(lambda: any(call.done() for call in calls), min(time.monotonic() + REPEAT, deadline))
-            for call in (call for call in calls if call.done()):
+            if call := next((call for call in calls if call.done()), None):
                 return str(call.result().message)
         raise self._silence(UNCONFIRMED)
 

@@ -1,4 +1,7 @@
-"""The switch cannot tell a centred stick from a node's own zeros, so the raw order must pass its gate too."""
+"""Holds back an operator's order after a stop, until it has been neutral.
+
+The switch applies the same rule to commands, but it cannot tell a centred stick from the zeros of a helping node.
+"""
 
 import math
 import time
@@ -18,7 +21,7 @@ UNHEARD = 1.0
 
 
 class Resumption:
-    """Calls `on_stop` when the switch engages. It asks for neutral at the start, and wherever a stop may have been.
+    """Calls `on_stop` when the switch engages. It requires a neutral order at the start, and after any possible stop.
 
     What counts as neutral is the running switch's `deadband`.
     """

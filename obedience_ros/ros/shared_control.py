@@ -1,7 +1,7 @@
 """What the nodes that help an operator share: orders and insist in, commands out, and a profile for each operator."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,18 +10,20 @@ from rclpy.node import Node
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 
+from obedience_ros.control.modes import Mode
 from obedience_ros.control.orders import TICK, InputSettings, OrderCache, Request
 from obedience_ros.control.outcome import Outcome, answer, halt
-from obedience_ros.profiles import Profiles
 from obedience_ros.ros.clock import onward_clock
-from obedience_ros.ros.diagnostics import WARN, Health
+from obedience_ros.ros.diagnostics import WARN, Health, worst
 from obedience_ros.ros.heartbeats import Heartbeat
 from obedience_ros.ros.loop import every
-from obedience_ros.ros.operators import parameter_mirror, profile_health
+from obedience_ros.ros.operators import OperatorSettings, keep_profiles, profile_health
+from obedience_ros.ros.parameters import declare
 from obedience_ros.ros.qos import NEWEST
 from obedience_ros.ros.resumption import NOT_NEUTRAL, STOPPED, Resumption
 from obedience_ros.ros.twists import TwistInput, TwistOutput, Velocity
 from obedience_ros.settings import Settings, setting
+from obedience_ros.storage import Migration
 
 FROZEN = 0.25
 """Seconds over one decision that mean the process was suspended, and that the command is out of date."""
@@ -34,46 +36,47 @@ class WiringSettings(Settings):
 
 
 class SharedControlNode(Node):
-    """A subclass declares its parameters with `live=self.live`, and then calls `control` and `serve`.
+    """A node that answers orders. A subclass builds its controller from `settings`, and then calls `serve`.
 
-    `preferences` name the parameters that are kept for each operator.
+    Args:
+        name: The node's name.
+        classes: The `Settings` dataclasses of its parameters. `settings` holds an instance of each.
+        preferences: The names of the parameters that are kept for each operator.
     """
 
-    def __init__(self, name: str, preferences: Iterable[str]) -> None:
+    def __init__(self, name: str, classes: Sequence[type], preferences: Sequence[str]) -> None:
         super().__init__(name)
         self.now, self.resumption = onward_clock(self), Resumption(self, self._on_stop)
-        self._preferences, self._decided = tuple(preferences), 0.0
-        self.live = {name: partial(self._set, name) for name in ("shadow", "operator", *self._preferences)}
+        self._decided, self._reason = 0.0, "no order has come"
+        self.settings = declare(
+            self,
+            *classes,
+            live={name: partial(self._set, name) for name in ("shadow", "operator", *preferences)},
+            in_force=lambda: {name: self.controller.preference(name) for name in preferences},
+        )
 
-    def control(self, controller: Any, settings: InputSettings, block_reason: Callable[[Any], str]) -> None:
-        """Put a controller behind an `OrderCache`.
+    def serve(
+        self,
+        controller: Any,
+        settings: InputSettings,
+        wiring: WiringSettings,
+        operator: OperatorSettings,
+        frame: str,
+        migrations: Sequence[Migration] = (),
+    ) -> None:
+        """Start to act on orders. Subscriptions are served in the order they are made, so add sensors afterwards.
 
         Args:
             controller: A `Controller` that is also a `Decider`.
             settings: The timeouts of the orders.
-            block_reason: As `OrderCache` takes it.
-        """
-        self.controller, self.inputs = controller, OrderCache(controller.still, settings, block_reason)
-
-    def use(self, operator: Any) -> None:
-        """Serve another profile. Its limits may be higher, so an order that is being held does not carry over."""
-        self.controller.use(operator)
-        if self._decided:
-            self.resumption.require_neutral()
-            self.inputs.block(NOT_NEUTRAL)
-
-    def serve(self, profiles: Profiles[Any], wiring: WiringSettings, frame: str) -> None:
-        """Start to act on orders. Subscriptions are served in the order they are made, so add sensors afterwards.
-
-        Args:
-            profiles: Holds what the controller has learnt.
             wiring: The insist button, and the type of the commands.
+            operator: Whose profile to load, and where profiles are kept.
             frame: The commands' frame.
+            migrations: Bring a stored profile up to date, oldest first.
         """
-        self.profiles, controller, inputs, now = profiles, self.controller, self.inputs, self.now
-        self._mirroring = {
-            name: parameter_mirror(self, name, partial(controller.preference, name)) for name in self._preferences
-        }
+        self.controller, now = controller, self.now
+        self.inputs = inputs = OrderCache(controller.still, settings, self.block_reason)
+        self.profiles = keep_profiles(self, operator, type(controller.operator), self._use, migrations, self.on_forget)
         self.output = TwistOutput(self, "cmd_vel_assisted", stamped=wiring.stamp_commands, frame=frame)
         self._timer = every(self, TICK, self._tick)
         self.create_subscription(Bool, "insist", lambda held: inputs.insist(now(), held.data), NEWEST)
@@ -81,16 +84,20 @@ class SharedControlNode(Node):
             self.create_subscription(
                 Joy, "joy", lambda joy: inputs.insist(now(), any(joy.buttons[button : button + 1]), "joy"), NEWEST
             )
-        beat, patience = inputs.settings.order_heartbeat, min(inputs.settings.order_timeout, 1.0)
+        beat = settings.order_heartbeat
         self._heartbeat = Heartbeat(self, beat, lambda: inputs.heartbeat(now())) if beat else None
         self.orders = TwistInput(
             self,
             "cmd_vel_teleop",
             self._on_order,
-            max_age=patience,
+            max_age=settings.max_delay,
             reliable=bool(beat),
             on_stale=self.resumption.require_neutral,
         )
+
+    def block_reason(self, order: Any) -> str:
+        """Why this order must not move the robot; empty if it may."""
+        return self.resumption.block_reason(order)
 
     def read_order(self, velocity: Velocity) -> Any:
         """A twist, as the cache's kind of order."""
@@ -102,6 +109,9 @@ class SharedControlNode(Node):
     def on_change(self, name: str) -> None:
         """Called after a live parameter has been set, and with "veto" after a stop."""
 
+    def on_forget(self, operator: str) -> str | None:
+        """Delete whatever is kept about an operator besides their profile, and say what was done."""
+
     def send(self, output: Any) -> None:
         """Publish a decision's output. Override it if its axes are not in the order of `Velocity`."""
         self.output.publish(*output)
@@ -109,11 +119,12 @@ class SharedControlNode(Node):
     def keep_up(self) -> None:
         """Call this on each measurement, since a simulator may run faster than the timer."""
         if self.now() - self._decided > TICK:
-            self._act(self.inputs.tick(self.now()))
+            self.act(self.inputs.tick(self.now()))
 
-    def findings(self) -> list[Health | None]:
-        """What is wrong with the orders, the output or the profile."""
-        return [
+    def summarise_health(self, own: Iterable[Health | None], **values: object) -> Health:
+        """A subclass's `own` findings and `values`, and what is wrong with the orders, the output or the profile."""
+        findings = [
+            *own,
             self.orders.problem,
             self.output.problem,
             self._heartbeat.problem if self._heartbeat else None,
@@ -121,29 +132,41 @@ class SharedControlNode(Node):
             Health(WARN, NOT_NEUTRAL) if self.inputs.blocked == NOT_NEUTRAL else None,
             Health(WARN, "shadow mode: orders are passed on unguarded") if self.inputs.settings.shadow else None,
         ]
+        return worst(findings, self._reason, {"operator": self.profiles.operator, **values})
 
     def on_shutdown(self) -> None:
         self.output.publish()
         self.profiles.flush()
 
     def _on_order(self, velocity: Velocity) -> None:
-        self._act(self.inputs.order(self.now(), self.read_order(velocity), self.orders.age))
+        self.act(self.inputs.order(self.now(), self.read_order(velocity), self.orders.age))
 
     def _tick(self) -> None:
         self.resumption.watch()
-        self._act(self.inputs.tick(self.now()))
+        self.act(self.inputs.tick(self.now()))
 
-    def _act(self, request: Request | None) -> None:
+    def act(self, request: Request | None) -> None:
+        """Decide on a request from `inputs`, send the command, and only then learn and report."""
         if request is None:
             return
         began = time.monotonic()
         decision = answer(self.controller, request, self.inputs.settings.shadow)
         self.send(decision.output if time.monotonic() - began < FROZEN else self.inputs.still)
         self._timer.reset()
-        self._decided = request.time
+        self._decided, self._reason = request.time, decision.step.reason
         if decision.teaches:
             self.controller.reflect()
         self.on_decision(decision)
+        if request.dropped or decision.step.mode is Mode.BAD_ORDER:
+            cause = self.inputs.settings.lapse_reason if request.dropped else self._reason
+            self.get_logger().warning(f"stopped: {cause}", throttle_duration_sec=30.0)
+
+    def _use(self, operator: Any) -> None:
+        """Serve another profile. Its limits may be higher, so an order that is being held does not carry over."""
+        self.controller.use(operator)
+        if self._decided:
+            self.resumption.require_neutral()
+            self.inputs.block(NOT_NEUTRAL)
 
     def _on_stop(self) -> None:
         halt(self.controller, self.inputs, STOPPED)
@@ -155,6 +178,6 @@ class SharedControlNode(Node):
             self.inputs.settings = replace(self.inputs.settings, shadow=value)
         elif name == "operator":
             self.profiles.switch(value)
-        elif not self._mirroring[name]():
+        else:
             self.controller.adjust(**{name: value})
         self.on_change(name)

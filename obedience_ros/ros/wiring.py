@@ -97,10 +97,8 @@ def clock_faults(node: Node, use_sim_time: bool, offset: float | None = None) ->
         use_sim_time: Whether commands are stamped by `/clock`.
         offset: The commands' stamps less the odometry's, in seconds; None if unknown.
     """
-    simulated, harm = (
-        node.count_publishers("/clock") > 0,
-        "a base that goes by stamps may never time out, or never move",
-    )
+    simulated = node.count_publishers("/clock") > 0
+    harm = "a base that goes by stamps may never time out, or never move"
     if use_sim_time and not simulated:
         return [Health(ERROR, f"use_sim_time is true, but nothing publishes on /clock, so {harm}: set it to false")]
     if offset is not None and abs(offset) > CLOCK_TOLERANCE:
@@ -110,6 +108,12 @@ def clock_faults(node: Node, use_sim_time: bool, offset: float | None = None) ->
     if offset is None and simulated and not use_sim_time:
         return [Health(WARN, f"/clock is published, but use_sim_time is false, so {harm}: set it to true")]
     return []
+
+
+def refuse_other_robot(node: Node, topic: str) -> None:
+    """End a simulator if a second node publishes this topic of a robot's state. Unlike above, give its full name."""
+    if node.count_publishers(topic) > 1:
+        raise SystemExit(f"error: another robot publishes {topic}, and would be driven too: change ROS_DOMAIN_ID")
 
 
 def _servo_inputs(node: Node, topic: str) -> Iterator[str]:

@@ -65,16 +65,21 @@ class Dialogue:
         self.close(now, "unanswered", "The next order came first. ")
         if self._log and not self._started:
             self._log.start(self.learner)
-        self._started, order = True, self._notice_insisting(now, order)
+        self._started = True
+        order = self._notice_insisting(now, order)
         decision = self.learner.decide(order)
-        round, self._vetoed = _Round(order, self.learner.may_act_unasked, "before" if self._vetoed else None), False
+        round = _Round(order, self.learner.may_act_unasked, "before" if self._vetoed else None)
+        self._vetoed = False
         if decision.proposal is None:
             self._act(now, round, decision, "obeyed" if decision.obeyed else "overridden")
             return
         timeout, proposal = self._settings.answer_timeout, order.options[decision.proposal]
-        terms: dict[str, Any] = {"proposal": proposal, "timeout": timeout, "deadline": time.time() + timeout}
         round.question = Proposal(
-            **self._describe(order, decision, proposal), differences=order.differences(proposal), **terms
+            **self._describe(order, decision, proposal),
+            proposal=proposal,
+            differences=order.differences(proposal),
+            timeout=timeout,
+            deadline=time.time() + timeout,
         )
         self.open, round.deadline = round, now + timeout
         for id in list(takewhile(lambda id: now - self._asked_at[id] > 2 * timeout, self._asked_at)):
@@ -96,14 +101,25 @@ class Dialogue:
             cause: A sentence to put before the policy's reason.
         """
         if (round := self.open) and (policy := self.learner.policy):
-            self.open, decision = None, policy.answer(_ANSWERS.get(outcome))
+            self.open = None
+            decision = policy.answer(_ANSWERS.get(outcome))
             self._act(now, round, replace(decision, reason=cause + decision.reason), outcome)
 
     def withdraw(self, reason: str) -> None:
         """End the open round, if there is one, with no action."""
         if (round := self.open) and (asked := round.question) and (policy := self.learner.policy):
-            self.open, terms = None, {"proposed": asked.proposal, "confidence": asked.confidence, **self.author}
-            self._end(round, Refusal(id=asked.id, reason=reason, outcome="withdrawn", **terms))
+            self.open = None
+            self._end(
+                round,
+                Refusal(
+                    id=asked.id,
+                    reason=reason,
+                    outcome="withdrawn",
+                    proposed=asked.proposal,
+                    confidence=asked.confidence,
+                    **self.author,
+                ),
+            )
             policy.answer(None)
 
     def veto(self) -> None:
@@ -134,12 +150,15 @@ class Dialogue:
         taken, self._overrode = order.options[decision.action], not decision.obeyed
         if outcome in ("overridden", "allowed", "vetoed"):
             self._contested = now, order, proposal or taken
-        terms = {
+        action = Action(
             **self._describe(order, decision, proposal or taken),
-            "proposed": proposal,
-            "answer": _ANSWERS.get(outcome),
-        }
-        self._end(round, Action(action=taken, obeyed=decision.obeyed, outcome=outcome, **terms))
+            action=taken,
+            obeyed=decision.obeyed,
+            outcome=outcome,
+            proposed=proposal,
+            answer=_ANSWERS.get(outcome),
+        )
+        self._end(round, action)
 
     def _describe(self, order: Order, decision: Decision, rival: str) -> dict[str, Any]:
         """What proposals and actions share. `rival` is the option that was proposed or taken."""

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 
 from obedience_ros.profiles import Profiles
 from obedience_ros.supervisor.dialogue import Dialogue
@@ -116,11 +115,15 @@ class Supervisor:
         return Dialogue(self.settings, self.profiles.operator, self.profiles.learner, self._reply, self.log)
 
     def _halt(self, now: float, reason: str) -> None:
-        self.halted, self._accepted, last, self._last = reason, None, self._last, None
-        if last:
-            acted, action = last
-            refusal = Refusal(id=action.id, reason=reason, outcome="withdrawn", **self._dialogue.author)
-            self._send(replace(refusal, operator=action.operator))
+        self.halted, self._accepted = reason, None
+        if self._last:
+            acted, action = self._last
+            self._last = None
+            self._send(
+                Refusal(
+                    id=action.id, reason=reason, outcome="withdrawn", operator=action.operator, policy=action.policy
+                )
+            )
             if reason == STOPPED and now - acted <= self.settings.veto_window:
                 self._dialogue.veto()
         self._dialogue.withdraw(reason)

@@ -100,7 +100,8 @@ class StudyLog:
         self._round += 1
         known = {"version": VERSION, "may_act_unasked": may_act_unasked, "insist": order.insist, "veto": veto}
         known |= {**vars(reply), "taken": reply.action, "start": self._start}
-        facts, self._start = [write_cell(known[fact]) for fact in FACTS], None
+        facts = [write_cell(known[fact]) for fact in FACTS]
+        self._start = None
         new = [name for name in order.values if name not in self._features]
         self._features |= dict.fromkeys(new[: MAX_FEATURE_COLUMNS - len(self._features)])
         for row, option in enumerate(order.options):

@@ -58,6 +58,13 @@ def test_a_wrist_cameras_goals_and_points_stay_where_they_were_seen():
     assert cloud.points.tolist() == [pytest.approx([2, 0.9, 1])] and cloud.viewpoint == pytest.approx([2, -0.1, 1])
 
 
+def test_a_late_cloud_is_placed_however_fast_the_tools_pose_is_published():
+    scene = make_scene()
+    for millisecond in range(1001):
+        scene.hear_tool(millisecond / 1000, posed("", (millisecond / 1000, *AHEAD[1:])), age=0)
+    assert scene.place_cloud(1.0, np.ones((1, 3)), "base_link", age=0.9).tool[0] == pytest.approx(0.1, abs=0.002)
+
+
 def test_the_tools_pose_goes_stale_by_its_arrival_or_its_stamp():
     scene = make_scene()
     scene.hear_tool(0, posed("", AHEAD), age=0.2)

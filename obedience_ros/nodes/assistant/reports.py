@@ -2,23 +2,22 @@
 
 import math
 import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from std_msgs.msg import String
 
-from obedience_ros.control.orders import OrderCache
 from obedience_ros.control.outcome import Outcome
 from obedience_ros.nodes.assistant.markers import Markers
 from obedience_ros.records.folder import forget_everywhere
 from obedience_ros.records.journal import Journal
+from obedience_ros.ros.clock import ros_time
 from obedience_ros.ros.diagnostics import WARN, Health
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED
 from obedience_ros.ros.shared_control import SharedControlNode
 from obedience_ros.schema import dumps
-from obedience_ros.teleop import Assistant, Mode
+from obedience_ros.teleop import Assistant
 from obedience_ros.teleop.base.braking import BrakingMonitor
 from obedience_ros.teleop.messages import DecisionMessage, Measured, SummaryMessage, SurroundingsMessage
 from obedience_ros.teleop.sensing.geometry import as_rows
@@ -31,20 +30,10 @@ MAX_POINTS = 360
 
 
 class Reports:
-    """Publishes the assistant's decisions, summary, surroundings, journal and markers.
+    """Publishes the assistant's decisions, summary, surroundings, journal and markers."""
 
-    Args:
-        node: The assistant's node.
-        assistant: What is reported on.
-        inputs: Holds the orders and their settings.
-        operator: Gives the present operator's name.
-    """
-
-    def __init__(
-        self, node: SharedControlNode, assistant: Assistant, inputs: OrderCache, operator: Callable[[], str]
-    ) -> None:
-        self._node, self._inputs, self._operator, self._now = node, inputs, operator, node.now
-        self._assistant = assistant
+    def __init__(self, node: SharedControlNode, assistant: Assistant) -> None:
+        self._node, self._assistant, self._inputs = node, assistant, node.inputs
         self._decisions = node.create_publisher(String, "assistant/decisions", 10)
         self._summary = node.create_publisher(String, "assistant/summary", LATCHED)
         self._surroundings = node.create_publisher(String, "assistant/surroundings", 1)
@@ -53,10 +42,9 @@ class Reports:
         self._markers = Markers(node, assistant.footprint, assistant.sensors.settings.base_frame)
         names = (*assistant.sensors.topics, "cmd_vel_teleop", "cmd_vel_assisted", "insist")
         self._topics = {name: node.resolve_topic_name(name) for name in names}
-        self._journal = Journal(assistant, inputs, self._topics)
+        self._journal = Journal(assistant, node.inputs, self._topics)
         self._braking = BrakingMonitor(assistant.settings, assistant.settings.reaction_time)
-        self.reason = "no order has come"
-        if (timeout := inputs.settings.order_timeout) > LONG_TIMEOUT:
+        if (timeout := node.inputs.settings.order_timeout) > LONG_TIMEOUT:
             line = f"with this order_timeout, the robot drives on for {timeout:g} s after a link dies"
             node.get_logger().warning(line)
         self.summarise()
@@ -70,16 +58,11 @@ class Reports:
 
     def tell(self, decision: Outcome) -> None:
         """Report a decision whose output has been sent."""
-        step, self.reason = decision.step, decision.step.reason
         self._journal.decide(decision)
         self._braking.command(decision.output)
         if self._decisions.get_subscription_count():
             self._decisions.publish(String(data=dumps(self._describe(decision))))
         self._markers.show(time.monotonic(), decision)
-        if step.mode is Mode.BAD_ORDER:
-            self._node.get_logger().warning(f"stopped: {step.reason}", throttle_duration_sec=30.0)
-        if decision.request.dropped:
-            self._node.get_logger().warning(self._why_dropped(), throttle_duration_sec=30.0)
 
     def heard(self, now: float, topic: str, message: Any, clock: float) -> None:
         """Report a sensor's message.
@@ -101,7 +84,7 @@ class Reports:
             self._journal.veto()
         else:
             self._send_page()  # So that no page is about two operators.
-            self._journal.snapshot(self._operator(), changed=True)
+            self._journal.snapshot(self._node.profiles.operator, changed=True)
             self._send_page()
         self.summarise()
 
@@ -118,7 +101,7 @@ class Reports:
         limits = assistant.settings
         content = SummaryMessage(
             **vars(assistant.summary()),
-            operator=self._operator(),
+            operator=self._node.profiles.operator,
             footprint=assistant.footprint.outline(),
             max_speed=limits.max_speed,
             max_reverse=limits.reverse_speed,
@@ -134,7 +117,7 @@ class Reports:
         step = decision.step
         speed, turn, sideways = (axis if math.isfinite(axis) else 0.0 for axis in decision.request.order)
         return DecisionMessage(
-            time=self._node.get_clock().now().nanoseconds / 1e9,
+            time=ros_time(self._node),
             order=(speed, turn),
             command=step.command,
             sideways=(sideways, step.sideways),
@@ -156,7 +139,7 @@ class Reports:
 
     def _send_page(self) -> None:
         if self._pages.get_subscription_count():
-            self._pages.publish(String(data=self._journal.turn_page(time.monotonic(), self._operator())))
+            self._pages.publish(String(data=self._journal.turn_page(time.monotonic(), self._node.profiles.operator)))
         else:
             self._journal.discard()
 
@@ -167,7 +150,7 @@ class Reports:
 
     def _survey(self) -> SurroundingsMessage:
         """The guard keeps only what is near, so the rest of each sensor's last reading is added, for remote drivers."""
-        sensors, perception, now = self._assistant.sensors, self._assistant.sensors.perception, self._now()
+        sensors, perception, now = self._assistant.sensors, self._assistant.sensors.perception, self._node.now()
         seen, problems = perception.surroundings(), sensors.problems(now)
         parts = [seen.obstacles]
         for source in (source for source in perception.sources.values() if now - source.time < sensors.timeout):
@@ -180,15 +163,6 @@ class Reports:
             drops=_thin(seen.drops).tolist(),
             distrusted={self._topics[name]: why for name, why in problems.items()},
             **vars(self._measure(now)),
-        )
-
-    def _why_dropped(self) -> str:
-        settings = self._inputs.settings
-        if settings.order_heartbeat:
-            return f"stopped: neither an order nor a beat on {settings.order_heartbeat} (order_heartbeat) came in time"
-        return (
-            f"stopped: no order came within order_timeout ({settings.order_timeout:g} s). "
-            "For a pad that publishes only on change, set order_heartbeat"
         )
 
 

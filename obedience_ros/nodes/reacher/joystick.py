@@ -1,7 +1,6 @@
 """A stick, a mode button and a gripper's button, all on `joy`."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -9,7 +8,6 @@ from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, String
 
 from obedience_ros.reach.inputs import SceneReacher
-from obedience_ros.reach.limits import Axes
 from obedience_ros.reach.stick import STILL, Button, ModalStick, StickSettings
 from obedience_ros.ros.loop import WithInfo
 from obedience_ros.ros.qos import LATCHED
@@ -25,21 +23,14 @@ class Joystick:
     """Gives orders if there are `joy_modes`, and works the gripper if there is a `gripper_button`.
 
     Args:
-        node: The reacher's, after its `control`.
+        node: The reacher's, after its `serve`.
         reacher: Says which mode is the most useful.
         settings: The modes, the axes and the buttons.
-        on_order: Takes each order, and the seconds for which it was held up.
     """
 
-    def __init__(
-        self,
-        node: SharedControlNode,
-        reacher: SceneReacher,
-        settings: StickSettings,
-        on_order: Callable[[Axes, float], None],
-    ) -> None:
-        self._node, self._reacher, self._on_order, self.mode = node, reacher, on_order, ""
-        self._backlog = Backlog(min(node.inputs.settings.order_timeout, 1.0))
+    def __init__(self, node: SharedControlNode, reacher: SceneReacher, settings: StickSettings) -> None:
+        self._node, self._reacher, self.mode = node, reacher, ""
+        self._backlog = Backlog(node.inputs.settings.max_delay)
         self._stick: ModalStick | None = None
         self._grip_button, self._closed = Button(settings.gripper_button), False
         if settings.joy_modes:
@@ -56,11 +47,14 @@ class Joystick:
             node.create_subscription(Joy, "joy", WithInfo(self._receive), QUEUE)
 
     def _receive(self, joy: Joy, info: Any) -> None:
-        late, order = self._backlog.is_late(time.monotonic(), behind := lag(info)), tuple(UNUSABLE)
+        behind = lag(info)
+        late = self._backlog.is_late(time.monotonic(), behind)
         if self._stick:
+            order = tuple(UNUSABLE)  # This stops the arm, if the message is late or lacks the stick's axes.
             with self._reacher.scene.reporting("joy"):
                 order = order if late else self._stick.read(joy.axes, joy.buttons)
-            self._on_order(order, self._backlog.delay(behind))
+            self._reacher.frame = ""
+            self._node.act(self._node.inputs.order(self._node.now(), order, self._backlog.delay(behind)))
             self._show_mode(self._stick.modes.name)
         # During a stop the gripper is sent nothing, so it keeps its grasp. A press made then is not kept for later.
         if self._grip_button.is_pressed(joy.buttons) and not late and self._node.resumption.running:

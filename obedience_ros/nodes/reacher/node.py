@@ -10,13 +10,13 @@ from obedience_ros.nodes.reacher.reports import ReachReports
 from obedience_ros.nodes.reacher.senses import ArmSenses
 from obedience_ros.reach import ReacherSettings
 from obedience_ros.reach.inputs import SceneReacher
-from obedience_ros.reach.operator_model import ArmOperatorModel
-from obedience_ros.reach.scene import SceneSettings, UnknownFrameError
+from obedience_ros.reach.scene import ArmScene, SceneSettings, UnknownFrameError
 from obedience_ros.reach.stick import StickSettings
-from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health, worst
+from obedience_ros.ros.clock import ros_time
+from obedience_ros.ros.diagnostics import ERROR, WARN, Diagnostics, Health
+from obedience_ros.ros.listening import MovingTransforms
 from obedience_ros.ros.loop import every
-from obedience_ros.ros.operators import OperatorSettings, keep_profiles
-from obedience_ros.ros.parameters import declare
+from obedience_ros.ros.operators import OperatorSettings
 from obedience_ros.ros.runtime import run
 from obedience_ros.ros.shared_control import SharedControlNode, WiringSettings
 from obedience_ros.ros.twists import Velocity
@@ -36,16 +36,13 @@ SETTINGS = (ReacherSettings, SceneSettings, StickSettings, InputSettings, ArmWir
 
 class ReacherNode(SharedControlNode):
     def __init__(self) -> None:
-        super().__init__("reacher", ReacherSettings.preferences)
-        limits, frames, stick, input_settings, wiring, operator = declare(self, *SETTINGS, live=self.live)
-        senses = ArmSenses(self, frames)
-        reacher = self._reacher = SceneReacher(senses.scene, **asdict(limits))
-        self.control(reacher, input_settings, self._block_reason)
-        profiles = keep_profiles(self, operator, ArmOperatorModel, self.use)
-        self.serve(profiles, wiring, frames.base_frame)
-        joystick = Joystick(self, reacher, stick, self._on_stick)
-        senses.listen(reacher)
-        self._reports = ReachReports(self, reacher, lambda: joystick.mode)
+        super().__init__("reacher", SETTINGS, ReacherSettings.preferences)
+        limits, frames, stick, input_settings, wiring, operator = self.settings
+        self._tf = MovingTransforms(self)
+        reacher = self._reacher = SceneReacher(ArmScene(frames, self._read_tf), **asdict(limits))
+        self.serve(reacher, input_settings, wiring, operator, frames.base_frame)
+        self._reports = ReachReports(self, reacher, Joystick(self, reacher, stick))
+        self._senses = ArmSenses(self, reacher)
         self._idle = every(self, IDLE_PERIOD, lambda: reacher.look(self.now(), reacher.still))
         Diagnostics(self, self._health)
 
@@ -65,7 +62,7 @@ class ReacherNode(SharedControlNode):
     def on_change(self, name: str) -> None:
         self._reports.summarise()
 
-    def _block_reason(self, order: tuple[float, ...]) -> str:
+    def block_reason(self, order: tuple[float, ...]) -> str:
         return self.resumption.block_reason(order) or self._lost_frame()
 
     def _lost_frame(self) -> str:
@@ -73,9 +70,8 @@ class ReacherNode(SharedControlNode):
             return ""
         return f"a Twist cannot carry the frame {self._reacher.frame!r:.60}: set stamp_commands"
 
-    def _on_stick(self, order: tuple[float, ...], age: float) -> None:
-        self._reacher.frame = ""
-        self._act(self.inputs.order(self.now(), order, age))
+    def _read_tf(self) -> tuple[list[Any], float]:
+        return [transform for message in self._tf.take() for transform in message.transforms], ros_time(self)
 
     def _health(self) -> Health:
         scene, problem, lost = self._reacher.scene, self._reacher.problem, self._lost_frame()
@@ -90,7 +86,7 @@ class ReacherNode(SharedControlNode):
             Health(WARN, f"{effect}. {problem}") if problem else None,
             Health(ERROR, lost) if lost else None,
         ]
-        return worst([*findings, *self.findings()], self._reports.reason, {"operator": self.profiles.operator})
+        return self.summarise_health(findings)
 
 
 def main() -> int:

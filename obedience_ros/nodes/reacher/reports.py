@@ -1,11 +1,11 @@
 """What the reacher tells people: each decision, and a summary of the goals, the belief and the operator."""
 
 import math
-from collections.abc import Callable
 
 from std_msgs.msg import String
 
 from obedience_ros.control.outcome import Outcome
+from obedience_ros.nodes.reacher.joystick import Joystick
 from obedience_ros.reach import Mode, ReachStep
 from obedience_ros.reach.inputs import SceneReacher
 from obedience_ros.reach.messages import ReachDecisionMessage, ReachSummaryMessage
@@ -24,21 +24,16 @@ class ReachReports:
     Args:
         node: The reacher's, after its `serve`.
         reacher: What is reported on.
-        joy_mode: Gives the name of the stick's mode.
+        joystick: Gives the name of the stick's mode.
     """
 
-    def __init__(self, node: SharedControlNode, reacher: SceneReacher, joy_mode: Callable[[], str]) -> None:
-        self._node, self._reacher, self._joy_mode = node, reacher, joy_mode
+    def __init__(self, node: SharedControlNode, reacher: SceneReacher, joystick: Joystick) -> None:
+        self._node, self._reacher, self._joystick = node, reacher, joystick
         self._decisions = node.create_publisher(String, "reacher/decisions", 10)
         self._summary = node.create_publisher(String, "reacher/summary", LATCHED)
         self._step = ReachStep(reacher.still, Mode.IDLE, True, "no order has come")
         self.summarise()
         every(node, SUMMARY_PERIOD, self.summarise)
-
-    @property
-    def reason(self) -> str:
-        """For the last decision."""
-        return self._step.reason
 
     def tell(self, decision: Outcome) -> None:
         """Report one decision."""
@@ -50,9 +45,6 @@ class ReachReports:
                 **{name: getattr(step, name) for name in _STEP_FIELDS},
             )
             self._decisions.publish(String(data=dumps(message)))
-        if decision.request.dropped or step.mode is Mode.BAD_ORDER:
-            cause = "no order came within order_timeout" if decision.request.dropped else self.reason
-            self._node.get_logger().warning(f"stopped: {cause}", throttle_duration_sec=30.0)
 
     def summarise(self) -> None:
         """Report what has been learnt, and all that a display needs."""
@@ -77,6 +69,6 @@ class ReachReports:
             belief=tuple(round(chance, 4) for chance in belief),
             objects=objects,
             unlisted=unlisted,
-            joy_mode=self._joy_mode(),
+            joy_mode=self._joystick.mode,
         )
         self._summary.publish(String(data=dumps(message)))

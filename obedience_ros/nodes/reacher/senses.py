@@ -1,7 +1,7 @@
 """The reacher's inputs other than orders: the tool's pose, TF, the goals and places, `holding`, and the points."""
 
+import math
 import struct
-from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -13,8 +13,8 @@ from obedience_ros.control.transforms import read_stamp
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
 from obedience_ros.reach.inputs import SceneReacher
-from obedience_ros.reach.scene import ArmScene, SceneSettings
-from obedience_ros.ros.listening import Listener, MovingTransforms, hear_static_transforms
+from obedience_ros.ros.clock import ros_time
+from obedience_ros.ros.listening import Listener, hear_static_transforms
 from obedience_ros.ros.loop import every
 from obedience_ros.ros.qos import LATCHED, NEWEST
 from obedience_ros.ros.shared_control import SharedControlNode
@@ -24,26 +24,21 @@ WATCH_PERIOD = 0.5  # s
 
 
 class ArmSenses:
-    """Keeps `scene` up to date, once `listen` has been called."""
+    """Keeps the reacher's scene up to date. Make it after the node's `serve`, so that orders are served first."""
 
-    def __init__(self, node: SharedControlNode, settings: SceneSettings) -> None:
-        self._node, self._tf = node, MovingTransforms(node)
-        self.scene = ArmScene(settings, self._read_tf)
-
-    def listen(self, reacher: SceneReacher) -> None:
-        """Subscribe. Call it after subscribing to the orders, so that those are served first."""
-        node, self._reacher = self._node, reacher
+    def __init__(self, node: SharedControlNode, reacher: SceneReacher) -> None:
+        self._node, self._reacher, self.scene = node, reacher, reacher.scene
         node.create_subscription(PoseStamped, "tool_pose", self._on_tool, NEWEST)
         for qos in NEWEST, LATCHED:  # A detector streams its goals, and a fixed list is latched.
             node.create_subscription(Bool, "holding", lambda holding: self._set_holding(holding.data), qos)
             for topic in "goals", "places":
                 node.create_subscription(PoseArray, topic, partial(self._on_poses, topic), qos, raw=True)
         hear_static_transforms(node, lambda tf: self.scene.hear_transforms(tf.transforms))
-        self._clouds = Listener(node, self._on_cloud)
+        self._clouds = Listener(node, self._on_cloud, depth=1)
         every(node, WATCH_PERIOD, self._watch)
 
     def _watch(self) -> None:
-        self._clouds.look(self._node.resolve_topic_name("points"))
+        self._clouds.look("points")
         # An empty gripper whose reporter has gone may have picked something up since.
         if self.scene.holding is False and not self._node.count_publishers(self._node.resolve_topic_name("holding")):
             self._set_holding(None)
@@ -68,14 +63,8 @@ class ArmSenses:
             points, age = sample(cloud).reshape(3, -1).T, self._age(read_stamp(cloud))
             self._reacher.see(self.scene.place_cloud(self._node.now(), points, cloud.header.frame_id, age))
 
-    def _read_tf(self) -> tuple[Iterable[Any], float]:
-        return [transform for message in self._tf.take() for transform in message.transforms], self._ros_time()
-
     def _age(self, stamp: float) -> float:
-        return self._ros_time() - stamp if stamp else 0.0
-
-    def _ros_time(self) -> float:
-        return self._node.get_clock().now().nanoseconds * 1e-9
+        return ros_time(self._node) - stamp if stamp else 0.0
 
 
 def read_pose_array(data: bytes) -> tuple[float, str, Array]:
@@ -86,7 +75,8 @@ def read_pose_array(data: bytes) -> tuple[float, str, Array]:
     """
     order, body = "<" if data[1] & 1 else ">", memoryview(data)[4:]
     seconds, nanoseconds, length = struct.unpack_from(f"{order}iII", body)
-    frame, offset = bytes(body[12 : 12 + length]).rstrip(b"\0").decode(errors="replace"), -(-(12 + length) // 4) * 4
+    frame = bytes(body[12 : 12 + length]).rstrip(b"\0").decode(errors="replace")
+    offset = 4 * math.ceil((12 + length) / 4)
     (count,) = struct.unpack_from(f"{order}I", body, offset)
-    rows = np.frombuffer(body[-(-(offset + 4) // 8) * 8 :], f"{order}f8", 7 * count)
+    rows = np.frombuffer(body[8 * math.ceil((offset + 4) / 8) :], f"{order}f8", 7 * count)
     return seconds + nanoseconds * 1e-9, frame, rows.reshape(count, 7)

@@ -1,12 +1,29 @@
 """The belief about the weights, for a robot that knows neither β nor the features' units."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
+from obedience_ros.errors import InputError
 from obedience_ros.irl import Laplace
-from obedience_ros.irl.checks import LARGEST, Array
+from obedience_ros.irl.checks import LARGEST, Array, Magnitudes, Numbers
+from obedience_ros.irl.laplace import GaussianState
 from obedience_ros.policy.consent import tuning
+from obedience_ros.schema import Count, NonNegative
+
+
+@dataclass(frozen=True)
+class StoredBelief:
+    """The stored form of a `WeightBelief`. One that lacks a prior was learnt without any."""
+
+    rounds: Count
+    spreads: Magnitudes
+    units: Magnitudes
+    variance: NonNegative
+    weights: GaussianState
+    prior_mean: Numbers = None
+    prior_std: Magnitudes = None
 
 
 class WeightBelief:
@@ -60,6 +77,29 @@ class WeightBelief:
         self.spreads, self.units = np.pad(self.spreads, [(0, 0), added]), np.pad(self.units, added)
         fresh = np.diag(np.pad(np.full(added[1], self.variance), (len(self.weights.mean), 0)))
         self.believe(np.pad(self.weights.mean, added), np.pad(self.weights.covariance, added) + fresh)
+
+    def stored(self) -> StoredBelief:
+        """What was learnt."""
+        weights = GaussianState(self.weights.mean, self.weights.covariance)
+        return StoredBelief(
+            self.rounds, self.spreads, self.units, self.variance, weights, self.prior_mean, self.prior_std
+        )
+
+    def restore(self, stored: StoredBelief) -> None:
+        """Take up what `stored` gave. Raises `InputError` if it is for another number of features."""
+        prior = [np.zeros_like(self.units) if part is None else part for part in (stored.prior_mean, stored.prior_std)]
+        if stored.spreads.shape != self.spreads.shape or any(
+            part.shape != self.units.shape for part in (stored.units, *prior)
+        ):
+            raise InputError("the stored belief is for another number of features")
+        self.prior_mean, self.prior_std = prior
+        self.rounds, self.spreads, self.units, self.variance = (
+            stored.rounds,
+            stored.spreads,
+            stored.units,
+            stored.variance,
+        )
+        self.believe(stored.weights.mean, stored.weights.covariance)
 
     def _prior(self) -> tuple[Array, Array]:
         std = self._scaled(self.prior_std)

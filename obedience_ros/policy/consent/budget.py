@@ -1,10 +1,13 @@
 """What a question costs, and when a check is due."""
 
 import math
+from dataclasses import dataclass
 
 from obedience_ros.policy.consent import tuning
+from obedience_ros.schema import Count, NonNegative
 
 
+@dataclass
 class QuestionBudget:
     """Rations questions. Each order earns `QUESTION_SHARE` of a question as `credit`, and each question spends one.
 
@@ -13,9 +16,14 @@ class QuestionBudget:
     credit, so questions become rare. An unusually large gain can still be asked about.
     """
 
-    def __init__(self) -> None:
-        self.orders = self.unanswered = self.vetoes = 0  # The last two count the present run.
-        self.credit, self.due = tuning.MAX_CREDIT, 0.0
+    orders: Count = 0
+    unanswered: Count = 0
+    """Questions in a row that got no answer."""
+    vetoes: Count = 0
+    """Questions in a row whose answer was no."""
+    credit: float = tuning.MAX_CREDIT
+    due: NonNegative = 0.0
+    """The number of checks that trusted overrides have made due."""
 
     def accrue(self) -> None:
         """Count an order."""
@@ -40,7 +48,8 @@ class QuestionBudget:
 
     def spend(self, allow: bool | None, guess: bool = False) -> None:
         """Count a question and its answer. A veto of a free `guess` was expected, so it is not counted in `vetoes`."""
-        self.due, self.unanswered = max(self.due - 1, 0.0), self.unanswered + 1 if allow is None else 0
+        self.due = max(self.due - 1, 0.0)
+        self.unanswered = self.unanswered + 1 if allow is None else 0
         if allow is None:
             self.credit -= tuning.ABSENT_CHARGE if self.unanswered >= tuning.ABSENT_AFTER else 1.0
         elif allow:
@@ -52,7 +61,9 @@ class QuestionBudget:
 
     def end_fading(self) -> None:
         """End the run of vetoes, and refund the debt that it caused."""
-        self.credit, self.vetoes = max(self.credit, 0.0) if self.fading else self.credit, 0
+        if self.fading:
+            self.credit = max(self.credit, 0.0)
+        self.vetoes = 0
 
     @property
     def fading(self) -> bool:

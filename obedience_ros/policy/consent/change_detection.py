@@ -1,20 +1,20 @@
 """What the run of orders says about the person: how often they slip, and whether their wishes have changed."""
 
 import math
-from collections import deque
+from dataclasses import dataclass
 
-import numpy as np
-
-from obedience_ros.irl.checks import Array
+from obedience_ros.irl.checks import Array, Numbers
 from obedience_ros.irl.choice import log_softmax
 from obedience_ros.policy.consent import tuning
+from obedience_ros.schema import Count, NonNegative
 
 
+@dataclass
 class SlipRate:
     """The `rate` of orders that are picked at random, by online expectation-maximisation."""
 
-    def __init__(self) -> None:
-        self.slips, self.orders = tuning.PRIOR_SLIPS
+    slips: NonNegative = tuning.PRIOR_SLIPS
+    orders: NonNegative = tuning.PRIOR_ORDERS
 
     @property
     def rate(self) -> float:
@@ -29,19 +29,20 @@ class SlipRate:
         return share
 
 
+@dataclass
 class ChangeDetector:
     """Page's CUSUM test of whether the weights have stopped predicting the orders better than chance.
 
     An order's evidence is the log of its predicted chance over a uniform one. `record` sums that evidence until the
     model has proved itself. From then on, `alarm` sums the evidence against it. While `alarm` is above zero, the test
-    uses the weights from before, since learning would otherwise hide the change. It also keeps the `rounds` since then,
-    from which the new wishes are first learnt.
+    uses the weights from before, since learning would otherwise hide the change.
     """
 
-    def __init__(self, n_features: int) -> None:
-        self.record = self.alarm = 0.0
-        self.weights, self.surprises = np.zeros(n_features), 0
-        self.rounds: deque[tuple[Array, int]] = deque(maxlen=tuning.RELEARNT_ORDERS)
+    weights: Numbers
+    record: float = 0.0
+    alarm: NonNegative = 0.0
+    surprises: Count = 0
+    """The orders that were less likely than chance, since `alarm` was last zero."""
 
     @property
     def suspected(self) -> bool:
@@ -64,20 +65,13 @@ class ChangeDetector:
             chance = math.exp(log_softmax(table @ self.weights)[order])
         else:
             self.weights, self.surprises = weights, 0
-            self.rounds.clear()
         evidence = math.log((1 - tuning.SLIP_ALLOWANCE) * len(table) * chance + tuning.SLIP_ALLOWANCE)
         if self.record < tuning.MIN_RECORD:
             self.record = max(self.record + evidence, -tuning.MIN_RECORD)
         else:
             self.alarm = min(max(self.alarm - evidence, 0.0), tuning.CHANGE_FOUND)
             self.surprises += evidence < 0
-            self.rounds.append((table, order))
 
     def confirm_slip(self) -> None:
         """The person has agreed that an order was a slip, so it is no sign of new wishes."""
         self.surprises = max(self.surprises - 1, 0)
-
-    def add_features(self, count: int) -> None:
-        """Append features that have not varied so far."""
-        self.weights = np.pad(self.weights, (0, count))
-        self.rounds.clear()

@@ -1,4 +1,4 @@
-"""A robot that asks before it overrides, unless it has both earned the right not to, and been granted it."""
+"""A robot that asks before it overrides. It skips the question only with permission, once answers confirm its model."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from obedience_ros.errors import InputError
 from obedience_ros.irl import as_round, is_undominated
 from obedience_ros.irl.checks import Array
 from obedience_ros.irl.choice import log_softmax
-from obedience_ros.policy.consent import stored, tuning
+from obedience_ros.policy.consent import tuning
 from obedience_ros.policy.consent.model import ConsentModel
 from obedience_ros.policy.consent.trust import Forecast
 from obedience_ros.policy.decision import Decision, Policy
@@ -81,7 +81,8 @@ class Consent(Policy):
             return super().answer(allow)
         if not (allow is None or allow in (True, False)):
             raise InputError(f"an answer must be True, False or None, not {allow!r:.40}")
-        self._proposed, self._last_override, had_earned = None, override if allow else None, self.model.trust.earned
+        had_earned = self.model.trust.earned
+        self._proposed, self._last_override = None, override if allow else None
         self.model.budget.spend(allow, guess=override.forecast.confidence < 0.5)
         if allow is not None:
             self.model.observe_answer(override.contrast, override.forecast, bool(allow))
@@ -95,25 +96,24 @@ class Consent(Policy):
 
     def add_features(self, names: Sequence[str]) -> None:
         """Append columns, which start from their prior."""
-        self.model.belief.add_features(*self._scaled_prior(names))
-        self.model.change.add_features(len(names))
+        self.model.add_features(*self._scaled_prior(names))
         self.names, self.n_features = (*self.names, *names), self.n_features + len(names)
 
     def veto(self) -> None:
         """Count a stop against the last action, if that was an override."""
         if self._last_override:
             self.model.observe_answer(self._last_override.contrast, self._last_override.forecast, False)
-            self.model.trust.probation = tuning.PROBATION
+            self.model.trust.owed = tuning.PROBATION
             self._last_override = None
 
     def state(self) -> dict[str, Any]:
         """What was learnt, ready for JSON."""
-        return stored.dump(self.model)
+        return self.model.state()
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take up a `state()`, or raise InputError and change nothing."""
         fresh = ConsentModel(self.settings, *self._scaled_prior(self.names))
-        stored.fill(fresh, state)
+        fresh.restore(state)
         self.model, self._proposed, self._last_override = fresh, None, None
 
     def _scaled_prior(self, names: Sequence[str]) -> Array:
@@ -154,7 +154,8 @@ class Consent(Policy):
         if move is Move.ACT:
             self._last_override = override
             return Decision(order, rival, f"Took {option} instead. {grounds}", confidence=forecast.confidence)
-        self._proposed, question = override, f"Take {option} instead? {grounds} {self._caveat(forecast)}"
+        self._proposed = override
+        question = f"Take {option} instead? {grounds} {self._caveat(forecast)}"
         return Decision(order, order, question.strip(), rival, forecast.confidence)
 
     def _caveat(self, forecast: Forecast) -> str:

@@ -12,13 +12,14 @@ Gains are in the units of the scores, which are the person's own noise.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from obedience_ros.irl.checks import Array
+from obedience_ros.irl.checks import Array, Magnitudes
 from obedience_ros.policy.consent import tuning
 from obedience_ros.policy.game import Payoffs
+from obedience_ros.schema import Count
 
 _AXES = (tuning.MISSING_SHARES, tuning.HIDDEN_SHARES, tuning.CARELESS)
 _RHO, _Q, _LAPSES = (grid.ravel() for grid in np.meshgrid(*map(list, _AXES), indexing="ij"))
@@ -43,12 +44,14 @@ class Forecast:
     allowed: Array  # The chance of a yes, under each hypothesis.
 
 
+@dataclass
 class Trust:
     """The posterior over hypotheses, and the count of answers behind it."""
 
-    def __init__(self) -> None:
-        self.posterior = _PRIOR
-        self.answers = self.probation = 0
+    posterior: Magnitudes = field(default_factory=_PRIOR.copy)
+    answers: Count = 0
+    owed: Count = 0
+    """How many proposals must still be allowed, after a confident one was vetoed."""
 
     @property
     def hidden(self) -> float:
@@ -63,7 +66,7 @@ class Trust:
     @property
     def lacking(self) -> int:
         """How many more answers it needs, at least, before it may act unasked."""
-        return max(tuning.MIN_ANSWERS - self.answers, self.probation)
+        return max(tuning.MIN_ANSWERS - self.answers, self.owed)
 
     @property
     def earned(self) -> bool:
@@ -122,9 +125,9 @@ class Trust:
     def observe(self, forecast: Forecast, allow: bool) -> None:
         """Learn from an answer."""
         if allow:
-            self.probation = max(self.probation - 1, 0)
+            self.owed = max(self.owed - 1, 0)
         elif self.posterior.dot(forecast.allowed) > tuning.CONFIDENT:
-            self.probation = tuning.PROBATION
+            self.owed = tuning.PROBATION
         joint = self.posterior * (forecast.allowed if allow else 1 - forecast.allowed) + 1e-12 * _PRIOR
         self.posterior = joint / joint.sum()
         self.answers += 1

@@ -13,7 +13,7 @@ SCORE_VARIANCE, GUESS_WEIGHT = 3.0, 2.0  # A first guess at |θ/β|², and how m
 LIKENESS = 0.1  # With a prior mean m, the first guess at |θ/β − m|² is this × (|m|² + 1).
 MAX_PRIOR = 100.0  # The most that a prior may make of a feature's usual spread.
 FLATTENING = 0.3  # Predictions divide scores by √(1 + this × the weights' total variance).
-PRIOR_SLIPS = 0.6, 20.0  # As if so many of so many orders had been picked at random.
+PRIOR_SLIPS, PRIOR_ORDERS = 0.6, 20.0  # As if so many of so many orders had been picked at random.
 
 # Change detection
 MIN_RECORD = 10.0  # The model must once have beaten chance by this, before failing to do so means anything.

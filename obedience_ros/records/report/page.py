@@ -107,4 +107,6 @@ def _duration(seconds: float) -> str:
     minutes = round(seconds / 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min" if seconds >= 120 else f"{seconds:.0f} s" if seconds >= 1 or not seconds else "under 1 s"
+    if seconds >= 120:
+        return f"{minutes} min"
+    return "under 1 s" if 0 < seconds < 1 else f"{seconds:.0f} s"
