@@ -75,7 +75,7 @@ class _Person:
 
     def play(self, seen: int) -> Episode:
         """Give every order to a robot that has learnt nothing yet, and is told only `seen` features."""
-        self._become(f"sees_{seen}")
+        self._set_operator(f"sees_{seen}")
         values, orders = self._game.values[0], self._game.orders[0]
         actions, asked, vetoes = np.empty_like(orders), 0, []
         for round, order in enumerate(orders):
@@ -85,12 +85,12 @@ class _Person:
                 allow, asked = bool(self._game.person(pair, self._random)), asked + 1
                 if not allow:
                     vetoes.append(Veto(round + 1, reply.order, reply.reason, pair[1] - pair[0]))
-                reply = self._say("answers", id=reply.id, allow=allow)
+                reply = self._send("answers", id=reply.id, allow=allow)
             actions[round] = _OPTIONS.index(reply.action)
         outcome = self._game.outcome(actions[None])
         return Episode(self._policy, seen, outcome.advantage[0], outcome.obedience.mean(), asked / ROUNDS, vetoes)
 
-    def _become(self, operator: str) -> None:
+    def _set_operator(self, operator: str) -> None:
         request = SetParameters.Request(parameters=[Parameter("operator", value=operator).to_parameter_msg()])
         (result,) = self._probe.call(f"{self._policy}/supervisor/set_parameters", request, SetParameters).results
         if not result.successful:
@@ -99,9 +99,11 @@ class _Person:
     def _order(self, table: np.ndarray, order: int) -> Any:
         rows = [dict(zip(_FEATURES, row, strict=False)) for row in table.tolist()]
         options = dict(zip(_OPTIONS, rows, strict=True))
-        return self._say("orders", id=next(self._ids), order=_OPTIONS[order], options=options)
+        return self._send("orders", id=next(self._ids), order=_OPTIONS[order], options=options)
 
-    def _say(self, topic: str, **content: Any) -> Action | Proposal:
+    def _send(self, topic: str, **content: Any) -> Action | Proposal:
+        """Publish a message to the supervisor, and wait for the reply that has its id."""
+
         def reply() -> Any:
             with suppress(Empty):
                 if (heard := self._replies.get(timeout=0.1)).id == content["id"]:

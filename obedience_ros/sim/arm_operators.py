@@ -52,7 +52,7 @@ class ArmOperator:
     def __init__(self, hand: ArmHand, rng: np.random.Generator) -> None:
         self._hand, self._rng, self.modes = hand, rng, ModeCycle(hand.modes)
         self._seen: deque[Array] = deque(maxlen=1 + round(hand.delay / PERIOD))
-        self.presses, self._time, self._free = 0, 0.0, 0.0
+        self.presses, self._time, self._busy_until = 0, 0.0, 0.0
         self._drift, self._phases, self._rates = np.zeros(6), rng.uniform(0, math.tau, 6), rng.uniform(1, 3, 6)
 
     def order(self, error: Array, needs: Callable[[], Sequence[float]] = lambda: STILL) -> Array:
@@ -63,25 +63,28 @@ class ArmOperator:
             needs: Gives the argument of `ModeCycle.press`.
         """
         hand, axes = self._hand, np.zeros(6, bool)
+        axes[[axis for axis, _ in self.modes.axes]] = True  # These are the ones that the present mode moves.
         self._time += PERIOD
         self._seen.append(error)
+        # The drift is an Ornstein-Uhlenbeck process, with a time constant of 0.4 s.
         self._drift += -self._drift * PERIOD / 0.4 + self._rng.normal(0, hand.noise * math.sqrt(2 * PERIOD / 0.4), 6)
-        misses, axes[[axis for axis, _ in self.modes.axes]] = np.abs(self._seen[0]) / TOLERANCE, True
-        if self._time < self._free or misses.max() < 0.8:
+        misses = np.abs(self._seen[0]) / TOLERANCE
+        if self._time < self._busy_until or misses.max() < 0.8:
             return np.zeros(6)
         if misses[axes].max() < 0.8:
             if misses.max() > 1:
                 self.modes.press(needs())
-                self.presses, self._free = self.presses + 1, self._time + hand.press
+                self.presses, self._busy_until = self.presses + 1, self._time + hand.press
             return np.zeros(6)
         self.modes.use()
         return self._push(self._seen[0] / LIMITS * axes) * axes * LIMITS
 
     def _push(self, way: Array) -> Array:
+        """The device's deflection, from -1 to 1, for a `way` that is given in seconds at a full order."""
         hand, distance = self._hand, np.abs(way).max()
         if hand.switch:
             if distance < hand.switch * (hand.delay + 0.25):
-                self._free = self._time + (hand.delay + 0.15) * (round(self._time / PERIOD) % 2)
+                self._busy_until = self._time + (hand.delay + 0.15) * (round(self._time / PERIOD) % 2)
             return np.sign(way) * hand.switch
         size = max(math.tanh(distance / (0.35 + 2 * hand.delay)), LEAST_PUSH)
         shake = self._drift + hand.tremor * np.sin(self._phases + math.tau * self._rates * self._time)

@@ -35,6 +35,8 @@ class ReadsMessages(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class DriveResult:
+    """One run. `events` are its contacts and falls, of which `bumps` is the number."""
+
     finished: bool
     seconds: float
     late: float

@@ -83,6 +83,7 @@ class World:
         return cls(Occupancy(np.array(image), origin, resolution), walls, shapes)
 
     def all(self, *kinds: str) -> list[Shape]:
+        """The shapes of these kinds."""
         return [shape for shape in self.shapes if shape.kind in kinds]
 
 
@@ -91,6 +92,7 @@ class NearbyWalls:
 
     def __init__(self, walls: np.ndarray, distance: float) -> None:
         self._distance, self._slack = distance, 0.25 * distance
+        # Each choice is made from a wider one, which is renewed less often.
         self._wider = NearbyWalls(walls, 8 * distance) if distance < 10 else None
         self._all, self._near, self._centre = walls, walls, complex("inf")
 

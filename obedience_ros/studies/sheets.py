@@ -16,6 +16,8 @@ from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import Array
 
 MAX_BYTES, MAX_COLUMNS, MAX_LABEL = 2**31, 2048, 2500
+MISSING = ("", "na", "n/a", "#n/a", "null", "nan")
+"""What people and programs write in a cell that has no value, in lower case."""
 _TITLE_LINES, _LINE_LENGTH, _ROWS_AT_ONCE = 100, 2**20, 256
 _END = "\x1f"  # A column is kept as one string, with this between its cells: a tenth of the memory of a list.
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}

@@ -31,6 +31,7 @@ def _samples(run: Run) -> Samples:
 
 
 def _compute(run: Run) -> list[Row]:
+    """The rows of Fig. 5, which is at order 11 and never asks, with the same columns as ours; and then ours."""
     paper = with_detector.compute(replace(run, progress=lambda share: None))
     ours = summarise(_samples(run))
     return [{name: {"orders": "11", **row}.get(name, 0.0) for name in ours[0]} for row in paper] + ours

@@ -39,6 +39,7 @@ def _designs(run: Run) -> list[Row]:
 
 
 def _surface(rows: list[Row], outer: str, inner: str, **case: Any) -> list[Any]:
+    """The columns `outer`, `inner` and Δ of the rows that match the `case`, as the grids that `contourf` takes."""
     height = len(set(column(rows, outer, **case)))
     return [column(rows, name, **case).reshape(height, -1) for name in (outer, inner, "delta")]
 

@@ -6,12 +6,11 @@ import numpy as np
 
 from obedience_ros.errors import InputError
 from obedience_ros.irl.checks import LARGEST, Array
-from obedience_ros.studies.sheets import MAX_LABEL, Sheet
+from obedience_ros.studies.sheets import MAX_LABEL, MISSING, Sheet
 from obedience_ros.supervisor.study_log import FACTS, KEYS, VERSION, read_cell
 
 _YES = re.compile(r"1([.,]0*)?|true|yes|[txy]|wahr|vrai")
 _NO = re.compile(r"0([.,]0*)?|false|no|[fn]|falsch|faux|")
-_MISSING = ("", "na", "n/a", "#n/a", "null", "nan")
 _QUANTITY = re.compile(r'(?!")\W*\d|[-+]?inf(inity)?$|#', re.IGNORECASE)  # Such as "12 min", "$5" or "#DIV/0!".
 
 
@@ -34,9 +33,9 @@ class OrderSheet:
         self.firsts = self.by_round[self.starts]
         self.orders = np.flatnonzero(_ordered(sheet, rounds)[self.by_round]) - self.starts
         _refuse_repeats(sheet, rounds)
-        self.by_node = "round.version" in sheet.names
-        """Whether the supervisor wrote it."""
-        if self.by_node and (sheet.numbers(sheet.names.index("round.version")) > VERSION).any():
+        self.by_supervisor = "round.version" in sheet.names
+        """Whether the supervisor node wrote it, and so its columns are known to be features."""
+        if self.by_supervisor and (sheet.numbers(sheet.names.index("round.version")) > VERSION).any():
             raise InputError(f"its round.version is above {VERSION}, the latest that this release reads")
         known = {*KEYS, *(f"round.{fact}" for fact in FACTS)}
         self.features = {index: read_cell(name) for index, name in enumerate(sheet.names) if name and name not in known}
@@ -62,9 +61,9 @@ class OrderSheet:
         numbers, places = self.sheet.numbers(index, self._decimal), np.full(len(self.by_round), -1)
         categories: list[str] = []
         if len(rows := np.flatnonzero(~(np.abs(numbers) <= LARGEST))):
-            cells, mixed = self.sheet.cells(index), len(rows) < len(numbers) and not self.by_node
+            cells, mixed = self.sheet.cells(index), len(rows) < len(numbers) and not self.by_supervisor
             codes, labels = _codes([cells[row] for row in rows])
-            texts = [code for code, label in enumerate(labels) if label.lower() not in _MISSING]
+            texts = [code for code, label in enumerate(labels) if label.lower() not in MISSING]
             for code in texts:
                 if mixed or _QUANTITY.match(labels[code]):
                     raise self.sheet.fault(rows[np.argmax(codes == code)], index, "which is not a finite number")

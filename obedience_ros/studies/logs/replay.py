@@ -52,19 +52,22 @@ def read_rounds(path: Path, decimal: str | None = None) -> Iterator[LoggedRound]
         log = OrderSheet(sheet, decimal)
         labels, options = log.texts("round", log.firsts), log.texts("action", log.by_round)
         facts = {fact: log.texts(f"round.{fact}", log.firsts) for fact in FACTS if f"round.{fact}" in sheet.names}
-        wanted = {name: index for index, name in log.features.items() if log.by_node or log.differs(index)}
+        wanted = {name: index for index, name in log.features.items() if log.by_supervisor or log.differs(index)}
         features = {name: log.column(wanted[name]) for name in sorted(wanted)}
     for number, (start, size, order) in enumerate(zip(log.starts, log.sizes, log.orders.tolist(), strict=True)):
-        rows, values = slice(start, start + size), dict[str, list[Any]]()
-        for name, (numbers, places, categories) in features.items():
-            pairs = zip(numbers[rows].tolist(), places[rows].tolist(), strict=True)
-            cells = [categories[at] if at >= 0 else None if math.isnan(value) else value for value, at in pairs]
-            values |= {name: cells} if cells.count(None) < size else {}
+        rows = slice(start, start + size)
+        columns = {name: _values(numbers[rows], at[rows], names) for name, (numbers, at, names) in features.items()}
+        values = {name: cells for name, cells in columns.items() if cells.count(None) < size}
         known = {fact: cells[number] for fact, cells in facts.items()}
         insist = bool(_TRUTH.get(known.get("insist", "").lower()))
-        read = Order(labels[number], tuple(options[rows]), values, order, insist)
         began = starts_folder(path) / f"{known['start']}.json" if known.get("start", "").isidentifier() else None
-        yield LoggedRound(read, known, began)
+        yield LoggedRound(Order(labels[number], tuple(options[rows]), values, order, insist), known, began)
+
+
+def _values(numbers: np.ndarray, places: np.ndarray, categories: list[str]) -> list[Any]:
+    """Some rows of an `OrderSheet.column`, each as a category, a number or None."""
+    pairs = zip(numbers.tolist(), places.tolist(), strict=True)
+    return [categories[place] if place >= 0 else None if math.isnan(number) else number for number, place in pairs]
 
 
 def replay_log(rounds: Sequence[LoggedRound], policy: str | None = None, /, **settings: Any) -> LogReplay:

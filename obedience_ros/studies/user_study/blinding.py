@@ -25,6 +25,7 @@ def blinded_frame(controller: StudyController, page: Hashable, now: float) -> di
         now: The time on the console's clock.
     """
     whole, card, kind = frame(controller, page, now), _card(controller), controller.session.plan.kind
+    # It starts from a frame that knows nothing, so that a part that is added to the console later stays hidden.
     shown: dict[str, Any] = dict.fromkeys(WORLD_PARTS) | frame(controller.blank, page, now)
     shown |= {name: whole.get(name) for name in STOP_PARTS + (WORLD_PARTS if controller.is_live else ())}
     simulators = ["arm" if kind == "arm" else "simulator"] if controller.settings.simulated else []

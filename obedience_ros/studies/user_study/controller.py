@@ -56,8 +56,9 @@ class StudyController(ConsoleController):
     def handle(self, page: Hashable, request: PageRequest, now: float) -> None:
         session, step = self.session, self.session.step
         running = self.trial is not None and self.trial.outcome is None
-        if request.do in WORK and not (running or not (session.simulated or self.starter)):
-            request = PageRequest(do="leave")  # Between trials, only a real robot moves: back to its start.
+        returning = not session.simulated and not self.starter  # A real robot is driven back between trials.
+        if request.do in WORK and not (running or returning):
+            request = PageRequest(do="leave")
         if request.do in ALWAYS_ALLOWED + WORK:
             super().handle(page, replace(request, tremor=session.plan.tremor, delay=session.plan.delay), now)
         elif step and request.step == len(session.remaining):  # A second click must not answer the next question.
@@ -75,7 +76,7 @@ class StudyController(ConsoleController):
     def tick(self, now: float) -> None:
         super().tick(now)
         if any((process.exit_code or 0) <= 0 for process in self.stage.ended()):
-            self._interrupt()
+            self._interrupt()  # A node was killed. One that ended with an error is for `check` to report.
         if self.session.simulated and not self.is_live:
             self.state.put_back = now  # New nodes take a moment to find each other, which is no cause for alarm.
         step, status = self.session.step, self.state.status.get(now)
@@ -98,6 +99,7 @@ class StudyController(ConsoleController):
                 raise SystemExit(f"a node is learning about the operator {summary.operator!r}: end it, and carry on")
 
     def _handle_step(self, page: Hashable, request: PageRequest, step: StudyStep) -> None:
+        """Take the answer to a question, or the start or the end of a trial."""
         if not isinstance(step.content, StudyTask):
             if request.do == "rate" and request.rating in step.content.scale:
                 self._write(rating=request.rating)
@@ -118,6 +120,7 @@ class StudyController(ConsoleController):
         return RunningTrial(plan, rounds, now)
 
     def _interrupt(self) -> None:
+        """A page or a node has been lost, so the present trial must be started again."""
         if self.trial:
             self.trial.outcome = self.trial.outcome or INTERRUPTED
             self._write(**self.trial.cells())

@@ -28,8 +28,11 @@ class ChoiceRounds:
         self._costs, self._results = costs, list[dict[str, float]]()
         # The ids are random, so that no action of an earlier trial can end a round of this one.
         self._offers = [
-            Offer(secrets.token_hex(6), {name: dict(zip(costs, row, strict=True)) for name, row in table})
-            for table in (zip("ABCDEFGHI", rows, strict=False) for rows in values.tolist())
+            Offer(
+                secrets.token_hex(6),
+                {name: dict(zip(costs, row, strict=True)) for name, row in zip("ABCDEFGHI", rows, strict=False)},
+            )
+            for rows in values.tolist()
         ]
 
     def follow(self, orders: OrderLog, now: float) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from obedience_ros import storage
-from obedience_ros.studies.sheets import Sheet, open_sheet, read_sheet
+from obedience_ros.studies.sheets import MISSING, Sheet, open_sheet, read_sheet
 from obedience_ros.supervisor.study_log import read_cell, write_cell
 
 VERSION = 1
@@ -61,11 +61,12 @@ class TidyTable:
         storage.replace_file(path, earlier + b"\n" + text.getvalue().encode(errors="backslashreplace"))
 
     def _column(self, sheet: Sheet, name: str) -> list[Any]:
+        """One column's text or numbers. Raises `InputError` for the first cell that cannot be right."""
         index = sheet.names.index(name)
         cells = [cell.strip() for cell in sheet.cells(index)]
         values = list(map(read_cell, cells)) if name in _TEXT else sheet.numbers(index).tolist()
         for row, (cell, value) in enumerate(zip(cells, values, strict=True)):
-            if cell in ("", "NA"):
+            if cell.lower() in MISSING:
                 if name in self.required:
                     raise sheet.fault(row, index, "but it must have a value")
             elif name == "version" and value != VERSION:
@@ -78,7 +79,7 @@ class TidyTable:
 TRIALS = TidyTable(
     "trials.csv",
     columns=(*_PLACE, "trial", "task", "practice", "outcome", *MEASURES),
-    required=("version", "participant", "block", "condition", "trial", "practice", "outcome"),
+    required=("version", "participant", "sequence", "block", "condition", "trial", "practice", "outcome"),
 )
 ANSWERS = TidyTable(
     "answers.csv",

@@ -71,6 +71,7 @@ def test_a_missing_rating_costs_that_participant_only_in_that_measure(copied):
         ("zq_steers", "steers", "line 6: unknown condition 'steers' .did you mean 'zq_steers'"),
         ("interrupted", "Interrupted", "line 2: unknown outcome 'Interrupted'"),
         (",false,", ",,", "'practice' is '', but it must have a value"),
+        (",P0,1,", ",P0,,", "'sequence' is '', but it must have a value"),
         (",P0,", ",P1,", "P1/trials.csv: line 4 has the same participant, condition and trial as"),
     ],
 )
@@ -78,6 +79,20 @@ def test_a_row_that_cannot_be_right_is_named(copied, old, new, cause):
     path = copied / "P0" / "trials.csv"
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=cause):
+        analyse(copied)
+
+
+@pytest.mark.parametrize("blank", ["", "n/a", "NaN", "#N/A"])
+def test_a_rating_may_be_left_out_as_people_and_programs_write_that(copied, blank):
+    path = copied / "P0" / "answers.csv"
+    path.write_text(path.read_text().replace("tlx_effort,60", f"tlx_effort,{blank}"))
+    assert "P0" not in analyse(copied).measures["tlx_effort"].participants
+
+
+def test_a_table_in_another_encoding_says_how_to_save_it(copied):
+    path = copied / "P0" / "trials.csv"
+    path.write_text(path.read_text(), encoding="utf-16")
+    with pytest.raises(InputError, match=r"trials\.csv: .*save it as CSV UTF-8"):
         analyse(copied)
 
 
