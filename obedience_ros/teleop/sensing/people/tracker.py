@@ -31,9 +31,13 @@ class Tracker:
         """The map's marks as they were after each of those readings."""
 
     def people(self, time: float, pose: Pose) -> list[Person]:
-        """Everyone at this time, as seen from this pose."""
+        """Everyone at this time, as seen from this pose.
+
+        While people are about, whatever else moves counts at once. It is most likely another of them, and in a crowd
+        there is no time to wait for proof.
+        """
         origin, back = pose.position, pose.facing.conjugate()
-        tracks = [one for one in self._tracks if one.is_person]
+        tracks = self._tracks if any(one.is_person for one in self._tracks) else []
         return [
             *(Person((one.at(min(time, one.time + STEP)) - origin) * back, one.velocity * back) for one in tracks),
             *(Person((place - origin) * back, 0j, may_set_off=bool(tracks)) for place in self._bystanders.places),
