@@ -17,7 +17,7 @@ from obedience_ros.teleop.base.footprint import Footprint
 from obedience_ros.teleop.base.kinematics import STILL, Motion, approach
 from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.guard import Guard, Verdict
-from obedience_ros.teleop.obstruction import find_obstruction
+from obedience_ros.teleop.obstruction import Obstructions
 from obedience_ros.teleop.report import Step, Summary, explain, summarise
 from obedience_ros.teleop.sensing.perception import PAUSE, Perception
 from obedience_ros.teleop.sensing.points import Sees
@@ -59,7 +59,7 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
         self._steering = Steering(limits, self.kinematics, without)
         self.perception = Perception(limits, self.footprint, self.kinematics, self._steering.paths[0].range)
         self.sensors = Sensors(limits, self.perception)
-        self._period = FIRST_PERIOD
+        self._obstructions, self._period = Obstructions(), FIRST_PERIOD
         super().__init__(limits, OperatorModel())
 
     def receive(self, time: float, topic: str, message: Any, clock: float | None = None) -> None:
@@ -219,9 +219,9 @@ class Assistant(Controller[AssistantKeywords, OperatorModel]):
     def _locate(self, cause: Cause, wanted: Motion, mode: Mode, situation: Situation) -> tuple[Cause, float | None]:
         """What is in the way, and its bearing: what the guard brakes for, or what the unsteered command would meet."""
         if mode is not Mode.ASSISTING:
-            return find_obstruction(wanted, situation, cause) or (cause, None)
+            return self._obstructions.find(wanted, situation, cause) or (cause, None)
         unsteered = wanted._replace(turn=wanted.turn - self._steered * self.settings.max_turn)
-        return find_obstruction(unsteered, situation) or (cause, None)
+        return self._obstructions.find(unsteered, situation) or (cause, None)
 
     @property
     def _steered(self) -> float:

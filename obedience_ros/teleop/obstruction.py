@@ -14,6 +14,8 @@ from obedience_ros.teleop.yielding import BODY
 
 AHEAD = math.radians(10)
 """A bearing within this angle of straight ahead, or of straight behind, is on neither side."""
+RENEWAL = 0.25
+"""The most seconds for which a bearing stands."""
 _TRAVEL = np.linspace(0.0, 1.0, 7)[1:, None]
 """The shares of the distance that is searched at which the order's arc is tried."""
 _PER_METRE, _ALIKE = 0.02, 0.003
@@ -26,14 +28,33 @@ class Obstruction(NamedTuple):
     """Radians anticlockwise from straight ahead, as seen from the base."""
 
 
-def find_obstruction(order: Motion, situation: Situation, cause: Cause | None = None) -> Obstruction | None:
-    """What the order's own arc meets first or, if it meets nothing, passes closest. None if nothing is near.
+class Obstructions:
+    """Says what is in the way. An answer stands for a moment, since a person cannot read one that keeps changing."""
 
-    Args:
-        order: The motion that is in question.
-        situation: The robot's surroundings.
-        cause: The only kind of thing to look for. By default, obstacles, drops and people all count.
-    """
+    def __init__(self) -> None:
+        self._question: tuple[object, ...] = ()
+        self._answer: Obstruction | None = None
+
+    def find(self, order: Motion, situation: Situation, cause: Cause | None = None) -> Obstruction | None:
+        """What the order's own arc meets first or, if it meets nothing, passes closest. None if nothing is near.
+
+        Args:
+            order: The motion that is in question.
+            situation: The robot's surroundings.
+            cause: The only kind of thing to look for. By default, obstacles, drops and people all count.
+        """
+        question = situation.time // RENEWAL, cause, _heading(order)
+        if question != self._question:
+            self._question, self._answer = question, _search(order, situation, cause)
+        return self._answer
+
+
+def _heading(order: Motion) -> tuple[bool, ...]:
+    """Roughly which way an order goes: forwards or back, to either side, or round on the spot."""
+    return order.speed > 0, order.speed < 0, order.sideways > 0, order.sideways < 0, not order.speed and order.turn > 0
+
+
+def _search(order: Motion, situation: Situation, cause: Cause | None) -> Obstruction | None:
     outline = situation.obstacles.outline
     pace = order.pace(outline.reach) or 1.0
     distance = 2 * outline.reach + pace

@@ -36,7 +36,7 @@ class Footprint:
     """Any simple polygon, or a disc about the base.
 
     The distance to an outline is nearly a plane within a small cell, so a table of planes makes `gap` cost the
-    same for every shape. It is exact beside an edge, and good to a tenth of a millimetre elsewhere nearby.
+    same for every polygon. It is exact beside an edge, and good to a tenth of a millimetre elsewhere nearby.
     """
 
     def __init__(self, settings: BodySettings) -> None:
@@ -48,15 +48,13 @@ class Footprint:
         low, high = (complex(end(self.corners.real), end(self.corners.imag)) for end in (np.min, np.max))
         self.middle, self.half_size = (low + high) / 2, (high - low) / 2 + self.radius * (1 + 1j)
         """Of the smallest box on the base's axes that holds the body."""
-        self._grid = Grid(cell=self.reach / 50, side=200)
-        centres = self._grid.centres()
-        nearest = self._nearest(centres)
-        outward = np.exp(1j * np.angle(centres - nearest)) * np.where(self._encloses(centres), -1, 1)
-        self._turn = outward.conj()
-        self._offset = (nearest * self._turn).real + self.radius
+        if not self.radius:
+            self._tabulate()
 
     def gap(self, points: np.ndarray) -> np.ndarray:
         """Metres from the outline to each point: negative inside, and an underestimate far away."""
+        if self.radius:
+            return np.abs(points) - self.radius
         cells = self._grid.locate(points)
         return (points * self._turn.take(cells)).real - self._offset.take(cells)
 
@@ -79,6 +77,14 @@ class Footprint:
         """Corners for drawing."""
         corners = self.radius * np.exp(2j * np.pi * np.arange(32) / 32) if self.radius else self.corners
         return [(corner.real, corner.imag) for corner in corners.tolist()]
+
+    def _tabulate(self) -> None:
+        self._grid = Grid(cell=self.reach / 50, side=200)
+        centres = self._grid.centres()
+        nearest = self._nearest(centres)
+        outward = np.exp(1j * np.angle(centres - nearest)) * np.where(self._encloses(centres), -1, 1)
+        self._turn = outward.conj()
+        self._offset = (nearest * self._turn).real
 
     def _nearest(self, points: np.ndarray) -> np.ndarray:
         nearest = np.full_like(points, self.corners[0])

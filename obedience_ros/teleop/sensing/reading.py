@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,5 +92,10 @@ class Fan:
     def _ranges(self) -> np.ndarray:
         rays = self.returns - self.origin
         nearest = least_by(bearing_bins(rays.real, rays.imag), np.abs(rays), DEGREES)
-        shifts = np.arange(-self.spread, self.spread + 1)[:, None]
-        return nearest.take(np.arange(DEGREES) + shifts, mode="wrap").min(0)
+        return nearest.take(_neighbours(self.spread)).min(0)
+
+
+@cache
+def _neighbours(spread: int) -> np.ndarray:
+    """A column for each bearing, with the bearings that lie within `spread` degrees of it."""
+    return (np.arange(DEGREES) + np.arange(-spread, spread + 1)[:, None]) % DEGREES

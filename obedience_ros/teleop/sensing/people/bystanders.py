@@ -29,7 +29,11 @@ class Bystanders:
             obstacles: The map's marks. A leg that is out of sight lasts for as long as the map holds it.
             tracked: Where the people with tracks are.
         """
-        slim = still & view.slim & view.free_standing
+        slim = still & view.slim
+        if not (slim.any() or len(self._legs)):
+            self.places = []
+            return
+        slim &= view.free_standing
         runs, legs = view.centres[slim], view.centres[slim & (view.widths > THINNEST)]
         partners = legs
         if len(legs):

@@ -45,12 +45,14 @@ class Scenery:
         """Take in the last of one sensor's readings, and tell how it differs from the others."""
         view = views[-1]
         recent = next((one for one in reversed(views) if view.time - one.time > STEP), views[0])
-        gone = recent.centres[(view.seen_past(recent.surfaces) > CHANGE) & (recent.widths < WIDEST)]
         past = recent.seen_past(view.surfaces)
         matches, is_long = np.abs(past) < CHANGE, view.widths > WIDEST
-        moved = (past > CHANGE) | (~matches & view.free_standing & (distances(view.centres, gone) < STRIDE))
+        moved = past > CHANGE
         # If the walls seem to move, it is the odometry that is wrong.
-        moved &= view.widths @ (is_long & (past > CHANGE)) <= SLIPPED * (view.widths @ is_long)
+        if view.widths @ (is_long & moved) > SLIPPED * (view.widths @ is_long):
+            moved[:] = False
+        elif len(gone := recent.centres[(view.seen_past(recent.surfaces) > CHANGE) & (recent.widths < WIDEST)]):
+            moved |= ~matches & view.free_standing & (distances(view.centres, gone) < STRIDE)
         fixed = matches & (np.abs(views[0].seen_past(view.surfaces)) < CHANGE)
         if view.flat:  # A camera's noise can draw a body out to the length of a wall.
             walls = (is_long & ~moved) | (fixed & (view.widths > STANCE + CHANGE))

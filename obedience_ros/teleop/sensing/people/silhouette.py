@@ -1,9 +1,11 @@
 """One reading as the tracker needs it: its returns in order of bearing, split into runs."""
 
+from functools import cached_property
+
 import numpy as np
 
 from obedience_ros.teleop.base.kinematics import Pose
-from obedience_ros.teleop.sensing.geometry import DEGREES, DIRECTIONS, bearing_bins, least_by
+from obedience_ros.teleop.sensing.geometry import DEGREES, DIRECTIONS, bearing_bins, least, least_by
 from obedience_ros.teleop.sensing.marks import Marks
 from obedience_ros.teleop.sensing.reading import Fan
 
@@ -20,6 +22,7 @@ DAYLIGHT, DAYLIGHT_PER_METRE = 0.03, 0.02
 """There is daylight between returns that are over DAYLIGHT + DAYLIGHT_PER_METRE × range metres apart sideways."""
 SHIN = 0.25
 """Metres above the ground below which a camera's marks are not tracked. The edges of ramps and kerbs seem to slide."""
+_TINY = 1e-12
 
 
 class Silhouette:
@@ -40,28 +43,31 @@ class Silhouette:
         centres: The centre of each run's object, which lies behind that return.
         widths: Each run's width in metres.
         slim: Whether each run is a flat lidar's, near, and no thicker than a leg.
-        free_standing: Whether each run, with all that adjoins it within a stance, is no wider than a person.
     """
 
     def __init__(self, time: float, pose: Pose, fan: Fan, marks: Marks | None) -> None:
         self.time, self.flat, self._fan, self._back = time, fan.flat, fan, Pose().seen_from(pose)
         self._origin = pose.position + pose.facing * fan.origin
         rays = pose.facing * (fan.returns - fan.origin if marks is None else _tall_by_degree(marks, fan.origin))
-        ranges = np.abs(rays) + np.finfo(float).eps
-        steps = (np.concatenate((rays[1:], rays[:1])) - rays) * rays.conj() / ranges
-        daylight, depths = np.abs(steps.imag) > DAYLIGHT + DAYLIGHT_PER_METRE * ranges, np.abs(steps.real)
+        ranges = np.abs(rays) + _TINY
+        self.returns, self._reach = self._origin + rays, max(-least(-ranges), NEAR)
+        # The step from each return to the next, along its ray and across it.
+        directions = rays * (1 / ranges)
+        steps = (np.concatenate((rays[1:], rays[:1])) - rays) * directions.conj()
+        self._daylight = np.abs(steps.imag) > DAYLIGHT + DAYLIGHT_PER_METRE * ranges
+        self._depths = np.abs(steps.real)
         # A camera's outline steps between a person's legs and their body, so a step must be deeper to part its runs.
-        self._first, self._last, self.widths = _runs(rays, daylight | (depths > (CHANGE if fan.flat else STANCE)))
-        self.returns, self._reach, middles = (
-            self._origin + rays,
-            ranges.max(initial=NEAR),
-            (self._first + self._last) // 2,
-        )
-        self.surfaces, rays_out, near = self.returns[middles], rays[middles] / ranges[middles], ranges[middles] < NEAR
-        self.centres = self.surfaces + (LEG_RADIUS if fan.flat else self.widths / 2) * rays_out
-        self.slim = near & (self.widths < THICKEST * fan.flat)
-        _, last, widths = _runs(rays, daylight | (depths > STANCE))
-        self.free_standing = widths.take(last.searchsorted(middles), mode="wrap") < STANCE + LEG_RADIUS
+        self._first, self._last, self.widths = self._runs(CHANGE if fan.flat else STANCE)
+        self._middles = (self._first + self._last) // 2
+        self.surfaces = self.returns[self._middles]
+        self.centres = self.surfaces + (LEG_RADIUS if fan.flat else self.widths / 2) * directions[self._middles]
+        self.slim = (ranges[self._middles] < NEAR) & (self.widths < THICKEST * fan.flat)
+
+    @cached_property
+    def free_standing(self) -> np.ndarray:
+        """Whether each run, with all that adjoins it within a stance, is no wider than a person."""
+        _, last, widths = self._runs(STANCE)
+        return widths.take(last.searchsorted(self._middles), mode="wrap") < STANCE + LEG_RADIUS
 
     def returns_of(self, runs: np.ndarray) -> np.ndarray:
         """The returns of the runs that this mask picks."""
@@ -71,17 +77,19 @@ class Silhouette:
         """Metres by which the sensor saw past each place: about 0 on a surface, under 0 behind one, NaN if unseen."""
         return np.minimum(self._fan.beyond(self._back.place(places)), self._reach - np.abs(places - self._origin))
 
+    def _runs(self, depth: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first index, the last index and the width of each run, if a step of over `depth` metres ends one.
 
-def _runs(rays: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The first index, the last index and the width of each run, given the mask of the rays that end one.
-
-    The rays go round in a circle, so the first run may start at a negative index. A run's ends lie half a beam beyond
-    its outermost returns.
-    """
-    ends[-1:] |= not ends.any()
-    last = ends.nonzero()[0]
-    first = np.concatenate((last[-1:] - len(rays), last[:-1])) + 1
-    return first, last, np.abs(rays[last] - rays[first]) * (last - first + 1) / np.maximum(last - first, 1)
+        The rays go round in a circle, so the first run may start at a negative index. A run's ends lie half a beam
+        beyond its outermost returns.
+        """
+        returns = self.returns
+        last = (self._daylight | (self._depths > depth)).nonzero()[0]
+        if not len(last):
+            last = np.arange(len(returns))[-1:]
+        first = np.concatenate((last[-1:] - len(returns), last[:-1])) + 1
+        gaps = last - first
+        return first, last, np.abs(returns[last] - returns[first]) * (gaps + 1) / np.maximum(gaps, 1)
 
 
 def _tall_by_degree(marks: Marks, origin: complex) -> np.ndarray:

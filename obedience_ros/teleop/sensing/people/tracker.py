@@ -52,11 +52,12 @@ class Tracker:
         marks.append(self._map.points(Pose()))
         changes = self._scenery.see(views)
         still = changes.loose & ~changes.moved
-        legs = self._follow(view, changes)
-        still[legs] = False
-        self._stop_at_walls(view.time)
-        self._drop_lost(view.time, marks[-1])
-        self._clear_trails(marks[0], view.surfaces[legs][view.widths[legs] < STANCE + CHANGE])
+        if self._tracks or changes.moved.any():
+            legs = self._follow(view, changes)
+            still[legs] = False
+            self._stop_at_walls(view.time)
+            self._drop_lost(view.time, marks[-1])
+            self._clear_trails(marks[0], view.surfaces[legs][view.widths[legs] < STANCE + CHANGE])
         if view.flat:
             tracked = [one.position for one in self._tracks if one.is_person]
             self._bystanders.see(view, still, marks[-1], tracked)
