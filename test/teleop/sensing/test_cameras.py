@@ -128,6 +128,42 @@ def test_the_floor_gives_a_cameras_height_and_tilt(roll, pitch, lower):
     assert (floor.height, floor.roll, floor.pitch) == pytest.approx((1 - lower, roll, pitch), abs=0.01)
 
 
+def grainy(noise, **scene):
+    """A world whose camera errs by `noise` times the square of the depth, in patches of four by four pixels."""
+    world = World(sensors={"camera": (model := CameraModel(width=96))}, noise=0, **scene)
+
+    def spoil(ranges):
+        patches = world.rng.normal(size=(18, 24)).repeat(4, 0).repeat(4, 1).ravel()
+        return ranges / np.maximum(1 - noise * patches * np.minimum(ranges, 9) * model.rays[:, 0], 0.5)
+
+    world.spoil["camera"] = spoil
+    return world
+
+
+@pytest.mark.parametrize("noise", [0.012, 0.02])
+@pytest.mark.parametrize(
+    "scene", [{"boxes": [box((4, 4.4), (-0.3, 0.3), (0, 0.15))]}, {"floor": ((4, 0), (4.001, -0.15))}], ids=str
+)
+def test_a_noisy_camera_crosses_clear_floor_and_still_shows_a_kerb(noise, scene):
+    world = grainy(noise, **scene)
+    world.drive((0.8, 0), 6)
+    assert 3.75 < toes(world) < 4
+
+
+def test_a_camera_too_noisy_to_show_a_kerb_is_lost_and_named():
+    world = grainy(0.04)
+    assert world.drive(FULL, 1).mode is Mode.NO_SCAN
+    assert "scatter by" in world.problems["camera"]
+
+
+def test_clutter_on_the_floor_is_not_taken_for_noise():
+    rng = np.random.default_rng(0)
+    heap = [box((x, x + 0.1), (y, y + 0.1), (0, z)) for x, y, z in rng.uniform((1, -1, 0.1), (2, 1, 0.3), (80, 3))]
+    world = World(heap, {"camera": CameraModel()})
+    assert "obstacle" in world.drive(FULL, 2).reason
+    assert not world.problems and world.least_gap > 0
+
+
 @pytest.mark.parametrize("degrees", [-4, 4])
 def test_a_camera_whose_tilt_is_a_little_out_learns_it_from_the_floor(degrees):
     told = [0.3, 0, 1.0, 0.02, 0.45 + math.radians(degrees), 0]

@@ -33,12 +33,13 @@ class Floor(NamedTuple):
     """Each point's metres above the plane."""
 
 
-def fit_floor(points: np.ndarray, height: float) -> Floor | None:
+def fit_floor(points: np.ndarray, height: float, noise: float = 0.0) -> Floor | None:
     """Fit the plane z = a·x + b·y + c by least squares, leaving out ever more of what lies off it.
 
     Args:
         points: Shape (3, n), finite, in metres from the sensor, on the base's axes. A thousand are enough.
         height: The sensor's supposed height above the floor. It may be wrong by 0.2 m, and the tilt by 10°.
+        noise: As in `Floor`, if it is known. Points within twice their deviation are always kept.
 
     Returns:
         None if too little floor is in view, or it is not one plane.
@@ -46,9 +47,9 @@ def fit_floor(points: np.ndarray, height: float) -> Floor | None:
     x, y, z = points
     ranges = np.hypot(x, y)
     aimed, terms = -z * NEAR > height * ranges, np.array([x, y, np.ones(len(x))])
-    errors = z + height
+    errors, scatter = z + height, 2 * noise * np.abs(z) * np.hypot(ranges, z)
     for tolerance in TOLERANCES:
-        kept = aimed & (np.abs(errors) < tolerance * np.maximum(ranges / 2, 1))
+        kept = aimed & (np.abs(errors) < np.maximum(tolerance * np.maximum(ranges / 2, 1), scatter))
         chosen = terms[:, kept]
         if kept.sum() < max(LEAST_POINTS, LEAST_SHARE * aimed.sum()) or not np.linalg.det(chosen @ chosen.T) > 1:
             return None

@@ -6,23 +6,18 @@ from collections import deque
 import numpy as np
 
 from obedience_ros.control.transforms import pose_from_angles
-from obedience_ros.teleop.sensing.depth.floor import MEDIAN, Floor, fit_floor
+from obedience_ros.teleop.sensing.depth.floor import Floor, fit_floor
+from obedience_ros.teleop.sensing.depth.noise import BANDS, WORST, CameraNoise
 from obedience_ros.teleop.sensing.reading import Unusable
 
 TO_OPTICAL = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]], np.float32)
 """Turns ahead, left and up into an optical frame's right, down and ahead."""
 AHEAD = 0.3
 """A sensor is a camera if the cosine from its x axis, or from its z axis, to every return is above this."""
-NOISE = 0.004 * (1 + 9 * np.linspace(-1, 1, 21) ** 8)
-"""A stereo camera's noise in 1/m, in bands across its image. A depth d has the deviation noise · d²."""
-GARBLED = 0.015
-"""The noise above which a band marks nothing, since a real camera's errors there are far from normal."""
 NOISELESS = 0.0004
 """The noise under which a camera is simulated, and may rightly send the same frame twice."""
 LIDAR_NOISE = 0.008
 """The deviation in metres of a return that is not a camera's."""
-NOISE_RATE, HALF_RATE = 0.2, 40
-"""One fit changes a band's noise by at most this share, or by half as much if the band has so many points."""
 
 FIT_EVERY, FIT_POINTS = 5, 800
 """The floor is fitted in every so-many-th frame, to about so many points."""
@@ -41,25 +36,23 @@ FLOOR_SHARE = 0.15
 
 
 class Optics:
-    """Call `look` with each frame, and then `calibrate` if the points are those of one sensor.
+    """Call `look` with each frame, then `calibrate` if the points are those of one sensor, and then `errors`.
 
     Attributes:
         axis: 0 for a camera that looks along x, 2 for one in an optical frame, and None for any other sensor.
         rotation: From the sensor's frame to the base's axes, with the correction of its tilt.
-        errors: Each point's standard deviation along its ray, as a share of its distance.
-        clear: The mask of the points that are not in a garbled band.
         noisy: Whether the floor has shown that the sensor has noise.
     """
 
     def __init__(self) -> None:
         self.axis: int | None = None
         self.noisy, self._axes_are_right, self._frames = False, False, 0
-        self._noise, self._widest = NOISE.astype(np.float32), 0.5
+        self._noise, self._widest = CameraNoise(), 0.5
         self._tilts, self._tilt, self._due = deque([np.zeros(3)] * (AT_REST // 2), SAMPLES), np.zeros(3), 0.0
         self._correction = np.eye(3)
 
     def look(self, points: np.ndarray, lengths: np.ndarray, pose: np.ndarray, fused: bool) -> None:
-        """Work out the attributes for one frame.
+        """Work out `axis` and `rotation` for one frame.
 
         Args:
             points: Its returns, with the shape (3, n), in the sensor's frame.
@@ -71,15 +64,23 @@ class Optics:
         ahead = (points[::2, some] / lengths[some]).min(1)
         self.axis = 2 * int(ahead.argmax()) if ahead.max() > AHEAD and not fused else None
         self.rotation = (pose[:3, :3] @ self._correction).astype(np.float32)
+        if self.axis is not None:
+            self._depths = np.maximum(points[self.axis], AHEAD * lengths)
+            across = points[0 if self.axis else 1] / self._depths
+            self._widest = max(self._widest, across.max(), -across.min())
+            self._bands = ((across / self._widest + 1) * (len(BANDS) // 2) + 0.5).astype(np.intp)
+
+    def errors(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's deviation along its ray, as a share of its length; and the mask of those that are not garbled.
+
+        Raises:
+            Unusable: If the camera is too noisy to show the floor.
+        """
         if self.axis is None:
-            self.errors, self.clear = LIDAR_NOISE / np.maximum(lengths, AHEAD), np.ones(len(lengths), bool)
-            return
-        depths = np.maximum(points[self.axis], AHEAD * lengths)
-        across = points[0 if self.axis else 1] / depths
-        self._widest = max(self._widest, across.max(), -across.min())
-        self._bands = ((across / self._widest + 1) * (len(NOISE) // 2) + 0.5).astype(np.intp)
-        noise = self._noise.take(self._bands)
-        self.errors, self.clear = noise * depths, noise < GARBLED
+            return LIDAR_NOISE / np.maximum(lengths, AHEAD), np.ones(len(lengths), bool)
+        if self._noise.middle > WORST:
+            raise Unusable(f"its depths scatter by {400 * self._noise.middle:.0f} cm at 2 m: check its lens and light")
+        return self._noise.of(self._bands) * self._depths, self._noise.is_clear(self._bands)
 
     def calibrate(self, points: np.ndarray, elevation: float, travelled: float) -> None:
         """Learn from the floor, if it is in view.
@@ -99,7 +100,10 @@ class Optics:
             return
         some = slice(None, None, points.shape[1] // FIT_POINTS | 1)
         turned, side = self.rotation @ points[:, some], points[0 if self.axis else 1, some] > 0
-        floor, *halves = (fit_floor(turned[:, part], elevation) for part in (slice(None), side, ~side))
+        if self.axis is not None:
+            self._noise.learn_grain(self._bands[some], self._depths[some], 1 + turned[2] / elevation)
+        parts = slice(None), side, ~side
+        floor, *halves = (fit_floor(turned[:, part], elevation, self._noise.middle) for part in parts)
         # One tilted plane can nearly fit both sides of a kerb, and would then hide it. The two halves would not agree.
         if not (floor and all(_agree(half, floor, elevation) for half in halves)):
             return
@@ -109,12 +113,10 @@ class Optics:
             self._tilt, self._due = np.median(self._tilts, 0).clip(-MAX_TILT, MAX_TILT), travelled + SPACING
             self._correction = pose_from_angles(0, 0, 0, *self._tilt)[:3, :3]
         if self.axis is not None:
-            # Each band's noise moves towards its median error. Points over the floor may be the feet of walls.
-            under = floor.errors < 0
-            bands, usual = self._bands[some][under], (MEDIAN * self.errors[some] * np.abs(turned[2]))[under]
-            votes = np.bincount(bands, np.sign(-floor.errors[under] - usual), len(NOISE))
-            self._noise *= np.exp(NOISE_RATE * votes / (np.bincount(bands, minlength=len(NOISE)) + HALF_RATE))
-            self._noise[:] = self._noise.clip(NOISE / 2, NOISE * 2)
+            # Points over the floor may be the feet of walls.
+            under = (floor.errors < 0) & (turned[2] < 0)
+            errors = floor.errors[under] / (self._depths[some] * turned[2])[under]
+            self._noise.learn_bands(self._bands[some][under], errors)
 
     def _check_axes(self, points: np.ndarray, elevation: float) -> None:
         """See whether far more points would lie on the floor with the other convention for a camera's axes."""

@@ -55,11 +55,12 @@ class Scanner:
         optics.look(points, lengths, mounting.pose, mounting.fused)
         if not mounting.fused:
             optics.calibrate(points, mounting.elevation, mounting.odometer.travelled)
-        rays = Returns.of(optics.rotation @ points, optics.errors, mounting)
+        errors, clear = optics.errors(lengths)
+        rays = Returns.of(optics.rotation @ points, errors, mounting)
         degrees = min(math.ceil(math.sqrt(DENSE / (count if organised else len(lengths)))), COARSEST)
         scale, own = (degrees, max(degrees, RING_SPACING) if optics.axis is None else degrees), _own(rays, mounting)
         image = RangeImage(rays, own, mounting.eye, scale)
-        rays = rays.where(image.believed & optics.clear)
+        rays = rays.where(image.believed & clear)
         terrain = Terrain(rays, image, mounting)
         reading = Reading(
             terrain.obstacles.points,

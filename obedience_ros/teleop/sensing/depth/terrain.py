@@ -54,10 +54,12 @@ class Terrain:
         self._cells, step = ground_cells(rays.bearings, rays.ranges), mounting.settings.max_step
         deviations = rays.errors * np.abs(rays.heights - np.float32(image.eye))
         self.ground = Ground(self._cells, rays.heights, deviations, mounting)
-        above, doubt = rays.heights - self.ground.level.take(self._cells), SURE * deviations
+        above = rays.heights - self.ground.level.take(self._cells)
+        # Where the noise is larger than a step, the floor itself must still be well within the threshold.
+        doubt = np.maximum(SURE * deviations, 2 * SURE * deviations - step)
         raised, sunken = above > step + doubt, (above < -step - doubt) & (rays.heights < -step)
         self._floor = np.zeros(RINGS * DEGREES, bool)
-        floor = self._floor_cells(rays.bearings, rays.ranges)[np.abs(above) + doubt < step]
+        floor = self._floor_cells(rays.bearings, rays.ranges)[np.abs(above) + np.minimum(doubt, step / 2) < step]
         self._floor[floor], self.on_ground = True, len(floor)
         self._find_obstacles((raised & (above < mounting.top)).nonzero()[0], above, doubt)
         self._find_drops(sunken.nonzero()[0], above, ~(raised | sunken))
