@@ -18,7 +18,8 @@ SETTING_OFF, BRISK = 0.6, 0.9
 IN_STEP = 0.4
 """It also fades below this speed relative to the robot, in m/s, since they are then keeping pace with it."""
 HALTING, LAG = 2.5, 0.2
-"""People stop at up to HALTING m/s², and may have been doing so for LAG seconds before their track shows it."""
+"""People stop at up to HALTING m/s², and may have been doing so for LAG seconds before their track shows it.
+One who is out of sight may have stopped where they were last seen."""
 TURNING_BACK = 0.8
 """The least seconds that a walker takes to stop and set off again."""
 PASSING = 0.4
@@ -73,8 +74,8 @@ def _forecast(person: Person, robot: Motion, sweep: Sweep) -> tuple[_Forecast, .
     doubt = WANDER * min(speed, relative_speed)
     doubt += SETTING_OFF * max(1 - speed / BRISK, 0) * min(relative_speed / IN_STEP, 1) * person.may_set_off
     half_way, turned = velocity * sweep.seconds / 2, SETTING_OFF * min(speed / BRISK, 1)
-    spread = max(doubt * sweep.seconds, turned * (sweep.seconds - TURNING_BACK))
+    halt = place + velocity * (speed / HALTING / 2 - max(LAG, person.unseen + LAG / 2))
+    spread = max(doubt * sweep.seconds, abs(halt - place) + turned * max(sweep.seconds - TURNING_BACK, 0))
     if not sweep.may_come_near(place + half_way, half_way, BODY + spread):
         return ()
-    halt = place + velocity * (speed / HALTING / 2 - LAG)
     return _Forecast(place, velocity, doubt, 0, relative_speed), _Forecast(halt, 0j, turned, TURNING_BACK)

@@ -7,12 +7,17 @@ from sensor_rig import CHAIR, CameraModel, LidarModel, World, box
 
 from obedience_ros.control.modes import Cause
 from obedience_ros.teleop import Assistant
+from obedience_ros.teleop.base.kinematics import Motion
+from obedience_ros.teleop.clearance import Sweep
+from obedience_ros.teleop.sensing.people.person import Person
 from obedience_ros.teleop.sensing.people.track import AGILITY, Track
+from obedience_ros.teleop.yielding import yields_to_people
 
+SEATED = CHAIR | {"upper_footprint": [(0.25, 0.32), (-0.35, 0.32), (-0.35, -0.32), (0.25, -0.32)], "upper_height": 0.65}
 BEAMS, BODY = np.exp(1j * np.radians(np.arange(-180, 180))), 0.2
 
 
-def drive(walk, seconds, posts=(), order=(0.9, 0.0), insist=False, seed=0, post_radius=0.06):
+def drive(walk, seconds, posts=(), order=(0.9, 0.0), insist=False, seed=0, post_radius=0.06, sees=None):
     """`walk(time, x)` gives where people are. Returns the speed, least gap to a body, step and people at each tick."""
     helper, rng, x, speed, log, scans = Assistant(**CHAIR), np.random.default_rng(seed), 0.0, 0.0, [], []
     before = np.array(walk(0, 0), complex)
@@ -27,9 +32,10 @@ def drive(walk, seconds, posts=(), order=(0.9, 0.0), insist=False, seed=0, post_
             )
             ranges = np.where((chord > 0) & (along.real > 0), along.real - np.sqrt(np.abs(chord)), np.inf)
             ranges = ranges.min(0, initial=np.inf) + rng.normal(0, 0.01, 360)
+            ranges = np.where(sees(BEAMS), ranges, np.inf) if sees else ranges
             scans.append((tick, rows(ranges[ranges < 6] * BEAMS[ranges < 6])))
         taken, points = scans[-2:][0]
-        step = helper.step(tick / 20, order, (speed, 0), points, insist, scan_age=(tick - taken) / 20)
+        step = helper.step(tick / 20, order, (speed, 0), points, insist, scan_age=(tick - taken) / 20, sees=sees)
         gap = helper.footprint.gap(people - x).min(initial=9) - BODY
         log.append((speed, gap, step, helper.perception.surroundings().people))
         speed += np.clip(step.command[0] - speed, -0.04, 0.04)
@@ -68,6 +74,12 @@ def test_it_says_that_it_waits_and_then_drives_on():
 def test_company_is_no_reason_to_slow(walk):
     _, _, steps, _ = drive(walk, 5)
     assert np.mean([step.obeyed for step in steps]) > 0.97
+
+
+@pytest.mark.parametrize("behind", [0.0, 0.05, 0.1, 0.15])
+def test_a_companion_whose_legs_only_swing_into_a_front_lidars_view_costs_little(behind):
+    _, _, steps, _ = drive(lambda time, x: [x - behind + 0.75j], 8, sees=lambda points: points.real > 0)
+    assert np.mean([step.obeyed for step in steps]) > 0.85
 
 
 def test_it_follows_a_leader_closely_and_stops_short_when_they_do():
@@ -127,6 +139,26 @@ def test_a_walker_is_followed_and_the_posts_that_they_pass_are_not():
     assert min(step.command[0] for step in steps) > 0.7
 
 
+def test_a_newcomer_counts_at_once_while_someone_else_is_about():
+    def first_seen(other):
+        *_, tracked = drive(lambda time, x: [other(time), 2 - 0.5j if time > 2 else 99], 2.6, order=(0, 0))
+        return next((n / 20 for n, people in enumerate(tracked) if any(one.position.imag < 0 for one in people)), 9)
+
+    assert first_seen(lambda time: 3 - time + 1.5j) < 2.25 < first_seen(lambda time: -99)
+
+
+def test_a_leader_who_is_lost_from_sight_may_have_stopped_there():
+    helper = Assistant(**CHAIR)
+    situation = helper.perception.situation(0.05)._replace(velocity=Motion(0.5))
+
+    def is_allowed(unseen):
+        among = situation._replace(people=[Person(1.42 + 0j, 0.6 + 0j, unseen=unseen)])
+        sweep = Sweep(helper.settings, helper.footprint, helper.kinematics, Motion(0.5), among)
+        return yields_to_people(sweep, among)
+
+    assert is_allowed(0.1) and not is_allowed(0.7)
+
+
 def test_two_who_walk_abreast_are_two():
     *_, tracked = drive(lambda time, x: np.array([0, 0.55j]) + 4.5 - time + 0.05j, 3, order=(0, 0))
     for walker in np.array([0, 0.55j]) + 1.55 + 0.05j:
@@ -151,6 +183,18 @@ def test_someone_who_has_crossed_a_cameras_view_leaves_nothing_behind_and_a_tabl
 def person(x, y):
     legs = [box((x + side - 0.05, x + side + 0.05), (y - 0.05, y + 0.05), (0, 0.9)) for side in (-0.1, 0.1)]
     return [box((x - 0.2, x + 0.2), (y - 0.2, y + 0.2), (0.9, 1.7)), *legs]
+
+
+def test_someone_who_stood_from_the_start_and_then_walks_off_leaves_nothing_behind():
+    """The camera has no return past the place of their chest, so it cannot see that place empty."""
+    world = World([], {"scan": LidarModel(), "camera": CameraModel((0, 0, 1.0, 0, 0.4, 0))}, SEATED)
+    for time in np.arange(0, 5, 0.05):
+        x, stride = 1.3 + 0.5 * max(time - 2, 0), 0.12 * np.sin(5 * max(time - 2, 0))
+        feet = (x + stride, 0.1), (x - stride, -0.1)
+        legs = [box((x - 0.05, x + 0.05), (y - 0.05, y + 0.05), (0, 0.9)) for x, y in feet]
+        world.boxes = [box((x - 0.22, x + 0.22), (-0.2, 0.2), (0.9, 1.7)), *legs]
+        world.drive((0, 0), 0.05)
+    assert not (np.abs(world.assistant.perception.surroundings().obstacles) < 2).any()
 
 
 def test_someone_who_stops_dead_at_a_wall_stays_in_front_of_it():

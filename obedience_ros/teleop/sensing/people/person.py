@@ -10,8 +10,10 @@ class Person(NamedTuple):
         position: The centre of their body, in metres.
         velocity: Over the ground, in m/s.
         may_set_off: False for a pair of legs that never moved, while nobody else is about. It may be furniture.
+        unseen: The seconds for which `position` has only been predicted.
     """
 
     position: complex
     velocity: complex
     may_set_off: bool = True
+    unseen: float = 0.0

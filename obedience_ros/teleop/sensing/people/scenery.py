@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from obedience_ros.teleop.sensing.geometry import distances
-from obedience_ros.teleop.sensing.people.silhouette import CHANGE, LEG_RADIUS, STANCE, Silhouette
+from obedience_ros.teleop.sensing.people.silhouette import CHANGE, LEG_RADIUS, STANCE, THINNEST, Silhouette
 
 STEP, STRIDE = 0.35, 0.5
 """The seconds that a step takes, and the metres from a walker's body within which their legs stay."""
@@ -26,11 +26,13 @@ class Changes(NamedTuple):
     Attributes:
         loose: It is no part of a wall, and so may be part of a person.
         moved: The sensor saw through its place a step ago; or it is new, and a run near it has gone since then.
+        arrived: It is as wide as a leg, and the sensor saw through its place a step ago. It has surely `moved`.
         fixed: It was there a step ago, and in the oldest reading too.
     """
 
     loose: np.ndarray
     moved: np.ndarray
+    arrived: np.ndarray
     fixed: np.ndarray
 
 
@@ -53,11 +55,12 @@ class Scenery:
             moved[:] = False
         elif len(gone := recent.centres[(view.seen_past(recent.surfaces) > CHANGE) & (recent.widths < WIDEST)]):
             moved |= ~matches & view.free_standing & (distances(view.centres, gone) < STRIDE)
+        arrived = moved & (past > CHANGE) & (view.widths > THINNEST)
         fixed = matches & (np.abs(views[0].seen_past(view.surfaces)) < CHANGE)
         if view.flat:  # A camera's noise can draw a body out to the length of a wall.
             walls = (is_long & ~moved) | (fixed & (view.widths > STANCE + CHANGE))
             self._times[_cells(view.returns_of(walls))] = view.time
-        return Changes(~(is_long | self.has_wall(view.time, view.surfaces)), moved, fixed)
+        return Changes(~(is_long | self.has_wall(view.time, view.surfaces)), moved, arrived, fixed)
 
     def has_wall(self, time: float, points: np.ndarray) -> np.ndarray:
         """The mask of the points that are on a wall."""

@@ -69,6 +69,17 @@ class Silhouette:
         _, last, widths = self._runs(STANCE)
         return widths.take(last.searchsorted(self._middles), mode="wrap") < STANCE + LEG_RADIUS
 
+    @cached_property
+    def cut_off(self) -> np.ndarray:
+        """Whether each run is a leg within a stance of the rim of the view, so that the other may be outside it.
+
+        A rim that lies ahead does not count, since whoever comes into view there must be followed at once.
+        """
+        rays = self._back.place(self.centres) - self._fan.origin
+        beside = self._fan.origin + rays * (1 + STANCE * np.array([[1j], [-1j]]) / (np.abs(rays) + _TINY))
+        unseen = np.isnan(self._fan.beyond(beside.ravel())).reshape(2, -1).any(0)
+        return self.slim & unseen & (2 * rays.real < np.abs(rays))
+
     def returns_of(self, runs: np.ndarray) -> np.ndarray:
         """The returns of the runs that this mask picks."""
         return self.returns[np.repeat(runs, self._last - self._first + 1).nonzero()[0] + self._first[:1]]

@@ -6,6 +6,8 @@ AGILITY = 0.5
 """The spectral density of a person's acceleration, in m²/s³."""
 BOTH_LEGS, ONE_RUN = 0.04, 0.15
 """The standard deviation in metres of a body's place from the middle of its two legs, and from a single run."""
+CUT_OFF = 3 * ONE_RUN
+"""The same for a run at the rim of a view, where a leg is seen only during a part of its swing."""
 HIPS = 0.2
 """The radius in metres of a body at the hips."""
 WALKING = 0.3
@@ -22,6 +24,7 @@ class Track:
         seen: When a reading last showed it.
         lifelike: When it last walked, or showed two legs.
         moves: The number of readings in which it had moved.
+        arrived: Whether it has ever been seen, as wide as a leg, where there had just been nothing.
         is_person: Whether it has moved often and far enough to be believed.
         rested: Where it was first seen, or last stood still.
         cleared: Where it was when the map was last cleared of it.
@@ -38,6 +41,7 @@ class Track:
     covariance: float = 0.0
     velocity_variance: float = 1.0
     moves: int = 1
+    arrived: bool = False
     is_person: bool = False
 
     @property

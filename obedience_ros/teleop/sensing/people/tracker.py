@@ -12,7 +12,7 @@ from obedience_ros.teleop.sensing.people.bystanders import Bystanders
 from obedience_ros.teleop.sensing.people.person import Person
 from obedience_ros.teleop.sensing.people.scenery import MEMORY, STEP, STRIDE, Changes, Scenery
 from obedience_ros.teleop.sensing.people.silhouette import CHANGE, LEG_RADIUS, STANCE, Silhouette
-from obedience_ros.teleop.sensing.people.track import BOTH_LEGS, HIPS, ONE_RUN, Track
+from obedience_ros.teleop.sensing.people.track import BOTH_LEGS, CUT_OFF, HIPS, ONE_RUN, Track
 from obedience_ros.teleop.sensing.source import FAN_PERIOD, Source
 
 KEPT = 15
@@ -33,15 +33,18 @@ class Tracker:
     def people(self, time: float, pose: Pose) -> list[Person]:
         """Everyone at this time, as seen from this pose.
 
-        While people are about, whatever else moves counts at once. It is most likely another of them, and in a crowd
-        there is no time to wait for proof.
+        While people are about, any other leg that steps into free space counts at once. It is most likely
+        another of them, and in a crowd there is no time to wait for proof.
         """
         origin, back = pose.position, pose.facing.conjugate()
-        tracks = self._tracks if any(one.is_person for one in self._tracks) else []
-        return [
-            *(Person((one.at(min(time, one.time + STEP)) - origin) * back, one.velocity * back) for one in tracks),
-            *(Person((place - origin) * back, 0j, may_set_off=bool(tracks)) for place in self._bystanders.places),
-        ]
+        company = any(one.is_person for one in self._tracks)
+        tracks = [one for one in self._tracks if one.is_person or (company and one.arrived)]
+        people = []
+        for track in tracks:
+            until = min(time, track.time + STEP)
+            place, velocity = (track.at(until) - origin) * back, track.velocity * back
+            people.append(Person(place, velocity, unseen=until - track.seen))
+        return people + [Person((place - origin) * back, 0j, company) for place in self._bystanders.places]
 
     def see(self, source: Source) -> None:
         """Take in the latest reading of a lidar or a camera, which is on the map already."""
@@ -74,14 +77,18 @@ class Tracker:
         for track, runs in zip(self._tracks, owned, strict=True):
             if runs:
                 place, is_pair = sum(centres[run] for run in runs) / len(runs), view.flat and len(runs) == 2
-                track.correct(view.time, place, BOTH_LEGS if is_pair else ONE_RUN)
+                alone = CUT_OFF if view.cut_off.item(runs[0]) else ONE_RUN
+                track.correct(view.time, place, BOTH_LEGS if is_pair else alone)
                 track.moves += changes.moved.item(runs[0])
+                track.arrived |= changes.arrived.item(runs[0])
                 _judge(track, view, shows_legs=is_pair and all(map(view.slim.item, runs)))
         while unowned:
-            place = centres[unowned.pop()]
+            place, arrived = centres[unowned[-1]], changes.arrived.item(unowned.pop())
             if unowned and abs(centres[unowned[-1]] - place) < STRIDE:
                 place = (place + centres[unowned.pop()]) / 2
-            self._tracks.append(Track(place, view.time, view.time, view.time, rested=place, cleared=place))
+            # Someone who sets off has left marks where they stood, before their legs showed any move.
+            stood = next((one for one in self._bystanders.places if abs(one - place) < STRIDE), place)
+            self._tracks.append(Track(place, view.time, view.time, view.time, stood, stood, arrived=arrived))
         return [
             run for one, runs in zip(self._tracks, owned, strict=False) if one.is_person and one.walks for run in runs
         ]
@@ -123,7 +130,7 @@ class Tracker:
             return (distances(points, earlier) < LEG_RADIUS) & (distances(points, rested) > STRIDE)
 
         trails = [(one.cleared, one.at(one.time - STEP), one.position) for one in walkers]
-        self._map.forget(np.ravel(trails), STANCE, keep, fresh=False)
+        self._map.forget(np.ravel(trails), STANCE + LEG_RADIUS, keep, fresh=False)
         self._map.forget(legs, HIPS, keep, fresh=True)
         for walker in walkers:
             walker.cleared = walker.position
