@@ -1,5 +1,6 @@
 """A stop reaches the robot's other ways to move: its goals, and an arm's joints and other inputs."""
 
+import signal
 import sys
 import time
 
@@ -23,8 +24,13 @@ from drive_actions.action import Drive
 async def never_end(goal):
     await rclpy.task.Future()
 
+def refuse(goal):
+    print("asked to cancel")
+    return rclpy.action.CancelResponse.REJECT
+
 rclpy.init()
-server = rclpy.action.ActionServer(node := rclpy.create_node("docking_server"), Drive, "dock", never_end)
+node = rclpy.create_node("docking_server")
+server = rclpy.action.ActionServer(node, Drive, "dock", never_end, cancel_callback=refuse)
 rclpy.spin(node)
 """
 
@@ -82,6 +88,23 @@ def test_a_goal_that_will_not_end_blocks_a_resume_until_its_server_is_gone(start
     actions.DriveServer(probe, "dock")  # Its successor has had no goal, so it publishes no status.
     server.stop()
     rig.resume()
+
+
+def test_a_server_that_a_restarted_switch_finds_only_after_the_resume_is_still_cancelled(
+    start, probe, processes, actions
+):
+    server = processes.run("server", [sys.executable, "-c", STUBBORN_SERVER])
+    switch, rig = start("off_switch"), Rig(probe)
+    actions.send_goal(probe, "dock")
+    rig.status()
+    server.send(signal.SIGSTOP)  # So that the next switch cannot find it.
+    switch.kill()
+    start("off_switch")
+    rig.status(lambda status: status.engaged)
+    rig.resume()
+    assert "asked to cancel" not in server.output
+    server.send(signal.SIGCONT)
+    probe.wait(lambda: "asked to cancel" in server.output, "a request to cancel", timeout=20)
 
 
 def turning(name):

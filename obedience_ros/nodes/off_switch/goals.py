@@ -96,9 +96,13 @@ class GoalCanceller:
         """Cancel what is due, and return the actions that still have an active goal. Call it often during a stop."""
         if self._chosen:
             self._loop.spin_once(0)
+        self.ask_servers()
+        return [name for name, link in self._chosen.items() if link.goals]
+
+    def ask_servers(self) -> None:
+        """Send the requests that are due. After a resume, those are only to servers that the stop never reached."""
         for link in self._chosen.values():
             link.cancel(time.monotonic())
-        return [name for name, link in self._chosen.items() if link.goals]
 
     def rearm(self) -> None:
         """Have the next `cancel` ask every server, in case a status is late."""

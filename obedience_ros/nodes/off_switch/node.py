@@ -36,6 +36,7 @@ SETTINGS = (SwitchSettings,)
 ANNOUNCE = 0.2  # s between statuses, by which others know that the switch is alive.
 DISK = 0.1  # s that the answer to a stop waits for the disk. The zero never does.
 HEAD_START = 0.001  # s for which the switch leaves its core to whoever receives a stop's first zero.
+SEARCH = 10.0  # s after the start in which DDS may still find a server whose goal is older than the stop.
 MAX_LAG = 1.0  # s by which the stamp of a call to `resume` may differ from our clock.
 
 
@@ -133,6 +134,8 @@ class OffSwitch(Node):
             button.look()
         self._reports.announce()
         self._goals.look(stopped=self._rules.latched is not None)
+        if self._latch.found.stop and time.monotonic() - self._rules.started < SEARCH:
+            self._goals.ask_servers()  # A quick resume must not spare a server that is found late.
 
     def _beat(self, name: str) -> None:
         self._rules.beat(time.monotonic(), name)
