@@ -69,15 +69,7 @@ class StudyLog:
         try:
             self._lock.enter_context(storage.locked(starts_folder(path)))
             path.touch(mode=0o600)
-            with path.open("r+", encoding="utf-8", newline="") as file:
-                last = header = file.readline()
-                self._written = next(csv.reader([header]))
-                if header and self._written[: len(_HEADER)] != _HEADER:
-                    raise ValueError("it holds something other than a supervisor's log")
-                self._round = 0
-                for last in file:
-                    self._round = max(self._round, int(last.partition(",")[0].strip() or 0))
-                file.write("\n" if last and not last.endswith("\n") else "")
+            self._written, self._round = _reopen(path)
         except (OSError, ValueError, csv.Error) as error:
             raise StorageError(f"cannot use the log_file {path}: {error}") from None
         self._features = dict.fromkeys(map(read_cell, self._written[len(_HEADER) :]))
@@ -142,6 +134,22 @@ class StudyLog:
         rows = self.path.read_bytes().partition(b"\n")[2] if self.path.exists() else b""
         storage.replace_file(self.path, _as_csv([header]) + rows)
         self._written = header
+
+
+def _reopen(path: Path) -> tuple[list[str], int]:
+    """A log's header and its last round's number. Raises `ValueError` unless rows can be appended to it."""
+    advice = "if a spreadsheet has changed it, set log_file to a new file"
+    with path.open("r+", encoding="utf-8", newline="") as file:
+        line, last_round = file.readline(), 0
+        header = next(csv.reader([line.removeprefix("\ufeff")]))
+        if line and header[: len(_HEADER)] != _HEADER:
+            raise ValueError(f"it holds something other than a supervisor's log; {advice}")
+        for number, line in enumerate(file, 2):
+            if not (cell := line.partition(",")[0].strip('" \r\n') or "0").isdecimal():
+                raise ValueError(f"line {number} does not start with a round's number; {advice}")
+            last_round = max(last_round, int(cell))
+        file.write("\n" if line and not line.endswith("\n") else "")
+    return header, last_round
 
 
 def _as_csv(rows: list[list[str]]) -> bytes:

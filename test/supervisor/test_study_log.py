@@ -87,6 +87,22 @@ def test_another_file_is_never_written_to(tmp_path):
     assert (tmp_path / "notes.csv").read_text() == "mine"
 
 
+def test_a_log_that_a_spreadsheet_saved_is_continued_or_its_bad_line_is_named(tmp_path):
+    rig = SupervisorRig(tmp_path, log=StudyLog(path := tmp_path / "log.csv"))
+    rig.order(sample_order(1))
+    rig.rules.close()
+    rows = list(csv.reader(path.read_text().splitlines()))
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+    rig = SupervisorRig(tmp_path, log=StudyLog(path))
+    rig.order(sample_order(2))
+    rig.rules.close()
+    assert [row[0] for row in csv.reader(path.read_text().splitlines()[1:])] == ["1", "1", "2", "2"]
+    path.write_text(path.read_text() + "Total,4\n")
+    with pytest.raises(StorageError, match="line 6 does not start with a round's number"):
+        StudyLog(path)
+
+
 def test_rounds_outlast_a_failing_disk(tmp_path):
     rig = SupervisorRig(tmp_path, log=StudyLog(tmp_path / "log.csv"))
     (tmp_path / "log.csv.part").mkdir()
