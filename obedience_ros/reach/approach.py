@@ -22,7 +22,8 @@ def approaches(goals: Array) -> Array:
     """The direction of each goal's approach, as three rows with a column for each. It is zero if there is none."""
     x, y, z, w = goals.T[3:]
     along = np.array([2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)])
-    exists, along[2] = along[2] < UPWARDS, np.minimum(along[2], 0.0)
+    exists = along[2] < UPWARDS
+    along[2] = np.minimum(along[2], 0.0)
     return along * exists / (np.linalg.norm(along, axis=0) + 1e-12)
 
 
@@ -57,19 +58,16 @@ class Detours:
         across = np.hypot(*(from_base[:3, :2].T @ errors[:3])) / (from_base[:3, 0] @ from_base[:3, 0])
         self._ways = (from_base[:, :3] @ approach, MAX_STANDOFF), (-from_base[:, 2:3], np.minimum(across, MAX_LIFT))
 
-    def fit(self, misses: Array, axes: Array) -> tuple[Array, Array]:
-        """The detours that explain most of these misses on these axes, by least squares within their bounds.
+    def fit(self, misses: Array, axes: Array) -> Array:
+        """The way from each aim to its goal that best explains these misses, by least squares within the bounds.
 
-        Returns:
-            The way from each aim to its goal, and weights from 0 to 1. A weight is the share of that axis that still
-            says where the goal is: along a detour that could have been longer or shorter, it is 0.
+        Args:
+            misses: What is to be explained, on each axis and for each goal.
+            axes: A mask of the axes that count.
         """
-        found, weights, axes = np.zeros_like(misses), np.ones_like(misses), axes.reshape(6, -1)
+        found = np.zeros_like(misses)
         for way, longest in self._ways:
-            shown = way * axes
-            squares = shown * shown
-            norms = squares.sum(0) + 1e-9
-            lengths = ((misses - found) * shown).sum(0) / norms
+            shown = way * axes[:, None]
+            lengths = ((misses - found) * shown).sum(0) / ((shown * shown).sum(0) + 1e-9)
             found += way * np.minimum(np.maximum(lengths, 0.0), longest)
-            weights *= 1 - squares / norms * ((lengths > 0) & (lengths < longest))
-        return found, weights
+        return found

@@ -25,24 +25,22 @@ UNLISTED, MISPLACED = 0.3, 0.3
 """Priors: that the wanted pose is unlisted, at least; that a goal's position, or its orientation, is a little off."""
 NEAR, FAR = 0.17, 1.0
 """The spreads of the offset, in seconds at full speed, for a misplaced goal and for an unlisted pose."""
-CORRELATION, MEMORY = 0.5, 2.0
+INDEPENDENT_AFTER, MEMORY = 0.5, 2.0
 """Seconds of work on an axis that count as one independent order, and after which its orders are forgotten."""
-LOST, SHORT_MEMORY = 0.999, 0.3
-"""Once an unlisted pose is this likely, orders are forgotten in these seconds, so that a detour can be outlived."""
-FITS = 2.0
-"""A lift or a retreat counts as evidence only if some goal explains it, with a mean squared residual under this;
-or if it leaves the likeliest goal after arriving there, or follows a change of mind."""
-SURPRISE = 4.0
+MAX_RESIDUAL = 2.0
+"""A lift or a retreat is evidence only if some goal explains it, with a mean squared residual under this many
+variances. It is also evidence once the operator has pushed on from the likeliest goal, or has changed their mind."""
+CHANGE_OF_MIND = 4.0
 """An order that leads away from the likeliest goal, and is this many spreads from the one expected, is a change of
 mind. All earlier evidence is dropped, since no one pose could explain both."""
 CHOICE_BETA, CHOICE_LAPSE = 0.3, 0.2
 """β for the choice of axes, in seconds, and the share of choices that are made from habit."""
 ARRIVED, PUSH_RATE, PASSED = 0.04, 8.0, 2.0
-"""Each second of pushing on, by an operator who can see the tool this near a goal, counts this much against it.
-Once the count is at `PASSED`, help no longer holds the tool there."""
+"""While the operator sees the tool within ARRIVED of a goal and pushes on, evidence against that goal grows by
+PUSH_RATE nats a second. From PASSED nats on, help no longer holds the tool there."""
 FIRM_PUSH = 0.5
 """An order near a goal that departs this far from the expected one passes it at once."""
-JUMP = 0.15
+NEW_GOAL_DISTANCE = 0.15
 """A goal that is farther than this from all of the last list is a new one, and not one that has moved."""
 NEGLIGIBLE = 5e-4
 """A goal with less than this share of the likeliest one's probability lends no weight to any help."""
@@ -106,10 +104,10 @@ class GoalBelief:
         worked = round.order != 0
         self._releases[:, worked] = 0.0
         if round.released.any():  # An axis that is left alone is where the operator wants it.
-            detour, weights = detours.fit(errors, round.released)
-            left, weights = (errors - detour)[round.released], weights[round.released] / operator.slack**2
-            self._releases[:, round.released] = -left * weights, weights, left * left * weights, weights
-        self._orders[:, worked] *= math.exp(-round.seconds / (MEMORY if self.unlisted < LOST else SHORT_MEMORY))
+            left = (errors - detours.fit(errors, round.released))[round.released]
+            precision = np.full_like(left, operator.slack**-2)
+            self._releases[:, round.released] = -left * precision, precision, left**2 * precision, precision
+        self._orders[:, worked] *= math.exp(-round.seconds / MEMORY)
         self._weigh_order(round, seen, detours, operator)
         if round.fresh and not round.withdraws:
             odds = order_probabilities(np.abs(errors.T), CHOICE_BETA) @ worked / worked.mean()
@@ -127,7 +125,7 @@ class GoalBelief:
         rows = np.vstack([2 * old, -np.square(old).sum(0)]).astype(np.float32)
         nearest = (np.vstack([new, np.ones(new.shape[1])]).T.astype(np.float32) @ rows).argmax(1)
         shift = new - old[:, nearest]
-        jumped = np.abs(shift).max(0) >= JUMP
+        jumped = np.abs(shift).max(0) >= NEW_GOAL_DISTANCE
         shift *= jumped
         self.objects, self.detours, self.eagerness = objects, self.detours[:, nearest], self.eagerness[nearest]
         self._orders, self._releases = self._orders[..., nearest], self._releases[..., nearest]
@@ -139,7 +137,7 @@ class GoalBelief:
 
     def _weigh_order(self, round: ReachRound, seen: Array, detours: Detours, operator: ArmOperatorModel) -> None:
         worked, spread, best = round.order != 0, operator.noise * round.noise_scale, self.chances.argmax()
-        self.detours, weights = operator.find_detours(round.order[:, None], seen, detours)
+        self.detours = operator.find_detours(round.order, seen, detours)
         aims = (seen - self.detours)[worked]
         sizes = np.abs(aims)
         distances = sizes.max(0)
@@ -149,19 +147,20 @@ class GoalBelief:
         self.eagerness = round.order[worked] @ expected / (np.square(expected).sum(0) + 1e-9)
         departed = self._changed_mind or self._pushes[0, best] >= PASSED
         self._count_pushes(round, seen, np.abs(round.order[worked, None] - gain * seen[worked]).max(0) > FIRM_PUSH)
-        if round.withdraws and not departed and np.square(residuals).mean(0).min() > FITS * spread**2:
+        if round.withdraws and not departed and np.square(residuals).mean(0).min() > MAX_RESIDUAL * spread**2:
             return
-        if self.unlisted < 0.5 and self.eagerness[best] <= 0 and np.abs(residuals[:, best]).max() > SURPRISE * spread:
+        if (
+            self.unlisted < 0.5
+            and self.eagerness[best] <= 0
+            and np.abs(residuals[:, best]).max() > CHANGE_OF_MIND * spread
+        ):
             for evidence in self._orders, self._releases, self._choices:
                 evidence[:] = 0.0
             self._changed_mind = True
         # A stick at its stop says nothing of how far the goal is, so the farthest axis informs only by its slope.
-        informs, weights = (
-            np.where(sizes < distances, gain, np.minimum(operator.slope(distances), gain)),
-            weights[worked],
-        )
-        terms = np.array([weights * gain * residuals, weights * gain**2, residuals**2, weights * informs**2])
-        self._orders[:, worked] += terms * (round.seconds / CORRELATION / spread**2)
+        informs = np.where(sizes < distances, gain, np.minimum(operator.slope(distances), gain))
+        terms = np.array(np.broadcast_arrays(gain * residuals, gain**2, residuals**2, informs**2))
+        self._orders[:, worked] += terms * (round.seconds / INDEPENDENT_AFTER / spread**2)
 
     def _count_pushes(self, round: ReachRound, seen: Array, firm: Array) -> None:
         worked = round.order != 0

@@ -22,20 +22,22 @@ FLOOR_MARGIN = 0.02  # m
 WORKED_LOSS, IDLE_LOSS, NUDGE_LOSS = 1.8, 1.4, 3.3
 """What a second of wrong help costs, in seconds. On an axis that is not being worked, wrong help is often partly
 right, unless the operator is making a nudge. Then they must switch to that axis only to undo it."""
-ALIGNED = 0.7
-"""Only an order within this cosine of the way to the aim is hurried."""
-EAGER, TAIL = 0.7, 0.6
-"""It must also be this share of the order expected, since people ease off for things that the robot may not see; and
-the aim must be within these seconds. Farther off, hurrying gains little, and leaves less time to steer."""
-EVIDENT = 0.15
+MIN_ALIGNMENT, MIN_EAGERNESS, HURRY_RANGE = 0.7, 0.7, 0.6
+"""An order is hurried only if all of these hold:
+
+- Its cosine to the way to the aim is over MIN_ALIGNMENT.
+- It is over MIN_EAGERNESS of the order expected, since people ease off for things that the robot may not see.
+- The aim is within HURRY_RANGE seconds. Farther off, hurrying gains little, and leaves less time to steer.
+"""
+MAX_UNLISTED = 0.15
 """A lift or a retreat is helped only towards a goal, and once an unlisted pose is less likely than this."""
-DONE, PATIENCE, WAIT, SURE = 0.03, 3.0, 3.0, 0.9
-"""Help stops with the order, and an idle axis that is left just short costs a change of mode. So while one that needs
-over DONE seconds can be finished within PATIENCE, the worked axes are slowed to take WAIT times as long as it does,
-if the object is likelier than SURE."""
-CREEP = 0.05
+FINISHED, MAX_WAIT, WAIT_FACTOR, WAIT_CONFIDENCE = 0.03, 3.0, 3.0, 0.9
+"""Help ends with the order, and an idle axis that is then left unfinished costs a change of mode. So the worked axes
+are slowed to take WAIT_FACTOR times as long as an idle one, if that has between FINISHED and MAX_WAIT seconds to go,
+and the object is likelier than WAIT_CONFIDENCE."""
+MAX_UNORDERED_ADVANCE = 0.05
 """The share of full speed at which lining up may advance the tool, when the operator is not advancing it."""
-STRIDE = 0.25
+ROUTE_STEP = 0.25
 """Seconds at full speed between the poses at which a route is checked."""
 
 
@@ -63,17 +65,17 @@ class Correction:
         reach: Has observed this order.
         top: The fastest that help may move any axis.
         floor_height: Metres, in the base frame.
-        sighted: Whether a camera is showing the scene. If not, the tool advances only on the operator's order.
+        has_camera: Whether a camera is showing the scene. If not, the tool advances only on the operator's order.
     """
 
-    def __init__(self, order: Array, reach: Reach, top: float, floor_height: float, sighted: bool) -> None:
+    def __init__(self, order: Array, reach: Reach, top: float, floor_height: float, has_camera: bool) -> None:
         self.order, self._reach, self._top = order, reach, top
         self._from_base, self._to_base, self._tilting = reach.axes
         self._settle, self.twist = max(SETTLE, 2 * reach.history.period), self._to_base @ order
         self.lineup = lineup = reach.lineup()
         self._error, self._in_flight = self._from_base @ lineup.way, self._from_base @ reach.history.in_flight
-        self._advances, self._sighted = lineup.is_advanced_by(self.twist), sighted
-        evident = reach.belief.unlisted < EVIDENT and self._error @ order > 0
+        self._advances, self._has_camera = lineup.is_advanced_by(self.twist), has_camera
+        evident = reach.belief.unlisted < MAX_UNLISTED and self._error @ order > 0
         self.withdraws = withdraws(self.twist, reach.tool) and not evident
         """Whether the operator is getting clear of something, and is best left alone."""
         # Help may descend to the goal's height, but not to the floor's, since a goal may be wrong.
@@ -94,8 +96,8 @@ class Correction:
         left = (self._error - self._in_flight) * worked
         lead = left - self._reach.belief.detours[:, self._reach.goal] * worked
         factor = 1.0
-        eager = self._reach.belief.eagerness[self._reach.goal] > EAGER and np.abs(lead).max() < TAIL
-        if eager and lead @ order > ALIGNED * math.sqrt(norm * (lead @ lead)):
+        eager = self._reach.belief.eagerness[self._reach.goal] > MIN_EAGERNESS and np.abs(lead).max() < HURRY_RANGE
+        if eager and lead @ order > MIN_ALIGNMENT * math.sqrt(norm * (lead @ lead)):
             factor = max(min(lead @ order / norm / self._settle, self._top / np.abs(order).max()), 1.0)
         if np.abs(left).max() < 2 * NEAR and not self._retreats.any():
             factor = min(factor, max(left @ order / norm / self._settle, 0.0))
@@ -108,12 +110,10 @@ class Correction:
     def steered(self, paced: Array) -> Array:
         """The command that lines the tool up and, if the operator is advancing, follows the funnel to the goal."""
         lineup, reach = self.lineup, self._reach
-        # With a camera, help may advance unasked: to the standoff of a grasp, and all the way to a place.
-        unasked = math.inf if not self._sighted else 0.0 if reach.holding and lineup.on_approach else STANDOFF
-        lead = lineup.way_to(lineup.funnel() if self._advances else unasked) - reach.history.in_flight
+        lead = lineup.way_to(self._standoff()) - reach.history.in_flight
         lead[2] = max(lead[2], -self._descent)
         leads, lefts = self._from_base @ lead, self._error - self._in_flight
-        self._finishing = np.abs(lefts) * (np.abs(leads - lefts) < DONE) * (self.order == 0)
+        self._finishing = np.abs(lefts) * (np.abs(leads - lefts) < FINISHED) * (self.order == 0)
         axes = zip(*(np.array([leads, lefts, self._error]) / self._settle).tolist(), self.order.tolist(), strict=True)
         proposal = np.array([_propose(self._top, *axis) for axis in axes])
         needed = np.where(self.order, _WORKED, _NUDGE if reach.operator.wariness else _IDLE)
@@ -124,18 +124,27 @@ class Correction:
 
     def bounded(self, command: Array) -> Array:
         """A mix of paced and steered axes, timed to end together, and held to the promises that span several axes."""
-        if DONE < (idle := (self._finishing * (command != 0)).max()) < PATIENCE * self._top:
+        if FINISHED < (idle := (self._finishing * (command != 0)).max()) < MAX_WAIT * self._top:
             command = self._wait_for(idle, command)
-        if not (self._advances or self._sighted):
-            command = self._limit_along(self._from_base @ self.lineup.approach, command, CREEP)
+        if not (self._advances or self._has_camera):
+            command = self._limit_along(self._from_base @ self.lineup.approach, command, MAX_UNORDERED_ADVANCE)
         return self._above_floor(command)
 
     def route(self, command: Array) -> list[Array]:
         """Base-frame twists to poses on the way to the standoff, if the axes that this command moves go on alike."""
         way = self._from_base @ self.lineup.way_to(STANDOFF) * ((command != 0) | (self.order != 0))
         seconds = np.abs(way).max()
-        count = min(math.ceil(seconds / STRIDE), 20)
+        count = min(math.ceil(seconds / ROUTE_STEP), 20)
         return [self._to_base @ np.clip(way, -gone, gone) for gone in np.arange(1, count + 1) * seconds / max(count, 1)]
+
+    def _standoff(self) -> float:
+        """How many metres short of the goal help aims."""
+        if self._advances:
+            return self.lineup.funnel()
+        if not self._has_camera:
+            return math.inf
+        # With a camera, help may advance unasked: to the standoff of a grasp, and all the way to a place.
+        return 0.0 if self._reach.holding and self.lineup.on_approach else STANDOFF
 
     def _above_floor(self, command: Array) -> Array:
         """In a tilted frame, axes that each lead towards the goal may together lead below it."""
@@ -144,9 +153,9 @@ class Correction:
 
     def _wait_for(self, idle: float, command: Array) -> Array:
         """Slow the worked axes, so that idle ones with these seconds to go arrive first."""
-        if self._reach.confidence < SURE:
+        if self._reach.confidence < WAIT_CONFIDENCE:
             return command
-        limit = self._top * np.abs(self._error - self._in_flight) / (WAIT * idle)
+        limit = self._top * np.abs(self._error - self._in_flight) / (WAIT_FACTOR * idle)
         waits = (self.order != 0) & ~self._retreats & ~(self._tilting & (self._reach.holding is not False))
         return np.where(waits, np.clip(command, -limit, limit), command)
 

@@ -18,13 +18,16 @@ class Gripper:
     def __init__(self, settings: ReacherSettings, laden: bool) -> None:
         low, high = np.array(settings.gripper_box)
         centre, half = (low + high) / 2, (high - low) / 2
-        wrist = (*centre[:2], low[2] - WRIST_LENGTH / 2), (0, 0, WRIST_LENGTH / 2), WRIST_RADIUS
-        load = (0, 0, 0), (0, 0, 0), settings.object_radius
         # Each part is a box with rounded edges: its centre, its half sizes, and the radius that is added to them.
-        self._parts = [(np.array(at)[:, None], np.array(size)[:, None], radius) for at, size, radius in
-                       [(centre, half, 0.0), wrist, *[load] * laden]]  # fmt: skip
-        ball = _DIRECTIONS / np.linalg.norm(_DIRECTIONS, axis=1)[:, None] * settings.object_radius
-        self._surface = np.vstack([centre + _DIRECTIONS * half, *[ball] * laden])
+        self._parts = [
+            (centre, half, 0.0),
+            (np.array([*centre[:2], low[2] - WRIST_LENGTH / 2]), np.array([0, 0, WRIST_LENGTH / 2]), WRIST_RADIUS),
+        ]
+        self._surface = centre + _DIRECTIONS * half
+        if laden:
+            self._parts.append((np.zeros(3), np.zeros(3), settings.object_radius))
+            ball = _DIRECTIONS / np.linalg.norm(_DIRECTIONS, axis=1)[:, None] * settings.object_radius
+            self._surface = np.vstack([self._surface, ball])
         self.reach = max(np.linalg.norm(np.abs(at) + size) + radius for at, size, radius in self._parts)
         """No part of it is farther than this from the tool's frame."""
 
@@ -36,5 +39,7 @@ class Gripper:
         """Metres from the gripper to each point, with a row for each pose of the tool. They are 0 or less inside it."""
         turns, origins = np.array([rotation(pose).T for pose in poses]), np.array(poses)[:, :3, None]
         local = turns @ points.T - turns @ origins
-        beyond = [(np.maximum(np.abs(local - at) - size, 0.0), radius) for at, size, radius in self._parts]
+        beyond = [
+            (np.maximum(np.abs(local - at[:, None]) - size[:, None], 0.0), radius) for at, size, radius in self._parts
+        ]
         return np.min([np.sqrt((way * way).sum(1)) - radius for way, radius in beyond], axis=0)

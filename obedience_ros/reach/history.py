@@ -62,6 +62,8 @@ class RecentOrders:
 
 
 class ReachHistory:
+    """The rounds of a reach and the tool's poses. `reaction_time` is the seconds until a pose shows a command."""
+
     def __init__(self, reaction_time: float) -> None:
         self.rounds: deque[ReachRound] = deque()
         self.times: list[float] = []

@@ -21,6 +21,8 @@ def read_order(order: ArrayLike) -> Axes:
 
 
 class AxisLimits:
+    """A full order along each axis, in m/s, and about each axis, in rad/s."""
+
     def __init__(self, max_speed: float, max_turn: float) -> None:
         self._tops = (max_speed,) * 3 + (max_turn,) * 3
         self.array = np.array(self._tops)

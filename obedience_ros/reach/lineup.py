@@ -46,17 +46,3 @@ class Lineup:
     def funnel(self) -> float:
         """How far short of the goal to stay, until the tool is better lined up."""
         return min(FUNNEL * (max(self.aside, LEVER * math.hypot(*self.way[3:])) - TOLERANCE), STANDOFF)
-
-
-def funnelled(ways: Array, approach: Array, standoff: float) -> Array:
-    """`Lineup.way_to` its `funnel`, for many poses of the tool at once.
-
-    Args:
-        ways: The twists to the goal, in columns.
-        approach: Its direction, as one column.
-        standoff: Takes the place of `STANDOFF`.
-    """
-    depths = approach[:, 0] @ ways[:3]
-    misses = np.maximum(np.linalg.norm(ways[:3] - depths * approach, axis=0), LEVER * np.linalg.norm(ways[3:], axis=0))
-    backs = np.maximum(np.minimum(FUNNEL * (misses - TOLERANCE), np.minimum(depths, standoff)), 0.0)
-    return np.vstack([ways[:3] - backs * approach, ways[3:]])

@@ -37,4 +37,6 @@ def name_object(number: int, objects: Sequence[int], holding: bool | None) -> st
         objects: The object of each goal.
         holding: Whether the goals are places for something that is held.
     """
-    return f"{'place' if holding else 'goal' if objects[-1] == len(objects) - 1 else 'object'} {number}"
+    if holding:
+        return f"place {number}"
+    return f"goal {number}" if objects[-1] == len(objects) - 1 else f"object {number}"

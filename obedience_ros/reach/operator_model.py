@@ -5,7 +5,7 @@ shaky hand is never mistaken for an unknown goal.
 """
 
 from dataclasses import dataclass, fields
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from obedience_ros.irl.checks import Array
 from obedience_ros.policy.detector import Detector
 from obedience_ros.reach.approach import Detours, approaches
 from obedience_ros.reach.history import ReachHistory
-from obedience_ros.reach.lineup import funnelled
 from obedience_ros.reach.poses import twists_to
 from obedience_ros.reach.settings import ReacherSettings
 from obedience_ros.schema import Length, Within, plain, read
@@ -24,20 +23,18 @@ DISTANCES = np.array([0.05, 0.1, 0.18, 0.28, 0.42, 0.62, 0.9, 1.3, 1.9, 2.8])
 PRIOR_RESPONSE = np.minimum(DISTANCES, 1.0)
 DELAYS = np.arange(16) / 10
 """The delays considered, in seconds."""
-DELAY_PRIOR, MISFIT = 0.2, 0.005
-"""A delay that is a second longer must lower the log of the residual by the first; the second is the least residual.
-
-An on-off device's orders fit any delay that is too long, and help would wait that long for the operator's verdict."""
-STANDOFFS = (0.0, 0.05, 0.1, 0.15, 0.2)  # m
+DELAY_PENALTY, MIN_RESIDUAL = 0.2, 0.005
+"""The chosen delay minimises log(residual + MIN_RESIDUAL) + DELAY_PENALTY · delay. The penalty is needed because an
+on-off device's orders fit any delay that is too long."""
 MIN_NOISE, MIN_SLACK = 0.06, 0.045
-FLAT = 0.07
+MIN_RISE = 0.07
 """A smaller rise of the response between two knots is taken for an error of the fit."""
 MIN_ROUNDS = 5
 """A shorter reach teaches nothing."""
 MEMORY = 10
 """Reaches over which an operator is averaged."""
-FIRST_WARINESS, WARINESS = 5, 20
-"""Reaches for which a nudge is expected: of a new operator, and of one who has just made one."""
+FIRST_NUDGE_MEMORY, NUDGE_MEMORY = 5, 20
+"""For how many reaches a nudge is expected: from a new operator, and from one who has just made a nudge."""
 BURN_IN, WINDOW, TOLERANCE, RECOVERY = 2, 10, 0.7, 0.5
 """The detector makes one check a reach: whether it ended at a listed goal, with no veto."""
 _EDGES = np.sqrt(DISTANCES[1:] * DISTANCES[:-1])
@@ -63,17 +60,9 @@ class StoredProfile:
     preferences: dict[str, Any]
 
 
-class _Fit(NamedTuple):
-    """One reach's terms of the regression. The first three have a row for each delay and a column for each round."""
-
-    errors: Array
-    knots: Array
-    inputs: Array
-    squares: Array
-    products: Array
-
-
 class ArmOperatorModel:
+    """The operator orders response(distance) along the error that they saw `delay` seconds ago, plus noise."""
+
     def __init__(self) -> None:
         self.detector = Detector(BURN_IN, TOLERANCE, window=WINDOW, recovery=RECOVERY)
         self.preferences: dict[str, Any] = {}
@@ -82,7 +71,7 @@ class ArmOperatorModel:
         """The spread of an order about the expected one, as a share of the round's `noise_scale`."""
         self.slack = MIN_SLACK
         """How far from the wanted pose an axis is when the operator turns to another."""
-        self.wariness = float(FIRST_WARINESS)
+        self.wariness = float(FIRST_NUDGE_MEMORY)
         """Reaches for which to expect a nudge: a move to no goal, that leaves most axes as they are."""
         self.squares, self.products = np.zeros((2, len(DELAYS), len(DISTANCES)))
         """The normal equations of the response, for each delay."""
@@ -96,60 +85,52 @@ class ArmOperatorModel:
 
     def slope(self, distances: Array) -> Array:
         """How much the expected order grows with the distance. It is zero for a stick at its stop, or a switch."""
-        return np.interp(distances, _EDGES, np.maximum(np.diff(self.response) - FLAT * self.response[1:], 0) / _STEPS)
+        return np.interp(
+            distances, _EDGES, np.maximum(np.diff(self.response) - MIN_RISE * self.response[1:], 0) / _STEPS
+        )
 
-    def find_detours(self, orders: Array, seen: Array, detours: Detours) -> tuple[Array, Array]:
-        """The `Detours.fit` that best explains each order.
+    def find_detours(self, order: Array, seen: Array, detours: Detours) -> Array:
+        """For each goal, the `Detours.fit` that best explains an order.
 
         The gain depends on how far the aim is, and the aim on the gain, so the two are found in turn.
 
         Args:
-            orders: Shares of the limits, in one column or in one for each error.
+            order: Shares of the limits.
             seen: The errors to the goals, as the operator saw them.
             detours: Where else they may be aiming.
         """
-        worked, found = orders != 0, np.zeros_like(seen)
+        worked, found = order != 0, np.zeros_like(seen)
         for _ in range(2):
-            gain = self.gain(np.abs((seen - found) * worked).max(0))
-            found, weights = detours.fit(seen - orders / gain, worked)
-        return found, weights
+            gain = self.gain(np.abs(seen - found)[worked].max(0))
+            found = detours.fit(seen - order[:, None] / gain, worked)
+        return found
 
     def judge(self, explained: bool, nudge: bool) -> None:
-        """Count how a reach ended."""
+        """Count whether a reach ended at a listed goal with no veto, and whether it was a nudge."""
         self.detector.observe(explained)
-        self.wariness = float(WARINESS) if nudge else max(self.wariness - 1, 0.0)
+        self.wariness = float(NUDGE_MEMORY) if nudge else max(self.wariness - 1, 0.0)
 
     def learn(self, history: ReachHistory) -> None:
-        """Fit the orders of a finished reach, by weighted least squares, to the errors seen at each delay.
-
-        The operator aimed at the last pose, or first lined up at one of the `STANDOFFS` from it. The best fit counts.
-        """
+        """Fit the orders of a finished reach to the errors from its last pose, as they were seen at each delay."""
         rounds = [round for round in history.rounds if not round.withdraws]
         if len(rounds) < MIN_ROUNDS:
             return
         times, orders, axes, _, scales, released, *_ = map(np.array, zip(*rounds, strict=True))
         seen = np.maximum(np.searchsorted(history.times, times - DELAYS[:, None] + 1e-3) - 1, 0)
-        ways, approach = -twists_to(np.array(history.tools), history.tools[-1]), approaches(history.tools[-1][None])
-        outputs, fits = orders / scales[:, None], []
-        for standoff in STANDOFFS:
-            errors = np.einsum("rij,jdr->dri", axes, funnelled(ways, approach, standoff)[:, seen])
-            fits.append(self._fit(errors, outputs, scales))
-        fit = max(fits, key=lambda fit: (fit.products**2 / (fit.squares + 1e-9)).sum(1).max())
-        kept = 1 - 1 / MEMORY
-        self.squares, self.products = kept * self.squares + fit.squares, kept * self.products + fit.products
-        self.total = kept * self.total + float(np.square(outputs).sum())
-        best = self._solve()
-        residuals = (outputs - self.response[fit.knots[best], None] * fit.inputs[best])[orders != 0]
+        ways = -twists_to(np.array(history.tools), history.tools[-1])
+        errors = np.einsum("rij,jdr->dri", axes, ways[:, seen])  # By delay, round and axis.
+        residuals = self._regress(errors, orders, scales)
         self.reaches += 1
         self.noise = self._average(self.noise, max(np.sqrt(np.mean(residuals**2)), MIN_NOISE))
         # An axis along the approach, or the vertical, may be left far from the goal on purpose.
-        directions = np.abs(axes[:, :, :3] @ np.hstack([approach, [[0], [0], [1]]]))
+        directions = np.abs(axes[:, :, :3] @ np.hstack([approaches(history.tools[-1][None]), [[0], [0], [1]]]))
         released &= (directions < directions.max(1, keepdims=True) / 2 + 1e-9).all(2)
         if released.any():
-            self.slack = self._average(self.slack, max(np.sqrt(np.mean(fit.errors[0][released] ** 2)), MIN_SLACK))
+            self.slack = self._average(self.slack, max(np.sqrt(np.mean(errors[0][released] ** 2)), MIN_SLACK))
 
-    def _fit(self, errors: Array, outputs: Array, scales: Array) -> _Fit:
-        worked = errors * (outputs != 0)
+    def _regress(self, errors: Array, orders: Array, scales: Array) -> Array:
+        """Add a reach to the weighted least squares of the response, solve them, and return the reach's residuals."""
+        worked, outputs = errors * (orders != 0), orders / scales[:, None]
         distances = np.maximum(np.abs(worked).max(2), DISTANCES[0])
         knots = np.searchsorted(_EDGES, distances)
         inputs = worked * (self.gain(distances) / self.response[knots] / scales)[..., None]
@@ -158,13 +139,17 @@ class ArmOperatorModel:
             np.bincount(cells, (inputs * factor).sum(2).ravel(), self.squares.size).reshape(self.squares.shape)
             for factor in (inputs, outputs)
         )
-        return _Fit(errors, knots, inputs, squares, products)
+        kept = 1 - 1 / MEMORY
+        self.squares, self.products = kept * self.squares + squares, kept * self.products + products
+        self.total = kept * self.total + float(np.square(outputs).sum())
+        best = self._solve()
+        return (outputs - self.response[knots[best], None] * inputs[best])[orders != 0]
 
     def _solve(self) -> int:
         """Take up the delay whose response explains most, and return its index."""
         responses = (self.products + PRIOR_RESPONSE) / (self.squares + 1)
         explained = (responses * (2 * self.products - responses * self.squares)).sum(1) / self.total
-        best = int((np.log(np.maximum(1 - explained, 0) + MISFIT) + DELAY_PRIOR * DELAYS).argmin())
+        best = int((np.log(np.maximum(1 - explained, 0) + MIN_RESIDUAL) + DELAY_PENALTY * DELAYS).argmin())
         self.delay, self.response = float(DELAYS[best]), np.clip(responses[best], 0.01, 1.0)
         return best
 

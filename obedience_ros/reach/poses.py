@@ -44,9 +44,8 @@ def read_poses(name: str, rows: ArrayLike) -> Array:
 
 def read_pose(name: str, row: ArrayLike | None) -> Array:
     """`read_poses`, for exactly one."""
-    if (
-        isinstance(row, np.ndarray) and row.shape == (7,) and row.dtype == float
-    ):  # The usual case, in a fifth of the time.
+    # The usual case takes a fifth of the time this way.
+    if isinstance(row, np.ndarray) and row.shape == (7,) and row.dtype == float:
         numbers = row.tolist()
         if abs(math.hypot(*numbers[3:]) - 1) < 1e-9 and math.hypot(*numbers[:3]) <= MAX_COORDINATE:
             return row.copy()

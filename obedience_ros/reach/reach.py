@@ -33,11 +33,12 @@ class Reach:
     Args:
         operator: Is taught by `finish`.
         settings: The reacher's.
-        holding: Whether something is held; None if that is unknown.
     """
 
-    def __init__(self, operator: ArmOperatorModel, settings: ReacherSettings, holding: bool | None = None) -> None:
-        self.operator, self.holding, self._object_radius = operator, holding, settings.object_radius
+    def __init__(self, operator: ArmOperatorModel, settings: ReacherSettings) -> None:
+        self.operator, self._object_radius = operator, settings.object_radius
+        self.holding: bool | None = None
+        """Whether something is held; None if that is unknown."""
         self.history, self.belief = ReachHistory(settings.reaction_time), GoalBelief(np.zeros(0, int))
         self.chances: tuple[float, ...] = ()
         self.objects: tuple[int, ...] = ()
@@ -126,7 +127,8 @@ class Reach:
         name = "place" if self.holding else "goal"
         if given is None or not len(listed := read_poses(name, given)):
             raise InputError(f"there are no {name}s")
-        old, self._given, self._listed = self.goals, np.array(given), listed
+        old = self.goals
+        self._given, self._listed = np.array(given), listed
         self._set_goals(listed)
         if listed.shape == self._grouped.shape and np.abs(listed - self._grouped).max() < DRIFT:
             return

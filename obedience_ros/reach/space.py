@@ -78,17 +78,15 @@ class SeenSpace:
         """
         cloud, origin = _read_points("points", points), _read_viewpoint(viewpoint)
         cloud = cloud[:: math.ceil(len(cloud) / MAX_POINTS) | 1]  # An odd step does not skip whole columns of an image.
-        if origin is not None and (self._viewpoint is None or math.dist(origin, self._viewpoint) > SAME_VIEW):
-            self._basis = _facing(tool[:3] - origin)
-        elif (origin is None) == (self._viewpoint is None):
-            if self._frames and np.array_equal(cloud, self._frames[-1].given):
-                self._frames[-1].time = time
-                return
-            origin = self._viewpoint
-        if origin is not self._viewpoint:
+        if self._has_moved(origin):
             self._frames.clear()
-        self._frames.append(Frame(time, cloud.copy(), gripper, tool))
-        self._viewpoint, self._depths = origin, None
+            self._viewpoint = origin
+            self._basis = np.eye(3) if origin is None else _facing(tool[:3] - origin)
+        if self._frames and np.array_equal(cloud, self._frames[-1].given):
+            self._frames[-1].time = time
+        else:
+            self._frames.append(Frame(time, cloud.copy(), gripper, tool))
+            self._depths = None
 
     def advance(self, time: float) -> None:
         """Forget what is too old by this time."""
@@ -110,10 +108,16 @@ class SeenSpace:
         pixels, ranges = self._project(places)
         return self._depths[pixels] - ranges
 
+    def _has_moved(self, origin: Array | None) -> bool:
+        if origin is None or self._viewpoint is None:
+            return origin is not self._viewpoint
+        return math.dist(origin, self._viewpoint) > SAME_VIEW
+
     def _image(self, frame: Frame) -> Array:
         """The range of the nearest return in each pixel, or infinity."""
         if frame.depths is None:
-            (pixels, ranges), frame.depths = self._project(frame.points), np.full(CELLS * CELLS, np.inf)
+            pixels, ranges = self._project(frame.points)
+            frame.depths = np.full(CELLS * CELLS, np.inf)
             order = np.argsort(-ranges)
             order = order[ranges[order] > SAME_VIEW]  # Some cameras give their own origin for a ray with no return.
             frame.depths[pixels[order]] = ranges[order]
