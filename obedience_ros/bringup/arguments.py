@@ -178,7 +178,9 @@ class SimLaunch(DrivingLaunch):
         values = self._file_values("assistant", BodySettings)
         body = BodySettings.parse(values if values.keys() & {"footprint", "radius"} else {"radius": 0.2, **values})
         own = self._file_values("assistant", SensorSettings)
-        sensors = SensorSettings.parse(own or (full_rig(body) if self.world in ("hall", "hazards", "kerbs") else {}))
+        sensors = SensorSettings.parse(
+            own or (full_rig(body) if self.world in ("hall", "hazards", "kerbs", "passages") else {})
+        )
         world = given(world=self.world, map=self.map, driver=self.driver, seed=self.seed)
         assistant, switch, simulator = graph.simulation(asdict(body), **world, **asdict(sensors))
         assistant = assistant.having(**asdict(placed(sensors, Body(body))))
