@@ -41,13 +41,20 @@ class EStopInput:
     def listen(self, rules: Switch, on_change: Callable[[], None]) -> None:
         """Pass messages on to the rules from now on."""
         self._rules, self._on_change = rules, on_change
+        self._readers: list[SenderReader] = []
         # No one subscription hears every publisher at its best. Hearing a message twice does no harm.
         for reliability, durability in product(RELIABILITIES, DURABILITIES[: 1 if self.momentary else 2]):
             qos = QoSProfile(depth=QUEUE, reliability=reliability, durability=durability)
             subscription = self._node.create_subscription(self._type, self._topic, served := SelfServed(), qos)
-            served.callback = partial(self._receive, SenderReader(subscription))
+            self._readers.append(reader := SenderReader(subscription))
+            served.callback = partial(self._receive, reader)
             for event in subscription.event_handlers:
                 event.callback = lambda _: None  # It would warn of a publisher that a sibling does hear.
+
+    def catch_up(self) -> None:
+        """Pass on what has arrived since the loop last looked."""
+        for reader in self._readers:
+            self._receive(reader)
 
     def problems(self) -> list[Health]:
         """Why it may not stop the robot. Nobody need publish on the default topic."""

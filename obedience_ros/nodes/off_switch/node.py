@@ -36,6 +36,7 @@ SETTINGS = (SwitchSettings,)
 ANNOUNCE = 0.2  # s between statuses, by which others know that the switch is alive.
 DISK = 0.1  # s that the answer to a stop waits for the disk. The zero never does.
 HEAD_START = 0.001  # s for which the switch leaves its core to whoever receives a stop's first zero.
+HANDOVER = 0.01  # s for which a resume waits, since DDS's own thread may be about to deliver a press.
 SEARCH = 10.0  # s after the start in which DDS may still find a server whose goal is older than the stop.
 MAX_LAG = 1.0  # s by which the stamp of a call to `resume` may differ from our clock.
 
@@ -149,7 +150,10 @@ class OffSwitch(Node):
         return f"{headline}, but that is not on the disk yet: {self._latch.problem or 'the disk is slow'}"
 
     def _resume(self, sent: float, *, quoted: bool = False) -> list[str]:
-        if self._rules.latched:  # An action or a goal may have come since the last look.
+        if self._rules.latched:  # A press, an action or a goal may have come since the last look.
+            time.sleep(HANDOVER)
+            for button in self._buttons:
+                button.catch_up()
             self._goals.look(stopped=True)
             self._cancel_goals()
         refusals = (self._rules.resume_at if quoted else self._rules.resume)(time.monotonic(), sent)
