@@ -58,16 +58,22 @@ class Detours:
         across = np.hypot(*(from_base[:3, :2].T @ errors[:3])) / (from_base[:3, 0] @ from_base[:3, 0])
         self._ways = (from_base[:, :3] @ approach, MAX_STANDOFF), (-from_base[:, 2:3], np.minimum(across, MAX_LIFT))
 
-    def fit(self, misses: Array, axes: Array) -> Array:
-        """The way from each aim to its goal that best explains these misses, by least squares within the bounds.
+    def fit(self, misses: Array, axes: Array) -> tuple[Array, Array]:
+        """The detours that best explain these misses, by least squares within the bounds.
 
         Args:
             misses: What is to be explained, on each axis and for each goal.
             axes: A mask of the axes that count.
+
+        Returns:
+            The way from each aim to its goal, and weights from 0 to 1. A weight is the share of that axis that still
+            says where the goal is: along a detour that could have been longer or shorter, it is 0.
         """
-        found = np.zeros_like(misses)
+        found, weights = np.zeros_like(misses), np.ones_like(misses)
         for way, longest in self._ways:
             shown = way * axes[:, None]
-            lengths = ((misses - found) * shown).sum(0) / ((shown * shown).sum(0) + 1e-9)
+            norms = (squares := shown * shown).sum(0) + 1e-9
+            lengths = ((misses - found) * shown).sum(0) / norms
             found += way * np.minimum(np.maximum(lengths, 0.0), longest)
-        return found
+            weights *= 1 - squares / norms * ((lengths > 0) & (lengths < longest))
+        return found, weights

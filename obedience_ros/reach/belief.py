@@ -104,8 +104,8 @@ class GoalBelief:
         worked = round.order != 0
         self._releases[:, worked] = 0.0
         if round.released.any():  # An axis that is left alone is where the operator wants it.
-            left = (errors - detours.fit(errors, round.released))[round.released]
-            precision = np.full_like(left, operator.slack**-2)
+            detour, weights = detours.fit(errors, round.released)
+            left, precision = (errors - detour)[round.released], weights[round.released] / operator.slack**2
             self._releases[:, round.released] = -left * precision, precision, left**2 * precision, precision
         self._orders[:, worked] *= math.exp(-round.seconds / MEMORY)
         self._weigh_order(round, seen, detours, operator)
@@ -137,7 +137,7 @@ class GoalBelief:
 
     def _weigh_order(self, round: ReachRound, seen: Array, detours: Detours, operator: ArmOperatorModel) -> None:
         worked, spread, best = round.order != 0, operator.noise * round.noise_scale, self.chances.argmax()
-        self.detours = operator.find_detours(round.order, seen, detours)
+        self.detours, weights = operator.find_detours(round.order, seen, detours)
         aims = (seen - self.detours)[worked]
         sizes = np.abs(aims)
         distances = sizes.max(0)
@@ -159,7 +159,8 @@ class GoalBelief:
             self._changed_mind = True
         # A stick at its stop says nothing of how far the goal is, so the farthest axis informs only by its slope.
         informs = np.where(sizes < distances, gain, np.minimum(operator.slope(distances), gain))
-        terms = np.array(np.broadcast_arrays(gain * residuals, gain**2, residuals**2, informs**2))
+        weights = weights[worked]
+        terms = np.array([weights * gain * residuals, weights * gain**2, residuals**2, weights * informs**2])
         self._orders[:, worked] += terms * (round.seconds / INDEPENDENT_AFTER / spread**2)
 
     def _count_pushes(self, round: ReachRound, seen: Array, firm: Array) -> None:

@@ -89,7 +89,7 @@ class ArmOperatorModel:
             distances, _EDGES, np.maximum(np.diff(self.response) - MIN_RISE * self.response[1:], 0) / _STEPS
         )
 
-    def find_detours(self, order: Array, seen: Array, detours: Detours) -> Array:
+    def find_detours(self, order: Array, seen: Array, detours: Detours) -> tuple[Array, Array]:
         """For each goal, the `Detours.fit` that best explains an order.
 
         The gain depends on how far the aim is, and the aim on the gain, so the two are found in turn.
@@ -102,8 +102,8 @@ class ArmOperatorModel:
         worked, found = order != 0, np.zeros_like(seen)
         for _ in range(2):
             gain = self.gain(np.abs(seen - found)[worked].max(0))
-            found = detours.fit(seen - order[:, None] / gain, worked)
-        return found
+            found, weights = detours.fit(seen - order[:, None] / gain, worked)
+        return found, weights
 
     def judge(self, explained: bool, nudge: bool) -> None:
         """Count whether a reach ended at a listed goal with no veto, and whether it was a nudge."""
