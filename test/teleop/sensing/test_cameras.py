@@ -6,7 +6,7 @@ from types import SimpleNamespace as Message
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scan_shapes import header, transform
 from scipy.spatial.transform import Rotation
@@ -81,6 +81,7 @@ def test_a_row_step_that_is_zero_or_the_size_of_all_the_data_is_read(row_step):
 @given(
     st.lists(st.tuples(*[st.floats(width=32) | st.floats(-3, 3)] * 3), max_size=12), st.floats(0, 1.5), st.booleans()
 )
+@example([(0, 0, 1)] * 3, 0.0, False)
 def test_any_cloud_gives_finite_marks_or_an_error(points, height, nan_is_free):
     wiring = {"cloud_topics": ["c"], "cloud_pose": [0, 0, height, 0, 0.3, 0], "nan_is_free": ["c"] * nan_is_free}
     helper = Assistant(**CHAIR, scan_topics=[], **wiring)

@@ -100,7 +100,7 @@ class Optics:
             return
         some = slice(None, None, points.shape[1] // FIT_POINTS | 1)
         turned, side = self.rotation @ points[:, some], points[0 if self.axis else 1, some] > 0
-        if self.axis is not None:
+        if self.axis is not None and elevation > SAME_HEIGHT:  # From floor level, the floor's roughness does not show.
             self._noise.learn_grain(self._bands[some], self._depths[some], 1 + turned[2] / elevation)
         parts = slice(None), side, ~side
         floor, *halves = (fit_floor(turned[:, part], elevation, self._noise.middle) for part in parts)
