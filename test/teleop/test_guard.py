@@ -56,7 +56,7 @@ def test_wild_orders_never_touch_a_pole_of_no_width(body, conditions):
     poles = poles[np.abs(poles) > 1.6 * helper.footprint.reach + 0.1]
     tops = np.array([helper.settings.max_speed, helper.settings.max_turn, helper.settings.max_speed])
     orders = np.repeat(rng.uniform(-1, 1, (12, 3)) * tops * (rng.random((12, 3)) < (0.9, 0.7, 0.2)), 20, axis=0)
-    least, _ = roam(helper, poles, orders, **conditions)
+    least, _ = roam(helper, poles, np.tile(orders, (2, 1)), **conditions)
     # The upper bound shows that the guard was put to work. Whoever is helped is also braked early, by the standoff.
     assert 0.005 < least < 0.1 + STANDOFF * (not learn)
 

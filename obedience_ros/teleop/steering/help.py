@@ -5,14 +5,25 @@ from collections.abc import Collection
 
 import numpy as np
 
-from obedience_ros.teleop.base.kinematics import TOLERANCE, Motion
+from obedience_ros.teleop.base.kinematics import Motion, approach
 from obedience_ros.teleop.steering.operator_model import OperatorModel
 from obedience_ros.teleop.steering.order_history import OrderHistory, Period
 from obedience_ros.teleop.steering.outlook import Outlook
 from obedience_ros.teleop.steering.posterior import correction, likelihood
 from obedience_ros.teleop.steering.predictor import Predictor, pulls
-from obedience_ros.teleop.steering.smoothing import Smoothing
-from obedience_ros.teleop.steering.tuning import AVERAGES, COMFORT, DISCOUNT, FADE, HELD, NEAR_DISCOUNT, ROUND
+from obedience_ros.teleop.steering.smoothing import SETTLED, Smoothing
+from obedience_ros.teleop.steering.tuning import (
+    AVERAGES,
+    COMFORT,
+    DISCOUNT,
+    FADE,
+    HELD,
+    PERSISTENCE,
+    ROUND,
+    STEADIED_NOISE,
+    TOUCH_COST,
+    TRIM,
+)
 from obedience_ros.teleop.steering.veto import CounterSteering
 
 
@@ -57,6 +68,8 @@ class Help:
             self._correction = self._correct(meant.turn, history, outlook) if self._crowded_at == time else 0.0
         self._heed_vetoes(seconds, history, meant.turn)
         self.steered = self._correction if self._correction * self._against_steering.side >= 0 else 0.0
+        if self.steered * meant.turn < 0:  # The firmer a turn is beside this operator's noise, the less it is opposed.
+            self.steered *= math.exp(-((meant.turn / self._model.need.noise / 2) ** 2))
         # The speed is clipped only after smoothing, or a slow hand that shakes through zero would drag it down.
         smooth = self._smoothing.follow(seconds, meant._replace(turn=min(max(meant.turn + self.steered, -1.0), 1.0)))
         return history.order if in_the_open and not self._model.tremor.hertz else history.permitted(smooth)
@@ -87,13 +100,12 @@ class Help:
             return 0.0
         need = self._model.need
         # A held turn is only ever made to glance off what is near, and is not steered round what lies farther on.
-        bias, discount = (
-            (0.0, NEAR_DISCOUNT) if history.held else (math.copysign(1.0, history.brief.speed) * need.bias, DISCOUNT)
-        )
-        change = correction(
-            likelihood(turn, min(need.noise, history.noise_limit), bias), outlook.log_prior(COMFORT, discount)
-        )
-        return change if abs(change) > TOLERANCE / 5 and outlook.is_watched(change) else 0.0
+        bias, discount = (0.0, 0.0) if history.held else (need.bias * math.copysign(1, history.brief.speed), DISCOUNT)
+        # An error, such as a misjudged gap, lasts for a while, so the estimate starts from what is left of the last.
+        carried = PERSISTENCE * self._correction
+        chances = likelihood(turn + carried, min(STEADIED_NOISE * need.noise, history.noise_limit), bias)
+        change = approach(0.0, carried + correction(chances, outlook.log_prior(COMFORT, TOUCH_COST, discount)), TRIM)
+        return change if abs(change) > SETTLED and outlook.is_watched(change) else 0.0
 
     def _heed_vetoes(self, seconds: float, history: OrderHistory, meant: float) -> None:
         self._brief_meant += (meant - self._brief_meant) * -math.expm1(-seconds / AVERAGES[0])

@@ -1,7 +1,6 @@
 """What is learnt about one operator: what they mean, how much they need help, and whether that model holds."""
 
 import math
-from collections import deque
 from functools import reduce
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from obedience_ros import schema
 from obedience_ros.policy.detector import Detector
-from obedience_ros.teleop.base.kinematics import Motion
 from obedience_ros.teleop.steering import tuning
 from obedience_ros.teleop.steering.need import Need
 from obedience_ros.teleop.steering.order_history import OrderHistory
@@ -26,8 +24,6 @@ class OperatorModel:
         self.detector = Detector(tuning.BURN_IN, tuning.TOLERANCE, window=tuning.CHECKS_KEPT, recovery=tuning.RECOVERY)
         self.rounds = self._explained = 0
         self.preferences: dict[str, Any] = {}
-        self._unlabelled: deque[tuple[float, np.ndarray, Motion, float]] = deque()
-        """The time of each round that waits for its label, and then the first arguments of `Predictor.learn`."""
 
     def follow(self, seconds: float, history: OrderHistory) -> None:
         """Take in an order, and learn from the rounds whose hindsight has come."""
@@ -35,12 +31,8 @@ class OperatorModel:
             self.tremor.observe(seconds, history)
         rough = min(math.sqrt(self.tremor.roughness) / tuning.ROUGH, 1.0)
         hindsight = tuning.LONG_HINDSIGHT + (tuning.SHORT_HINDSIGHT - tuning.LONG_HINDSIGHT) * rough
-        while self._unlabelled and history.time - self._unlabelled[0][0] >= hindsight:
-            self.predictor.learn(*self._unlabelled.popleft()[1:], history.recent_mean())
-
-    def end_push(self) -> None:
-        """Drop the rounds that wait for a label, since the next push says nothing of what they meant."""
-        self._unlabelled.clear()
+        while history.unlabelled and history.time - history.unlabelled[0][0] >= hindsight:
+            self.predictor.learn(*history.unlabelled.popleft()[1:], history.recent_mean())
 
     def count_round(self, history: OrderHistory, outlook: Outlook, helped: bool) -> None:
         """Learn from the latest order, and check the model against it.
@@ -52,11 +44,11 @@ class OperatorModel:
         """
         explained, settled = True, history.turns[1]
         if history.order.speed > 0:
-            self._unlabelled.append((history.time, pulls(history), history.order, history.sustained_turn))
+            history.unlabelled.append((history.time, pulls(history), history.order, history.sustained_turn))
         if self.tremor.hertz:
             self.need.observe_tremor()
         if outlook.moving:
-            log_prior = outlook.log_prior(tuning.LEARNING_COMFORT, tuning.NEAR_DISCOUNT)
+            log_prior = outlook.log_prior(tuning.LEARNING_COMFORT, tuning.LEARNING_COST, tuning.LEARNING_DISCOUNT)
             turn, direction = (history.order.turn + settled) / 2, math.copysign(1.0, history.brief.speed)
             self.need.observe(turn, history.noise_limit, log_prior, direction, helped)
             explained = likelihood(settled, tuning.NOISES[0], 0.0) @ np.exp(log_prior) > tuning.EXPLAINED

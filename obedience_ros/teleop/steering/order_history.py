@@ -39,8 +39,11 @@ class OrderHistory:
         self.time = self._changed = self._turn_moved = -math.inf
         self.order, self.age, self._anchor = STILL, 0.0, math.nan
         self._averages = np.zeros((len(AVERAGES), 1))
-        self._times: deque[float] = deque()
-        self._recent: deque[Motion] = deque()
+        self._recent: dict[float, Motion] = {}
+        """The orders of the last half second, by their times."""
+        self.unlabelled: deque[tuple[float, np.ndarray, Motion, float]] = deque()
+        """The time of each round that waits for its label, and then the first arguments of `Predictor.learn`. They end
+        with the push, since the next one says nothing of what they meant."""
 
     def follow(self, time: float, seconds: float, order: Motion, measured_turn: float) -> None:
         """Take in an order.
@@ -63,11 +66,8 @@ class OrderHistory:
         self._averages = self._averages + shares * ((*order, measured_turn, order.turn**2) - self._averages)
         speeds, self.turns, sideways, self.made, self._squares = self._averages.T.tolist()
         self.brief, self.made_now = Motion(speeds[0], self.turns[0], sideways[0]), measured_turn
-        self._times.append(time)
-        self._recent.append(order)
-        while self._times[0] < time - WINDOW:
-            self._times.popleft()
-            self._recent.popleft()
+        self._recent = {when: past for when, past in self._recent.items() if when >= time - WINDOW}
+        self._recent[time] = order
 
     @property
     def stale(self) -> bool:
@@ -95,16 +95,16 @@ class OrderHistory:
     @property
     def clipped_speed(self) -> float:
         """About how much of a shaking hand's mean speed is lost where its swings meet the stick's end stop."""
-        at_the_stop = sum([order.speed > 0.99 for order in self._recent])
+        at_the_stop = sum([order.speed > 0.99 for order in self._recent.values()])
         return (1 - self._averages.item(1, 0)) * at_the_stop / len(self._recent)
 
     def recent_mean(self) -> Motion:
         """The mean order of the last half second."""
-        return Motion(*(sum(axis) / len(axis) for axis in zip(*self._recent, strict=True)))
+        return Motion(*(sum(axis) / len(axis) for axis in zip(*self._recent.values(), strict=True)))
 
     def permitted(self, command: Motion) -> Motion:
         """The nearest command that promise 2 allows."""
-        (speeds, turns, sideways), turn = zip(*self._recent, strict=True), self.order.turn
+        (speeds, turns, sideways), turn = zip(*self._recent.values(), strict=True), self.order.turn
         deflection = max(map(abs, speeds + turns))
         turn = min(max(command.turn, -deflection, turn - 1), deflection, turn + 1)
         return Motion(_along(command.speed, speeds), turn, _along(command.sideways, sideways))

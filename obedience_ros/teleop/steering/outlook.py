@@ -11,12 +11,12 @@ from obedience_ros.teleop.sensing.situation import Layer, Situation
 from obedience_ros.teleop.settings import AssistantSettings
 from obedience_ros.teleop.steering.order_history import TINY
 from obedience_ros.teleop.steering.paths import FIRST, GAPS, SECOND, STRETCHES, Paths
-from obedience_ros.teleop.steering.tuning import LENGTH, LOOKAHEAD, TOUCH_COST, TURN_LAG
+from obedience_ros.teleop.steering.tuning import LAG, LENGTH, LOOKAHEAD
 from obedience_ros.teleop.yielding import BODY
 
 TURNS = np.linspace(-1, 1, 81)
 """The turns on which every distribution is kept, as shares of the limit."""
-_SECOND_PRIOR = np.exp(-2 * (SECOND / SECOND[-1]) ** 2)
+_SECOND_PRIOR = np.exp(-((SECOND / SECOND[-1]) ** 2))
 _BODY = BODY * np.exp(1j * np.arange(0, math.tau, 0.5))
 
 
@@ -51,7 +51,7 @@ class Outlook:
     def closeness(self) -> np.ndarray:
         """`Paths.closeness` for obstacles, overhangs, drops and people, as they will lie when a command has acted."""
         situation = self.situation
-        then = Pose().seen_from(Pose().after(situation.velocity, self._settings.reaction_time + TURN_LAG))
+        then = Pose().seen_from(Pose().after(situation.velocity, self._settings.reaction_time + LAG))
         bodies = [self._meeting_place(person.position, person.velocity) + _BODY for person in situation.people]
         points = np.concatenate((self.fixtures.points, situation.drops.points, *bodies))
         closeness = self._paths.closeness(then.place(points), self.travel)
@@ -61,16 +61,21 @@ class Outlook:
             )
         return closeness
 
-    def log_prior(self, comfort: float, discount: float) -> np.ndarray:
+    def log_prior(self, comfort: float, touch_cost: float, discount: float) -> np.ndarray:
         """For each of `TURNS`, the log of the chance that a path which starts so is wanted. It is 0 in open space.
 
-        A path's cost is `TOUCH_COST` · Σₖ discountᵏ · (1 − gapₖ / comfort)² over its stretches, where a gap counts only
-        under `comfort`. Its prior is exp(−cost). That is averaged over the second turns, with most weight on none.
+        A path's cost is touch_cost · Σₖ discountᵏ · (1 − gapₖ / comfort)² over its stretches, and its prior is
+        exp(−cost). That is averaged over the second turns, with most weight on none.
+
+        Args:
+            comfort: The gap, in body widths, beyond which a stretch costs nothing.
+            touch_cost: The cost of a touch on the first stretch.
+            discount: How much each later stretch counts, beside the one before.
         """
         paths, speed = self._paths, abs(self.travel)
         later = (LENGTH * paths.width + LOOKAHEAD * speed - paths.first_leg) / paths.stretch
-        weights = [TOUCH_COST * discount**k * min(max(later + 1 - k, 0.0), 1.0) for k in range(STRETCHES)]
-        costs = ((1 - GAPS / comfort).clip(0, 1.5) ** 2).take(self.closeness)
+        weights = [touch_cost * discount**k * min(max(later + 1 - k, 0.0), 1.0) for k in range(STRETCHES)]
+        costs = (np.minimum(np.maximum(1 - GAPS / comfort, 0.0), 1.5) ** 2).take(self.closeness)
         priors = np.exp(-np.dot(weights, costs.reshape(STRETCHES, -1))).reshape(len(FIRST), -1)
         # A turn lasts until the first leg is driven, but at a crawl nobody means one to last for much over a second.
         angles = TURNS * (self._settings.max_turn / math.hypot(speed / paths.first_leg, 1.0))

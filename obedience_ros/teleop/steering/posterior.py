@@ -8,7 +8,7 @@ The likelihood is the paper's noisily rational human (Eq. 1), and acting on the 
 import numpy as np
 
 from obedience_ros.teleop.steering.outlook import TURNS
-from obedience_ros.teleop.steering.tuning import MODE_WIDTH, OTHER_PURPOSE
+from obedience_ros.teleop.steering.tuning import OTHER_PURPOSE, TRIM
 
 
 def likelihood(order: float, noise: float | np.ndarray, bias: float | np.ndarray) -> np.ndarray:
@@ -33,6 +33,6 @@ def correction(chances: np.ndarray, log_prior: np.ndarray) -> float:
     """
     posterior = chances * np.exp(log_prior - log_prior.max())
     clear = min(float(posterior.sum()), 1.0)
-    mode = posterior * np.exp(-((((TURNS - TURNS[posterior.argmax()]) / MODE_WIDTH) ** 2) ** 2))
+    mode = posterior * np.exp(-((((TURNS - TURNS[posterior.argmax()]) / TRIM) ** 2) ** 2))
     shift = float(mode @ TURNS / mode.sum() - chances @ TURNS)
-    return shift * clear / (clear + OTHER_PURPOSE) * (1 - clear) ** 0.75
+    return shift * clear / (clear + OTHER_PURPOSE) * (1 - clear)

@@ -59,8 +59,11 @@ class Predictor:
         error = complex(later.speed - order.speed, turn - order.turn) - features @ self.mean
         # A little of the old evidence gives way to the prior, so that the weights follow a changing hand.
         renewal = 1 / WEIGHT_VARIANCE / MEMORY
-        precision = (1 - 1 / MEMORY) * np.linalg.inv(self.covariance) + renewal * np.eye(len(features))
-        covariance = np.linalg.inv(precision + np.outer(features, features.conj()).real / LABEL_VARIANCE)
+        gained = renewal * np.eye(len(features)) + np.outer(features, features.conj()).real / LABEL_VARIANCE
+        # The new precision is (1 − 1 / MEMORY) · Σ⁻¹ + gained. This form of its inverse takes only one solution.
+        covariance = np.linalg.solve(
+            (1 - 1 / MEMORY) * np.eye(len(features)) + self.covariance @ gained, self.covariance
+        )
         force = (features.conj() * error).real / LABEL_VARIANCE + renewal * (self._prior - self.mean)
         self.mean, self.covariance = self.mean + covariance @ force, (covariance + covariance.T) / 2
 

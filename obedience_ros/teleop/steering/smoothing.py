@@ -3,7 +3,7 @@
 import math
 
 from obedience_ros.teleop.base.kinematics import Motion
-from obedience_ros.teleop.steering.tuning import SPEED_LAG, TURN_LAG
+from obedience_ros.teleop.steering.tuning import LAG
 
 SETTLED = 0.005
 """A command this near its goal on every axis, as a share of the limit, is that goal."""
@@ -17,15 +17,15 @@ class Smoothing:
 
     def follow(self, seconds: float, goal: Motion) -> Motion:
         """The command, so many seconds after the last one."""
-        travel, turn = math.exp(-seconds / SPEED_LAG), math.exp(-seconds / TURN_LAG)
-        self._first = _lag(self._first, goal, travel, turn)
-        self._second = _lag(self._second, self._first, travel, turn)
+        kept = math.exp(-seconds / LAG)
+        self._first = _lag(self._first, goal, kept)
+        self._second = _lag(self._second, self._first, kept)
         return goal if math.dist(self._second, goal) < SETTLED else self._second
 
 
-def _lag(now: Motion, goal: Motion, travel_kept: float, turn_kept: float) -> Motion:
+def _lag(now: Motion, goal: Motion, kept: float) -> Motion:
     return Motion(
-        goal.speed + travel_kept * (now.speed - goal.speed),
-        goal.turn + turn_kept * (now.turn - goal.turn),
-        goal.sideways + travel_kept * (now.sideways - goal.sideways),
+        goal.speed + kept * (now.speed - goal.speed),
+        goal.turn + kept * (now.turn - goal.turn),
+        goal.sideways + kept * (now.sideways - goal.sideways),
     )

@@ -1,10 +1,11 @@
 """Steering: what becomes of an order, and what is learnt from it."""
 
+import math
 from collections.abc import Collection
 from dataclasses import fields
 
 from obedience_ros.control.modes import Cause
-from obedience_ros.teleop.base.kinematics import STILL, TOLERANCE, Kinematics, Motion
+from obedience_ros.teleop.base.kinematics import TOLERANCE, Kinematics, Motion, approach
 from obedience_ros.teleop.base.settings import BodySettings
 from obedience_ros.teleop.candidates import Candidates
 from obedience_ros.teleop.sensing.situation import Situation
@@ -63,7 +64,6 @@ class Steering:
 
     def release(self) -> None:
         """Start afresh with the next order."""
-        self.model.end_push()
         self._history = OrderHistory()
         self._unlearnt: tuple[float, Outlook] | None = None
         self.help: Help | None = None
@@ -109,18 +109,22 @@ class Steering:
     def _stand_off(self, command: Motion, outlook: Outlook) -> Motion:
         """It only takes away, so it needs no burn-in. Someone who has shown no need is braked only by the guard."""
         applies = (self.help or self.model.need.shown) and "standoff" not in self._without
-        speed = approach_speed(self._settings, outlook.fixtures, outlook.situation.hold) if applies else command.speed
+        speed = (
+            approach_speed(self._settings, command, outlook.fixtures, outlook.situation.hold) if applies else math.inf
+        )
         self.standing_off = speed < command.speed
         return self.base.limit(command._replace(speed=speed)) if self.standing_off else command
 
     def _candidates(self, wanted: Motion, cause: Cause | None) -> Candidates:
         """If the guard refuses what is wanted, it may slow the travel and keep the turn, or else ease one axis."""
-        spin, eased = self.base.feasible(Motion(0.0, wanted.turn)), [Motion(wanted.speed, 0.0, wanted.sideways)]
-        if wanted.sideways:
-            eased += wanted._replace(sideways=0.0), wanted._replace(speed=0.0)
-        return Candidates(
-            wanted, spin if spin.turn == wanted.turn else STILL, tuple(map(self.base.feasible, eased)), cause
+        # The slowest way to make a turn is a spin or, for a car, full lock.
+        tightest = Motion(approach(0.0, wanted.speed, abs(wanted.turn) * self._settings.min_turn_radius), wanted.turn)
+        eased = (
+            Motion(wanted.speed, 0.0, wanted.sideways),
+            Motion(wanted.speed, wanted.turn),
+            Motion(0.0, wanted.turn, wanted.sideways),
         )
+        return Candidates(wanted, self.base.feasible(tightest), tuple(map(self.base.feasible, eased)), cause)
 
     def _shares(self, motion: Motion) -> Motion:
         limits = self._settings

@@ -19,7 +19,7 @@ MEMORY = 2000
 """Rounds after which old evidence has faded to 1/e: about seven minutes of driving."""
 
 # Steadying
-LONG_HINDSIGHT, SHORT_HINDSIGHT, ROUGH = 1.1, 0.55, 0.25
+LONG_HINDSIGHT, SHORT_HINDSIGHT, ROUGH = 1.2, 0.55, 0.25
 """A round is labelled with the mean order of the half second that ends so many seconds later. A smooth hand's errors,
 such as a slow link's, take long to show. Those of a hand that shakes by `ROUGH` pass at once."""
 EASED = 1.7
@@ -28,25 +28,25 @@ LABEL_VARIANCE, WEIGHT_VARIANCE = 0.25, 0.5
 """Of a label about its prediction, and of each weight's prior."""
 FADE = 3.0
 """Seconds in which steadying fades out, once a turn is held or steadying is vetoed."""
-SPEED_LAG, TURN_LAG = 0.06, 0.04
-"""Time constants, in seconds, of the filters that keep a helped command smooth."""
+LAG = 0.05
+"""The time constant, in seconds, of the filters that keep a helped command smooth."""
 
 # The paths
-FIRST_LEG, LENGTH, LOOKAHEAD = 0.85, 1.3, 1.2
+FIRST_LEG, LENGTH, LOOKAHEAD = 0.7, 1.4, 1.3
 """A path makes its first turn over `FIRST_LEG`. It is `LENGTH` long, plus `LOOKAHEAD` seconds at the ordered speed."""
-FIRST_ANGLE, SECOND_ANGLE = 1.1, 1.0
+FIRST_ANGLE, SECOND_ANGLE = 1.1, 1.4
 """The most that a path turns, in radians, on its first leg and after it."""
-COMFORT = 0.11
+COMFORT = 0.085
 """The gap beyond which more room is worth nothing. If it were large, the robot would hug glass and kerbs."""
-TOUCH_COST, DISCOUNT = 7.0, 0.65
+TOUCH_COST, DISCOUNT = 12.0, 0.75
 """A touch on the first stretch of a path divides its prior by exp(`TOUCH_COST`). On each later stretch, the cost is
 `DISCOUNT` times that on the one before."""
 
 # The posterior
-NOISES = (0.16, 0.26, 0.43, 0.7)
+NOISES = tuple(0.16 * 1.7**level for level in range(4))
 """The standard deviations that an operator's turn may have about the one that they want: the paper's β. The first is
 that of a skilled operator, since nobody drives exactly along these paths."""
-BIAS = 0.12
+BIAS = 0.1
 """How much wider that spread is on one side, for an operator who keeps erring to that side."""
 NOISE_PRIOR, BIAS_PRIOR = 2, 2.5
 """The log-odds against each next noise, and against a bias."""
@@ -56,12 +56,18 @@ ROUND_WEIGHT = 0.8
 """The weight of one round's evidence, since rounds this close together share their noise."""
 OTHER_PURPOSE = 0.006
 """The prior odds that the operator wants none of the clear paths."""
-LEARNING_COMFORT, NEAR_DISCOUNT = 0.02, 0.1
-"""`COMFORT` and `DISCOUNT` for judging an order. Only a touch that is near and real counts against the operator."""
-ACTIVITY = 3.0
+LEARNING_COMFORT, LEARNING_COST, LEARNING_DISCOUNT = 0.02, 7.0, 0.1
+"""`COMFORT`, `TOUCH_COST` and `DISCOUNT` for judging an order. Only a touch that is near and real counts against the
+operator."""
+ACTIVITY = 2.5
 """The noise in an order is at most `HELD_WITHIN` plus this many times the recent spread of the stick's turn."""
-MODE_WIDTH = 0.35
-"""Only turns this near the likeliest are averaged: halfway between passing left and passing right is the obstacle."""
+STEADIED_NOISE = 0.65
+"""The share of an operator's noise that is left in a turn once it has been steadied."""
+PERSISTENCE = 0.72
+"""The share of an error in the turn that is still there when the correction is next renewed."""
+TRIM = 0.35
+"""The largest correction. For the same reason, only turns this near the likeliest are averaged: help trims the way
+that the operator has chosen, and halfway between passing left and passing right is the obstacle."""
 
 # The detector
 CHECK, EXPLAINED = 5, 0.1
@@ -78,5 +84,5 @@ OPPOSED, VETO_AFTER = 0.2, 0.49
 # Room to turn
 STANDOFF = 0.12
 """Metres beyond the margin at which early braking aims to end."""
-GENTLE_BRAKING, FINAL_APPROACH = 0.5, 0.1
+GENTLE_BRAKING, FINAL_APPROACH = 0.4, 0.1
 """The share of `max_accel` at which it brakes, and the speed at which the standoff is then crossed."""

@@ -57,8 +57,9 @@ def test_it_keeps_to_a_wall_and_goes_straight_past_what_it_would_not_touch():
     assert widest(poses) < 0.01
 
 
-def test_a_held_order_glances_off_a_wall():
-    poses, _ = drive(lambda *_: (0.6, 0.0), walls([-1 + 0.7j, 7 + 0.7j]), 6, heading=0.25)
+@pytest.mark.parametrize("heading", [0.15, 0.25, 0.35])
+def test_a_held_order_glances_off_a_wall(heading):
+    poses, _ = drive(lambda *_: (0.6, 0.0), walls([-1 + 0.7j, 7 + 0.7j]), 6, heading=heading)
     assert poses[-1].position.real > 3 and abs(cmath.phase(poses[-1].facing)) < 0.1
 
 

@@ -10,13 +10,15 @@ from obedience_ros.teleop.sensing.situation import Layer
 from obedience_ros.teleop.steering.need import Need
 from obedience_ros.teleop.steering.outlook import TURNS, Outlook
 from obedience_ros.teleop.steering.posterior import correction, likelihood
-from obedience_ros.teleop.steering.tuning import COMFORT, DISCOUNT
+from obedience_ros.teleop.steering.tuning import COMFORT, DISCOUNT, TOUCH_COST
 
 
 def prior(helper, order=(0.6, 0.0, 0.0), points=OPEN, **changes):
     helper.step(0, (0, 0), (0, 0), points)
     situation = helper.sensors.situation(0.05)._replace(**changes)
-    return Outlook(helper.settings, helper._steering.paths, situation, Motion(*order)).log_prior(COMFORT, DISCOUNT)
+    return Outlook(helper.settings, helper._steering.paths, situation, Motion(*order)).log_prior(
+        COMFORT, TOUCH_COST, DISCOUNT
+    )
 
 
 def steer(log_prior):
