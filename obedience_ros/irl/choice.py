@@ -98,8 +98,10 @@ class Rounds:
         roots = np.sqrt(chances[:, None])
         weighted = self.contrasts * roots
         rows = weighted.reshape(self.rows.shape)
-        expected = self._ones @ (weighted * roots)
-        return rows @ rows.swapaxes(1, 2) - expected @ expected.swapaxes(1, 2)
+        squares = rows @ rows.swapaxes(1, 2)
+        weighted *= roots  # A second array of this size would cost more in page faults than the sums do.
+        expected = self._ones @ weighted
+        return squares - expected @ expected.swapaxes(1, 2)
 
     def at_zero(self) -> tuple[float, Array, Array]:
         """For one episode and no preference: the log-likelihood, its gradient, and the curvature's diagonal."""
