@@ -28,9 +28,10 @@ export class Tone {
     $("sound").setAttribute("aria-checked", this.#on);
     write("sound-note", this.#on && !allowed ? "Click the page once to allow sound." : "");
     const pan = PANS[side] ?? 0;
-    if (!halted && !pan) return;
+    // A tone that the browser does not yet allow is not counted as heard, so that it sounds as soon as it can.
+    if (!allowed || (!halted && !pan)) return;
     const [kind, now] = [`${halted} ${pan}`, performance.now()];
-    if (this.#on && allowed && now - (this.#heard[kind] ?? -Infinity) > REARM_MS) this.#play(halted ? HALT : WARNING, pan);
+    if (this.#on && now - (this.#heard[kind] ?? -Infinity) > REARM_MS) this.#play(halted ? HALT : WARNING, pan);
     this.#heard[kind] = this.#heard[`false ${pan}`] = now;
   }
 

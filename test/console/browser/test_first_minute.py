@@ -18,6 +18,17 @@ window.StereoPannerNode = class extends StereoPannerNode {
 };
 OscillatorNode.prototype.start = function () { tones++; AudioScheduledSourceNode.prototype.start.call(this) };
 """
+WITHHOLD_SOUND = """
+window.audioState = "suspended";
+Object.defineProperty(AudioContext.prototype, "state", { get: () => audioState });
+"""
+
+
+def hold_until_halted(robot, page):
+    """Reverse into the wall. The legend alone is not enough, since a steadied command also starts from nothing."""
+    halted = "frame.halted && /rad.s\\s+Chosen\\s+nothing/.test(document.getElementById('legend').innerText)"
+    robot.hold(page, "ArrowDown", until=lambda: page.evaluate(halted))
+    page.evaluate("new Promise(requestAnimationFrame)")
 
 
 def test_a_run_with_help_and_one_without_are_compared_and_start_over_resets_everything(visit, probe, robot):
@@ -80,11 +91,24 @@ def test_a_wall_on_the_left_is_shown_and_sounded_on_the_left(visit, robot):
 
 @pytest.mark.slow
 def test_a_halt_against_the_order_sounds_a_tone_unless_muted(visit, robot):
-    page = visit(script=COUNT_TONES)
+    page = visit(script=WATCH + COUNT_TONES)
     for sound in ("true", "false"):
         expect(page.locator("#sound")).to_have_attribute("aria-checked", sound)
         page.click("#restart")
-        robot.hold_until(page, "ArrowDown", "#legend", "rad/s Chosen nothing")
+        expect(page.locator("#sound-note")).to_be_empty()
+        hold_until_halted(robot, page)
         assert bool(page.evaluate("tones")) == (sound == "true")
+        page.keyboard.up("ArrowDown")
         page.click("#sound")
         page.reload()
+
+
+@pytest.mark.slow
+def test_a_halt_that_began_before_sound_was_allowed_is_still_sounded(visit, robot):
+    page = visit(script=WATCH + COUNT_TONES + WITHHOLD_SOUND)
+    page.click("#restart")
+    hold_until_halted(robot, page)
+    assert not page.evaluate("tones")
+    page.evaluate("audioState = 'running'")
+    page.wait_for_function("() => tones > 0", timeout=10_000)
+    page.keyboard.up("ArrowDown")
