@@ -127,8 +127,14 @@ class ConsoleRig:
 
     def order(self, ordered="left", better="right", risk=2.0):
         """Order the option with this much more risk; the same again would insist. Returns a wait for the action."""
+
+        # Each node discovers the others in its own time, so only the supervisor can say that it would be heard.
+        def heard(report):
+            return report.name == "/supervisor" and "nobody is listening" not in report.message
+
         self.probe.wait(lambda: self.supervisor and self.supervisor[-1]["ready"], "the supervisor")
-        self.probe.wait(lambda: self.probe.node.count_subscribers("proposals"), "the console to listen")
+        self._reports.clear()
+        self.probe.wait(lambda: any(map(heard, self._reports)), "the supervisor to find the console")
         id = next(self._ids)
         options = {ordered: {"risk": risk, "time": 10}, better: {"risk": 0, "time": 10}}
         order = {
